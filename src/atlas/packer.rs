@@ -1,0 +1,26 @@
+//! Places rectangles on one page.
+
+use glam::UVec2;
+use guillotiere::{AtlasAllocator, size2};
+
+/// Hands out rectangles of a page. Each edge that it cuts lies at a sum of earlier rectangles' sides, so powers
+/// of two that arrive in descending order come out aligned.
+#[derive(Clone)]
+pub struct Packer(AtlasAllocator);
+
+impl Packer {
+    pub fn new(size: UVec2) -> Self {
+        Self(AtlasAllocator::new(size2(size.x as i32, size.y as i32)))
+    }
+
+    /// The least corner of a free rectangle, which is now taken.
+    pub fn insert(&mut self, size: UVec2) -> Option<UVec2> {
+        let corner = self.0.allocate(size2(size.x as i32, size.y as i32))?.rectangle.min;
+        Some(UVec2::new(corner.x as u32, corner.y as u32))
+    }
+}
+
+/// The next page size to try: the shorter side doubles.
+pub fn doubled(size: UVec2) -> UVec2 {
+    if size.x <= size.y { size.with_x(size.x * 2) } else { size.with_y(size.y * 2) }
+}

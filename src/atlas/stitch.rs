@@ -1,0 +1,142 @@
+//! Stitches a fixed set of textures into mip-mapped pages.
+//!
+//! Each texture gets a slot whose sides are powers of two, aligned so that no texel of any of its mip levels is
+//! shared. Shaders never sample past a tile's last level, so nothing bleeds and no gutter is needed.
+
+use std::cmp::Reverse;
+
+use glam::UVec2;
+use image::RgbaImage;
+use rayon::prelude::*;
+
+use super::mips::{self, Opacity};
+use super::packer::{Packer, doubled};
+use crate::error::{Result, ensure};
+
+/// The largest image that every Vulkan device has.
+pub const MAX_PAGE_SIDE: u32 = 4096;
+/// With their mips, this many texels fit the largest allocation that every device has.
+const MAX_TEXELS: u64 = 11 << 24;
+const MAX_PAGES: usize = 256;
+
+/// Where a texture lies.
+#[derive(Clone, Copy, Debug)]
+pub struct Tile {
+    pub page: u32,
+    pub corner: UVec2,
+    pub size: UVec2,
+    pub last_level: u32,
+    pub opacity: Opacity,
+}
+
+/// Pages of one size, to be the layers of one image.
+pub struct Stitched {
+    pub size: UVec2,
+    pub pages: u32,
+    /// For each mip level, the sRGB texels of every page in turn.
+    pub levels: Vec<Vec<u8>>,
+    /// One for each texture, in order.
+    pub tiles: Vec<Tile>,
+}
+
+impl Stitched {
+    pub fn new(textures: &[RgbaImage], max_side: u32) -> Result<Self> {
+        let slots: Vec<_> =
+            textures.iter().map(|image| UVec2::from(image.dimensions()).map(u32::next_power_of_two)).collect();
+        let mut size = slots.iter().copied().fold(UVec2::ONE, UVec2::max);
+        ensure!(size.max_element() <= max_side, Limit, "a texture is larger than the atlas, {max_side} pixels a side");
+        let texels = |size: UVec2| size.as_u64vec2().element_product();
+        let area: u64 = slots.iter().copied().map(texels).sum();
+        ensure!(area <= MAX_TEXELS, Limit, "the block textures take {area} texels, and at most {MAX_TEXELS} fit");
+
+        let (pages, places) = loop {
+            let largest = size.min_element() == max_side;
+            if largest || texels(size) >= area {
+                let (pages, places) = pack(&slots, size);
+                if largest || pages == 1 {
+                    break (pages, places);
+                }
+            }
+            size = doubled(size);
+        };
+        let fits = pages <= MAX_PAGES && pages as u64 * texels(size) <= MAX_TEXELS;
+        ensure!(fits, Limit, "the block textures need {pages} atlas pages of {max_side} pixels, which is too many");
+
+        let tile = |(image, (page, corner)): (&RgbaImage, (u32, UVec2))| {
+            let (size, opacity) = (image.dimensions().into(), Opacity::of_image(image));
+            Tile { page, corner, size, last_level: mips::last_level(size, opacity), opacity }
+        };
+        let tiles: Vec<_> = textures.iter().zip(places).map(tile).collect();
+        let last_level = tiles.iter().map(|tile| tile.last_level).max().unwrap_or(0);
+        let levels = (0..=last_level).map(|level| vec![0; 4 * pages * texels(size >> level) as usize]).collect();
+        let mut stitched = Self { size, pages: pages as u32, levels, tiles };
+        stitched.paint(textures);
+        Ok(stitched)
+    }
+
+    fn paint(&mut self, textures: &[RgbaImage]) {
+        let chains: Vec<_> =
+            textures.par_iter().zip(&self.tiles).map(|(image, tile)| mips::chain(image, tile.opacity)).collect();
+        for (chain, tile) in chains.iter().zip(&self.tiles) {
+            for (level, (image, texels)) in chain.iter().zip(&mut self.levels).enumerate() {
+                let (size, corner) =
+                    ((self.size >> level as u32).as_usizevec2(), (tile.corner >> level as u32).as_usizevec2());
+                for (y, row) in image.chunks_exact(4 * image.width() as usize).enumerate() {
+                    let start = (tile.page as usize * size.y + corner.y + y) * size.x + corner.x;
+                    texels[4 * start..][..row.len()].copy_from_slice(row);
+                }
+            }
+        }
+    }
+}
+
+/// The number of pages used, and each slot's page and corner.
+fn pack(slots: &[UVec2], page_size: UVec2) -> (usize, Vec<(u32, UVec2)>) {
+    let mut order: Vec<_> = (0..slots.len()).collect();
+    order.sort_by_key(|&index| Reverse((slots[index].min_element(), slots[index].max_element())));
+    let mut pages = vec![Packer::new(page_size)];
+    let mut places = vec![(0, UVec2::ZERO); slots.len()];
+    for index in order {
+        places[index] = loop {
+            match (0..).zip(&mut pages).find_map(|(page, packer)| Some((page, packer.insert(slots[index])?))) {
+                Some(place) => break place,
+                None => pages.push(Packer::new(page_size)),
+            }
+        };
+    }
+    (pages.len(), places)
+}
+
+#[cfg(test)]
+mod tests {
+    use image::Rgba;
+
+    use super::*;
+
+    #[test]
+    fn every_texel_of_every_level_of_a_tile_is_its_own() {
+        for seed in 0..20 {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let mut side = || random.choice([1, 3, 16, 16, 16, 20, 32, 48, 128]).unwrap();
+            let textures: Vec<_> =
+                (0..200).map(|id| RgbaImage::from_pixel(side(), side(), Rgba([id, 9, 9, 255]))).collect();
+            let atlas = Stitched::new(&textures, if seed % 2 == 0 { 256 } else { 4096 }).unwrap();
+            assert_eq!(atlas.pages > 1, seed % 2 == 0);
+            for (id, tile) in (0..).zip(&atlas.tiles) {
+                for level in 0..=tile.last_level {
+                    let (size, min, max) =
+                        (atlas.size >> level, tile.corner >> level, (tile.corner + tile.size - 1) >> level);
+                    for (x, y) in (min.x..=max.x).flat_map(|x| (min.y..=max.y).map(move |y| (x, y))) {
+                        let at = 4 * ((tile.page * size.y + y) * size.x + x) as usize;
+                        assert_eq!(atlas.levels[level as usize][at..at + 4], [id, 9, 9, 255]);
+                    }
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn a_texture_past_the_page_is_refused() {
+        assert!(Stitched::new(&[RgbaImage::new(65, 1)], 64).is_err());
+    }
+}

@@ -1,0 +1,132 @@
+//! What a user says about a block, and the handles that name blocks, models and textures.
+
+use crate::geom::Face;
+
+/// A block type, or one state of a block. Ids count up from [`Self::AIR`] in the order of registration.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct BlockId(pub u16);
+
+impl BlockId {
+    /// Nothing. Every registry has it, under the name `air`.
+    pub const AIR: Self = Self(0);
+
+    /// The id as an index into a table.
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A texture of one [`RegistryBuilder`](super::RegistryBuilder).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TextureId {
+    pub(super) builder: u32,
+    pub(super) index: u32,
+}
+
+/// A model of one [`RegistryBuilder`](super::RegistryBuilder).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ModelId {
+    pub(super) builder: u32,
+    pub(super) index: u32,
+}
+
+/// A model with its textures.
+#[derive(Clone, Debug)]
+pub(super) struct Piece {
+    /// `None` is the unit cube.
+    pub model: Option<ModelId>,
+    pub textures: Vec<TextureId>,
+    pub tint: [u8; 3],
+}
+
+impl Piece {
+    pub fn texture(&self, slot: usize) -> TextureId {
+        self.textures[slot.min(self.textures.len() - 1)]
+    }
+}
+
+/// One way for a block to look.
+#[derive(Clone, Debug)]
+pub(super) struct Variant {
+    pub weight: u32,
+    pub pieces: Vec<Piece>,
+}
+
+/// How a block looks: models, and the textures in their slots.
+///
+/// Whether a surface is opaque, cut out or translucent follows from the alpha of the texels that it shows.
+#[derive(Clone, Debug)]
+pub struct Block {
+    pub(super) variants: Vec<Variant>,
+    pub(super) family: Option<String>,
+}
+
+impl Block {
+    /// A block that draws nothing.
+    pub fn invisible() -> Self {
+        Self { variants: vec![Variant { weight: 1, pieces: Vec::new() }], family: None }
+    }
+
+    /// A cube with one texture on every face.
+    pub fn cube(texture: TextureId) -> Self {
+        Self::of(None, vec![texture])
+    }
+
+    /// A model with a texture for each slot. Slots past the last texture show the last.
+    pub fn new(model: ModelId, textures: impl IntoIterator<Item = TextureId>) -> Self {
+        Self::of(Some(model), textures.into_iter().collect())
+    }
+
+    fn of(model: Option<ModelId>, textures: Vec<TextureId>) -> Self {
+        let pieces = vec![Piece { model, textures, tint: [255; 3] }];
+        Self { variants: vec![Variant { weight: 1, pieces }], family: None }
+    }
+
+    /// A block that looks like one of several, chosen by its position in proportion to their weights.
+    pub fn one_of(choices: impl IntoIterator<Item = (u32, Self)>) -> Self {
+        let mut block = Self { variants: Vec::new(), family: None };
+        for (weight, choice) in choices {
+            let weigh = |variant: Variant| Variant { weight: variant.weight.saturating_mul(weight), ..variant };
+            block.variants.extend(choice.variants.into_iter().map(weigh));
+            block.family = block.family.or(choice.family);
+        }
+        block
+    }
+
+    /// Changes the texture on one face of a cube, or of a model made of cuboids.
+    pub fn face(mut self, face: Face, texture: TextureId) -> Self {
+        for piece in self.pieces() {
+            let last = piece.textures.last().copied().unwrap_or(texture);
+            piece.textures.resize(piece.textures.len().max(Face::ALL.len()), last);
+            piece.textures[face.index()] = texture;
+        }
+        self
+    }
+
+    /// Multiplies the tinted surfaces by an sRGB colour.
+    pub fn tint(mut self, colour: [u8; 3]) -> Self {
+        self.pieces().for_each(|piece| piece.tint = colour);
+        self
+    }
+
+    /// Draws another block in the same cell. Where both have choices, the result has every pairing.
+    pub fn with(self, other: Self) -> Self {
+        let pair = |a: &Variant, b: &Variant| Variant {
+            weight: a.weight.saturating_mul(b.weight),
+            pieces: [&a.pieces[..], &b.pieces].concat(),
+        };
+        let variants = self.variants.iter().flat_map(|a| other.variants.iter().map(|b| pair(a, b))).collect();
+        Self { variants, family: self.family.or(other.family) }
+    }
+
+    /// Leaves out see-through faces between blocks of one family, such as glass, or every state of water.
+    /// Without a family, only translucent faces between two of the very same block are left out.
+    pub fn family(mut self, name: impl Into<String>) -> Self {
+        self.family = Some(name.into());
+        self
+    }
+
+    fn pieces(&mut self) -> impl Iterator<Item = &mut Piece> {
+        self.variants.iter_mut().flat_map(|variant| &mut variant.pieces)
+    }
+}

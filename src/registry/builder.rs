@@ -1,0 +1,156 @@
+//! Collects textures, models and blocks.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use image::{Rgba, RgbaImage};
+
+use super::bake::Baker;
+use super::{Block, BlockId, ModelId, Registry, Tables, TextureId};
+use crate::atlas::{MAX_PAGE_SIDE, Stitched};
+use crate::error::{Error, Result, ensure};
+use crate::model::Model;
+
+const MAX_VARIANTS: usize = 4096;
+
+/// Registers blocks, then [finishes](Self::finish) into a [`Registry`].
+///
+/// ```
+/// # use ashvox::{Block, Face, RegistryBuilder};
+/// let mut blocks = RegistryBuilder::new();
+/// let (brown, green) = (blocks.add_colour([120, 85, 60, 255]), blocks.add_colour([90, 160, 60, 255]));
+/// let grass = blocks.add_block("grass", Block::cube(brown).face(Face::Up, green))?;
+/// assert_eq!(blocks.finish()?.id("grass"), Some(grass));
+/// # Ok::<(), ashvox::Error>(())
+/// ```
+pub struct RegistryBuilder {
+    /// Tells this builder's handles from another's.
+    id: u32,
+    textures: Vec<RgbaImage>,
+    models: Vec<Model>,
+    texture_paths: HashMap<String, TextureId>,
+    model_paths: HashMap<String, ModelId>,
+    blocks: Vec<Block>,
+    names: Vec<Arc<str>>,
+    ids: HashMap<Arc<str>, BlockId>,
+    atlas_side: u32,
+}
+
+impl Default for RegistryBuilder {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl RegistryBuilder {
+    /// A builder that holds only air.
+    pub fn new() -> Self {
+        static NEXT_ID: AtomicU32 = AtomicU32::new(0);
+        let air: Arc<str> = "air".into();
+        Self {
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            textures: Vec::new(),
+            models: Vec::new(),
+            texture_paths: HashMap::new(),
+            model_paths: HashMap::new(),
+            blocks: vec![Block::invisible()],
+            names: vec![air.clone()],
+            ids: HashMap::from([(air, BlockId::AIR)]),
+            atlas_side: MAX_PAGE_SIDE,
+        }
+    }
+
+    /// Limits an atlas page to a side that is a power of two up to the default, 4,096.
+    pub fn set_atlas_side(&mut self, side: u32) -> Result<()> {
+        let valid = side.is_power_of_two() && side <= MAX_PAGE_SIDE;
+        ensure!(valid, Invalid, "an atlas side must be a power of two up to {MAX_PAGE_SIDE}, not {side}");
+        self.atlas_side = side;
+        Ok(())
+    }
+
+    /// Adds an sRGB texture of any size from 1 to 4,096 pixels a side.
+    pub fn add_texture(&mut self, image: RgbaImage) -> Result<TextureId> {
+        let (width, height) = image.dimensions();
+        ensure!(width > 0 && height > 0, Invalid, "a texture has no pixels");
+        let side = self.atlas_side;
+        ensure!(width.max(height) <= side, Limit, "a texture is {width}x{height}, and at most {side} a side fits");
+        Ok(self.push_texture(image))
+    }
+
+    /// Adds a texture of one sRGB colour with alpha.
+    pub fn add_colour(&mut self, colour: [u8; 4]) -> TextureId {
+        self.push_texture(RgbaImage::from_pixel(1, 1, Rgba(colour)))
+    }
+
+    fn push_texture(&mut self, image: RgbaImage) -> TextureId {
+        self.textures.push(image);
+        TextureId { builder: self.id, index: self.textures.len() as u32 - 1 }
+    }
+
+    /// Adds a model.
+    pub fn add_model(&mut self, model: Model) -> Result<ModelId> {
+        model.check()?;
+        self.models.push(model);
+        Ok(ModelId { builder: self.id, index: self.models.len() as u32 - 1 })
+    }
+
+    /// The texture asset at a path. `load` runs only the first time that the path is named.
+    pub fn load_texture<E: From<Error>>(
+        &mut self,
+        path: &str,
+        load: impl FnOnce() -> Result<RgbaImage, E>,
+    ) -> Result<TextureId, E> {
+        if let Some(&id) = self.texture_paths.get(path) {
+            return Ok(id);
+        }
+        let id = self.add_texture(load()?)?;
+        self.texture_paths.insert(path.to_owned(), id);
+        Ok(id)
+    }
+
+    /// The model asset at a path. `load` runs only the first time that the path is named.
+    pub fn load_model<E: From<Error>>(
+        &mut self,
+        path: &str,
+        load: impl FnOnce() -> Result<Model, E>,
+    ) -> Result<ModelId, E> {
+        if let Some(&id) = self.model_paths.get(path) {
+            return Ok(id);
+        }
+        let id = self.add_model(load()?)?;
+        self.model_paths.insert(path.to_owned(), id);
+        Ok(id)
+    }
+
+    /// Registers a block under a new name. A registry holds up to 65,535 besides air.
+    pub fn add_block(&mut self, name: &str, mut block: Block) -> Result<BlockId> {
+        ensure!(!self.ids.contains_key(name), Invalid, "the block {name:?} is already registered");
+        ensure!(self.blocks.len() <= u16::MAX.into(), Limit, "there are more than {} block types", u16::MAX);
+        block.variants.retain(|variant| variant.weight > 0);
+        let variants = block.variants.len();
+        ensure!(variants > 0, Invalid, "the block {name:?} has no choice with a weight above zero");
+        ensure!(variants <= MAX_VARIANTS, Limit, "the block {name:?} has more than {MAX_VARIANTS} choices");
+        for piece in block.variants.iter().flat_map(|variant| &variant.pieces) {
+            ensure!(!piece.textures.is_empty(), Invalid, "the block {name:?} has a model without a texture");
+            let mut builders = piece.textures.iter().map(|id| id.builder).chain(piece.model.map(|id| id.builder));
+            ensure!(builders.all(|id| id == self.id), Invalid, "the block {name:?} uses another builder's handle");
+        }
+        let (id, name) = (BlockId(self.blocks.len() as u16), Arc::<str>::from(name));
+        self.blocks.push(block);
+        self.names.push(name.clone());
+        self.ids.insert(name, id);
+        Ok(id)
+    }
+
+    /// Stitches the atlas and gives each block its own copy of its models in the shared buffers.
+    pub fn finish(self) -> Result<Registry> {
+        let atlas = Stitched::new(&self.textures, self.atlas_side)?;
+        let mut baker = Baker::new(&self.textures, &atlas.tiles, &self.models);
+        for (id, block) in self.blocks.iter().enumerate() {
+            baker.add(BlockId(id as u16), block)?;
+        }
+        let (looks, geometry) = baker.finish();
+        Ok(Registry(Arc::new(Tables { names: self.names, ids: self.ids, looks, geometry, atlas })))
+    }
+}

@@ -1,0 +1,87 @@
+//! What extraction needs to know of each block: its parts, and what they hide.
+
+use std::ops::Range;
+
+use glam::{IVec3, Vec3};
+
+use super::BlockId;
+use crate::geom::Face;
+use crate::layout::Instance;
+use crate::model::Cover;
+
+/// How extraction treats a block. The values are bits, so that it can build masks from them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Class {
+    Empty = 0,
+    /// Six opaque sheets on the cell's sides and nothing else, in every variant.
+    Cube = 1,
+    Other = 2,
+}
+
+/// What becomes one instance wherever it is not hidden.
+#[derive(Clone, Copy, Debug)]
+pub struct Part {
+    /// The instance, short of its position and size.
+    pub instance: Instance,
+    pub cull: Option<Face>,
+    /// How much of that side the neighbour must cover to hide it.
+    pub cover: Cover,
+    /// Whether a neighbour of the same family hides it even with a see-through surface.
+    pub joins: bool,
+}
+
+/// One variant of a block.
+#[derive(Clone, Debug, Default)]
+pub struct Look {
+    /// For each facing, the part that merges with its like in neighbouring cells.
+    pub sheets: [Option<Part>; 6],
+    /// The other parts, in [`Looks::parts`].
+    pub parts: Range<usize>,
+    /// What opaque surfaces fill of each side.
+    pub opaque: [Cover; 6],
+    /// What any surface fills of each side.
+    pub filled: [Cover; 6],
+    pub family: u32,
+    /// The sum of the weights up to and including this variant's.
+    pub weight_so_far: u64,
+}
+
+pub struct BlockLooks {
+    pub class: Class,
+    /// Its variants, in [`Looks::looks`].
+    pub variants: Range<usize>,
+    pub bounding_box: Option<[Vec3; 2]>,
+}
+
+#[derive(Default)]
+pub struct Looks {
+    pub blocks: Vec<BlockLooks>,
+    pub looks: Vec<Look>,
+    pub parts: Vec<Part>,
+}
+
+impl Looks {
+    pub fn class(&self, block: BlockId) -> Class {
+        self.blocks[block.index()].class
+    }
+
+    /// How a block looks at a position in the world, which is asked for only if it matters.
+    #[inline]
+    pub fn look(&self, block: BlockId, position: impl FnOnce() -> IVec3) -> &Look {
+        match &self.looks[self.blocks[block.index()].variants.clone()] {
+            [only] => only,
+            variants => {
+                let roll = scramble(position()) % variants[variants.len() - 1].weight_so_far;
+                &variants[variants.partition_point(|look| look.weight_so_far <= roll)]
+            }
+        }
+    }
+}
+
+fn scramble(position: IVec3) -> u64 {
+    position.to_array().into_iter().fold(0, |bits: u64, coordinate| {
+        let bits = (bits ^ u64::from(coordinate as u32)).wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        (bits ^ bits >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93).rotate_left(32)
+    })
+}

@@ -1,0 +1,83 @@
+//! Block types: a builder, and the frozen tables that extraction and drawing read.
+
+mod bake;
+mod block;
+mod builder;
+mod geometry;
+mod looks;
+
+pub use block::{Block, BlockId, ModelId, TextureId};
+pub use builder::RegistryBuilder;
+pub(crate) use geometry::{Batch, Geometry, Pass, Shape};
+pub(crate) use looks::{Class, Look, Looks, Part};
+
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use crate::atlas::Stitched;
+
+struct Tables {
+    names: Vec<Arc<str>>,
+    ids: HashMap<Arc<str>, BlockId>,
+    looks: Looks,
+    geometry: Geometry,
+    atlas: Stitched,
+}
+
+/// A finished set of block types, with its atlas and model buffers. Clones share them, and are equal.
+#[derive(Clone)]
+pub struct Registry(Arc<Tables>);
+
+impl Registry {
+    /// The block with this name.
+    pub fn id(&self, name: &str) -> Option<BlockId> {
+        self.0.ids.get(name).copied()
+    }
+
+    /// A block's name, if the id is one of this registry's.
+    pub fn name(&self, block: BlockId) -> Option<&str> {
+        self.0.names.get(block.index()).map(|name| &**name)
+    }
+
+    /// Every block and its name, air first.
+    pub fn blocks(&self) -> impl ExactSizeIterator<Item = (BlockId, &str)> {
+        self.0.names.iter().enumerate().map(|(index, name)| (BlockId(index as u16), &**name))
+    }
+
+    /// The least and greatest corner of the box around all that a block draws, relative to its cell.
+    pub fn block_box(&self, block: BlockId) -> Option<[Vec3; 2]> {
+        self.0.looks.blocks.get(block.index())?.bounding_box
+    }
+
+    /// The number of atlas pages.
+    pub fn atlas_pages(&self) -> u32 {
+        self.0.atlas.pages
+    }
+
+    pub(crate) fn looks(&self) -> &Looks {
+        &self.0.looks
+    }
+
+    pub(crate) fn geometry(&self) -> &Geometry {
+        &self.0.geometry
+    }
+
+    pub(crate) fn atlas(&self) -> &Stitched {
+        &self.0.atlas
+    }
+}
+
+impl PartialEq for Registry {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl fmt::Debug for Registry {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("Registry").field("blocks", &self.0.names.len()).finish_non_exhaustive()
+    }
+}

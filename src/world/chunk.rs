@@ -1,0 +1,219 @@
+//! A cube of 16^3 blocks, stored as a palette and packed indices.
+
+use glam::IVec3;
+
+use crate::geom::{Bounds, CHUNK_SIDE};
+use crate::registry::BlockId;
+
+const VOLUME: usize = Chunk::VOLUME;
+
+/// 16 by 16 by 16 blocks. It takes 0, 1, 2, 4, 8 or 16 bits a block, by how many kinds it holds.
+///
+/// Cells are given by the low four bits of each coordinate, so a world position serves as well as a local one.
+#[derive(Clone, Debug)]
+pub struct Chunk {
+    /// May hold entries that no cell uses any more.
+    palette: Vec<BlockId>,
+    bits: usize,
+    /// Little-endian, the first cell in the lowest bits.
+    packed: Box<[u8]>,
+}
+
+impl Default for Chunk {
+    fn default() -> Self {
+        Self::filled(BlockId::AIR)
+    }
+}
+
+impl PartialEq for Chunk {
+    fn eq(&self, other: &Self) -> bool {
+        self.blocks() == other.blocks()
+    }
+}
+
+impl Chunk {
+    /// The number of cells.
+    pub const VOLUME: usize = CHUNK_SIDE.pow(3) as usize;
+
+    /// A chunk of one block.
+    pub fn filled(block: BlockId) -> Self {
+        Self { palette: vec![block], bits: 0, packed: Box::default() }
+    }
+
+    /// A chunk with the block that a function gives for each cell, from (0, 0, 0) to (15, 15, 15).
+    pub fn from_fn(mut block: impl FnMut(IVec3) -> BlockId) -> Self {
+        Self::from_blocks(&std::array::from_fn(|index| block(Self::cell(index))))
+    }
+
+    /// A chunk from its blocks, in the order of [`Self::index`].
+    pub fn from_blocks(blocks: &[BlockId; VOLUME]) -> Self {
+        if blocks.iter().fold(0, |differences, block| differences | (block.0 ^ blocks[0].0)) == 0 {
+            return Self::filled(blocks[0]);
+        }
+        let mut palette = vec![blocks[0]];
+        // The entry last found for each low byte, which spares nearly every search.
+        let mut recent = [(blocks[0], 0); 256];
+        let indices = blocks.map(|block| {
+            let guess = &mut recent[block.index() % 256];
+            if guess.0 != block {
+                *guess = (block, entry_of(&mut palette, block) as u16);
+            }
+            guess.1
+        });
+        Self::pack(palette, &indices)
+    }
+
+    fn pack(palette: Vec<BlockId>, indices: &[u16; VOLUME]) -> Self {
+        fn pack_bytes<const CELLS: usize>(indices: &[u16]) -> Box<[u8]> {
+            let byte = |cells: &[u16; CELLS]| {
+                (0..CELLS).fold(0, |byte, cell| byte | (cells[cell] as u8) << (cell * 8 / CELLS))
+            };
+            indices.as_chunks().0.iter().map(byte).collect()
+        }
+        let (bits, packed) = match palette.len() {
+            ..=2 => (1, pack_bytes::<8>(indices)),
+            3..=4 => (2, pack_bytes::<4>(indices)),
+            5..=16 => (4, pack_bytes::<2>(indices)),
+            17..=256 => (8, pack_bytes::<1>(indices)),
+            _ => (16, indices.iter().flat_map(|index| index.to_le_bytes()).collect()),
+        };
+        Self { palette, bits, packed }
+    }
+
+    /// Where a cell comes among all of them: x varies fastest, then z, then y.
+    #[inline]
+    pub fn index(cell: IVec3) -> usize {
+        let cell = cell & (CHUNK_SIDE - 1);
+        (cell.x + CHUNK_SIDE * (cell.z + CHUNK_SIDE * cell.y)) as usize
+    }
+
+    /// The inverse of [`Self::index`].
+    #[inline]
+    pub fn cell(index: usize) -> IVec3 {
+        let index = index as i32;
+        IVec3::new(index, index >> 8, index >> 4) & (CHUNK_SIDE - 1)
+    }
+
+    /// The block in a cell.
+    #[inline]
+    pub fn get(&self, cell: IVec3) -> BlockId {
+        self.palette[self.entry(Self::index(cell))]
+    }
+
+    /// Puts a block in a cell.
+    pub fn set(&mut self, cell: IVec3, block: BlockId) {
+        let index = Self::index(cell);
+        let room = self.palette.len() < (1 << self.bits).min(2 * VOLUME);
+        if !room && !self.palette.contains(&block) {
+            // Packing afresh also drops the entries that are no longer used.
+            let mut blocks = self.blocks();
+            blocks[index] = block;
+            *self = Self::from_blocks(&blocks);
+            return;
+        }
+        let entry = entry_of(&mut self.palette, block);
+        let (byte, shift) = (index * self.bits / 8, index * self.bits % 8);
+        match self.bits {
+            0 => {}
+            16 => self.packed[byte..][..2].copy_from_slice(&(entry as u16).to_le_bytes()),
+            bits => {
+                let mask = (u8::MAX >> (8 - bits)) << shift;
+                self.packed[byte] = self.packed[byte] & !mask | (entry as u8) << shift;
+            }
+        }
+    }
+
+    /// Every block, in the order of [`Self::index`].
+    pub fn blocks(&self) -> [BlockId; VOLUME] {
+        let mut blocks = [BlockId::AIR; VOLUME];
+        self.unpack(&self.palette, &mut blocks);
+        blocks
+    }
+
+    /// The box around the cells that are not air.
+    pub fn bounds(&self) -> Bounds {
+        let blocks = self.blocks();
+        let filled = (0..VOLUME).filter(|&index| blocks[index] != BlockId::AIR).map(Self::cell);
+        filled.fold(Bounds::EMPTY, |Bounds { min, max }, cell| Bounds { min: min.min(cell), max: max.max(cell) })
+    }
+
+    /// Every block that the chunk holds, and perhaps some that it held.
+    pub(crate) fn palette(&self) -> &[BlockId] {
+        &self.palette
+    }
+
+    /// True only if every cell is air.
+    pub(crate) fn is_air(&self) -> bool {
+        self.palette == [BlockId::AIR]
+    }
+
+    /// The palette entry of the cell at an index.
+    #[inline]
+    pub(crate) fn entry(&self, index: usize) -> usize {
+        let (byte, shift) = (index * self.bits / 8, index * self.bits % 8);
+        match self.bits {
+            0 => 0,
+            16 => u16::from_le_bytes([self.packed[byte], self.packed[byte + 1]]).into(),
+            bits => (self.packed[byte] >> shift & u8::MAX >> (8 - bits)).into(),
+        }
+    }
+
+    /// Writes each cell's value from a table that has one for each palette entry.
+    pub(crate) fn unpack<T: Copy>(&self, table: &[T], values: &mut [T; VOLUME]) {
+        fn unpack_bytes<T: Copy, const CELLS: usize>(packed: &[u8], table: &[T], values: &mut [T]) {
+            // A table as long as a byte can reach needs no bounds checks.
+            let mut full = [table[0]; 256];
+            full[..table.len()].copy_from_slice(table);
+            let bits = 8 / CELLS;
+            for (cells, byte) in values.as_chunks_mut::<CELLS>().0.iter_mut().zip(packed) {
+                *cells = std::array::from_fn(|cell| full[usize::from(byte >> (cell * bits) & u8::MAX >> (8 - bits))]);
+            }
+        }
+        match self.bits {
+            0 => values.fill(table[0]),
+            1 => unpack_bytes::<T, 8>(&self.packed, table, values),
+            2 => unpack_bytes::<T, 4>(&self.packed, table, values),
+            4 => unpack_bytes::<T, 2>(&self.packed, table, values),
+            8 => unpack_bytes::<T, 1>(&self.packed, table, values),
+            _ => *values = std::array::from_fn(|index| table[self.entry(index)]),
+        }
+    }
+}
+
+/// A block's place in a palette, which gains it if need be.
+fn entry_of(palette: &mut Vec<BlockId>, block: BlockId) -> usize {
+    palette.iter().position(|&entry| entry == block).unwrap_or_else(|| {
+        palette.push(block);
+        palette.len() - 1
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn random_writes_match_a_plain_array_at_every_width() {
+        for kinds in [1, 2, 4, 16, 256, 3000, u16::MAX] {
+            let mut random = fastrand::Rng::with_seed(kinds.into());
+            let (mut chunk, mut plain) = (Chunk::default(), [BlockId::AIR; VOLUME]);
+            for _ in 0..12_000 {
+                let (index, block) = (random.usize(..VOLUME), BlockId(random.u16(..kinds)));
+                chunk.set(Chunk::cell(index) - 32, block);
+                plain[index] = block;
+                let probe = random.usize(..VOLUME);
+                assert_eq!(chunk.get(Chunk::cell(probe)), plain[probe]);
+            }
+            assert_eq!(chunk.blocks(), plain);
+            assert_eq!(Chunk::from_blocks(&plain).blocks(), plain);
+            assert!(1 << (chunk.bits / 2) < kinds || kinds <= 2, "{kinds} kinds took {} bits", chunk.bits);
+        }
+    }
+
+    #[test]
+    fn churn_does_not_widen_a_chunk() {
+        let mut chunk = Chunk::default();
+        (1..1000).for_each(|id| chunk.set(IVec3::ZERO, BlockId(id)));
+        assert_eq!(chunk.bits, 1);
+    }
+}

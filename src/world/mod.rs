@@ -1,0 +1,177 @@
+//! Blocks in palette-compressed chunks at any position: edits, streaming and ray casts.
+
+mod chunk;
+mod journal;
+mod loader;
+mod raycast;
+mod stream;
+
+pub use chunk::Chunk;
+pub(crate) use journal::{Bookmark, Change, Journal};
+pub use loader::ChunkSource;
+pub use raycast::Hit;
+
+use std::fmt;
+use std::sync::Arc;
+
+use glam::IVec3;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::error::{Result, ensure};
+use crate::geom::{Bounds, Face, chunk_of};
+use crate::registry::{BlockId, Registry};
+
+const MAX_FILL_CHUNKS: u64 = 1 << 24;
+
+/// Blocks at any `i32` position. Whatever was never set is air.
+///
+/// A world knows nothing of the device. Any number of renderers can draw it, and each shows an edit in its next
+/// frame. An edit fails, changing nothing, if the block is not of the world's registry or if the source of a
+/// [streamed](Self::streamed) world cannot load the chunk.
+pub struct World {
+    registry: Registry,
+    /// Shared with workers that extract them; an edit copies a chunk that is in use.
+    chunks: FxHashMap<IVec3, Arc<Chunk>>,
+    air: Arc<Chunk>,
+    /// The box around every chunk that was edited.
+    written: Bounds,
+    journal: Journal,
+    stream: Option<stream::Stream>,
+}
+
+impl World {
+    /// A world of air.
+    pub fn new(registry: &Registry) -> Self {
+        let (chunks, air) = Default::default();
+        Self { registry: registry.clone(), chunks, air, written: Bounds::EMPTY, journal: Journal::new(), stream: None }
+    }
+
+    /// The block types that the world is made of.
+    pub fn registry(&self) -> &Registry {
+        &self.registry
+    }
+
+    /// The block at a position: air where nothing is loaded.
+    pub fn block(&self, position: impl Into<IVec3>) -> BlockId {
+        let position = position.into();
+        self.chunk(chunk_of(position)).map_or(BlockId::AIR, |chunk| chunk.get(position))
+    }
+
+    /// The chunk at a chunk position, if the world holds one there.
+    pub fn chunk(&self, at: IVec3) -> Option<&Chunk> {
+        self.chunks.get(&at).map(|chunk| &**chunk)
+    }
+
+    /// Every chunk that the world holds, with its position, in no order.
+    pub fn chunks(&self) -> impl ExactSizeIterator<Item = (IVec3, &Chunk)> {
+        self.chunks.iter().map(|(&at, chunk)| (at, &**chunk))
+    }
+
+    /// Sets one block.
+    pub fn set_block(&mut self, position: impl Into<IVec3>, block: BlockId) -> Result<()> {
+        let position = position.into();
+        self.check(&[block])?;
+        self.fetch(chunk_of(position))?;
+        if self.block(position) != block {
+            Arc::make_mut(self.edit(Bounds { min: position, max: position })).set(position, block);
+        }
+        Ok(())
+    }
+
+    /// Sets every block of a box, which may touch up to 2^24 chunks.
+    pub fn fill(&mut self, bounds: Bounds, block: BlockId) -> Result<()> {
+        self.check(&[block])?;
+        let count = bounds.chunks().volume();
+        ensure!(count <= MAX_FILL_CHUNKS, Limit, "a fill may touch {MAX_FILL_CHUNKS} chunks, not {count}");
+        let pieces = || bounds.chunks().cells().map(|at| (at, bounds.intersection(Bounds::of_chunk(at))));
+        for (at, _) in pieces().filter(|&(at, piece)| piece != Bounds::of_chunk(at)) {
+            self.fetch(at)?;
+        }
+        let whole = Arc::new(Chunk::filled(block));
+        for (at, piece) in pieces() {
+            let chunk = self.edit(piece);
+            *chunk = if piece == Bounds::of_chunk(at) {
+                whole.clone()
+            } else {
+                let mut blocks = chunk.blocks();
+                piece.cells().for_each(|cell| blocks[Chunk::index(cell)] = block);
+                Arc::new(Chunk::from_blocks(&blocks))
+            };
+        }
+        Ok(())
+    }
+
+    /// Replaces the chunk at a chunk position.
+    pub fn set_chunk(&mut self, at: IVec3, chunk: Chunk) -> Result<()> {
+        ensure!(Bounds::ALL.chunks().contains(at), Invalid, "the chunk at {at} is outside the range of positions");
+        self.check(chunk.palette())?;
+        *self.edit(Bounds::of_chunk(at)) = Arc::new(chunk);
+        Ok(())
+    }
+
+    /// The tight box around the loaded blocks that are not air.
+    pub fn bounds(&self) -> Bounds {
+        self.chunks().filter(|(_, chunk)| !chunk.is_air()).fold(Bounds::EMPTY, |bounds, (at, chunk)| {
+            let whole = Bounds::of_chunk(at);
+            if bounds.union(whole) == bounds {
+                return bounds;
+            }
+            let local = Some(chunk.bounds()).filter(|local| !local.is_empty());
+            local
+                .map_or(bounds, |local| bounds.union(Bounds { min: whole.min + local.min, max: whole.min + local.max }))
+        })
+    }
+
+    /// How many of each block are loaded, by [`BlockId::index`]. Air is not counted.
+    pub fn counts(&self) -> Vec<u64> {
+        let zeros = || vec![0; self.registry.blocks().len()];
+        let count = |mut counts: Vec<u64>, (_, chunk): (_, &Arc<Chunk>)| {
+            if !chunk.is_air() {
+                chunk.blocks().iter().for_each(|block| counts[block.index()] += 1);
+            }
+            counts
+        };
+        let add = |a: Vec<u64>, b: Vec<u64>| a.iter().zip(b).map(|(a, b)| a + b).collect();
+        let mut counts = self.chunks.par_iter().fold(zeros, count).reduce(zeros, add);
+        counts[BlockId::AIR.index()] = 0;
+        counts
+    }
+
+    pub(crate) fn journal(&self) -> &Journal {
+        &self.journal
+    }
+
+    /// The chunk at a position, unless it is air or not loaded.
+    pub(crate) fn shared_chunk(&self, at: IVec3) -> Option<&Arc<Chunk>> {
+        self.chunks.get(&at).filter(|chunk| !chunk.is_air())
+    }
+
+    fn check(&self, blocks: &[BlockId]) -> Result<()> {
+        let greatest = blocks.iter().copied().max().unwrap_or_default();
+        ensure!(self.registry.name(greatest).is_some(), Invalid, "{greatest:?} is not in this world's registry");
+        Ok(())
+    }
+
+    /// The chunk that holds a box of blocks, noted as edited along with the neighbours that the box touches.
+    fn edit(&mut self, blocks: Bounds) -> &mut Arc<Chunk> {
+        let at = chunk_of(blocks.min);
+        self.pin(at);
+        self.written = self.written.union(Bounds { min: at, max: at });
+        self.journal.write(Change::Edited(at));
+        let whole = Bounds::of_chunk(at);
+        for face in Face::ALL {
+            let side = |bounds: Bounds| if face.is_positive() { bounds.max } else { bounds.min }[face.axis()];
+            if side(blocks) == side(whole) && self.chunks.contains_key(&(at + face.normal())) {
+                self.journal.write(Change::Edited(at + face.normal()));
+            }
+        }
+        self.chunks.entry(at).or_insert_with(|| self.air.clone())
+    }
+}
+
+impl fmt::Debug for World {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("World").field("chunks", &self.chunks.len()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,170 @@
+//! Keeps the chunks around a moving point loaded.
+
+use std::sync::Arc;
+
+use glam::{DVec3, IVec3};
+use rustc_hash::FxHashSet;
+
+use super::loader::{self, ChunkSource, Loader, Request};
+use super::{Change, Chunk, World};
+use crate::error::{Error, Result, ensure};
+use crate::geom::{Bounds, chunk_at};
+use crate::registry::Registry;
+
+/// Chunks stay until they are this much further than those that load, so pacing across a border loads nothing.
+const HYSTERESIS: u32 = 1;
+/// Bounds the time of one call that does not wait.
+const ARRIVALS_PER_CALL: usize = 512;
+const MAX_CHUNKS_IN_RANGE: u64 = 1 << 24;
+const MAX_KEPT_ERRORS: usize = 1024;
+
+pub struct Stream {
+    source: Arc<dyn ChunkSource>,
+    loader: Loader,
+    /// Where the source has anything.
+    extent: Bounds,
+    wanted: Bounds,
+    kept: Bounds,
+    /// How many wanted chunks are not loaded.
+    missing: usize,
+    /// Chunks that differ from the source's, and so are never unloaded.
+    edited: FxHashSet<IVec3>,
+    errors: Vec<Error>,
+}
+
+impl World {
+    /// A world that takes its chunks from a source, on worker threads, as [`Self::stream_around`] asks.
+    pub fn streamed(registry: &Registry, source: impl ChunkSource) -> Self {
+        let source: Arc<dyn ChunkSource> = Arc::new(source);
+        let stream = Stream {
+            loader: Loader::start(&source),
+            extent: source.bounds().intersection(Bounds::ALL.chunks()),
+            source,
+            wanted: Bounds::EMPTY,
+            kept: Bounds::EMPTY,
+            missing: 0,
+            edited: FxHashSet::default(),
+            errors: Vec::new(),
+        };
+        Self { stream: Some(stream), ..Self::new(registry) }
+    }
+
+    /// Asks for what a camera at `eye` needs at a chunk render distance, takes in what the workers have finished
+    /// and unloads what is far away, edited chunks aside. Call it once a frame; it never waits.
+    ///
+    /// It loads one chunk further than the distance, to know which faces are hidden, and refuses a range of more
+    /// than 2^24 chunks. A world that is not streamed ignores the call.
+    pub fn stream_around(&mut self, eye: DVec3, distance: u32) -> Result<()> {
+        let Some(stream) = &mut self.stream else { return Ok(()) };
+        let centre = chunk_at(eye);
+        let range = |margin| Bounds::around(centre, distance.saturating_add(margin)).intersection(stream.extent);
+        let (wanted, kept) = (range(1), range(1 + HYSTERESIS));
+        let count = wanted.volume();
+        ensure!(count <= MAX_CHUNKS_IN_RANGE, Limit, "{count} chunks are in range: choose a smaller render distance");
+
+        if wanted != stream.wanted {
+            let absent = |within: Bounds, outside| {
+                within.without(outside).flat_map(Bounds::cells).filter(|chunk| !self.chunks.contains_key(chunk))
+            };
+            let entering: Vec<_> = absent(wanted, stream.wanted).collect();
+            stream.missing = stream.missing + entering.len() - absent(stream.wanted, wanted).count();
+            stream.wanted = wanted;
+            stream.loader.request(Request { centre, range: wanted, entering });
+        }
+        for chunk in stream.kept.without(kept).flat_map(Bounds::cells).filter(|chunk| !stream.edited.contains(chunk)) {
+            self.chunks.remove(&chunk);
+        }
+        stream.kept = kept;
+
+        for _ in 0..ARRIVALS_PER_CALL {
+            let Some((at, result)) = self.stream.as_mut().and_then(|stream| stream.loader.results().try_recv().ok())
+            else {
+                break;
+            };
+            self.receive(at, result);
+        }
+        Ok(())
+    }
+
+    /// Whether everything that [`Self::stream_around`] last asked for is loaded.
+    pub fn is_ready(&self) -> bool {
+        self.stream.as_ref().is_none_or(|stream| stream.missing == 0)
+    }
+
+    /// Blocks until [`Self::is_ready`].
+    pub fn wait_until_ready(&mut self) {
+        while let Some(stream) = self.stream.as_mut().filter(|stream| stream.missing > 0) {
+            let (at, result) = stream.loader.results().recv().expect("the workers run until the loader is dropped");
+            self.receive(at, result);
+        }
+    }
+
+    /// The source's failures since the last call, up to 1,024. Each such chunk is air until it is loaded anew.
+    pub fn take_errors(&mut self) -> Vec<Error> {
+        self.stream.as_mut().map(|stream| std::mem::take(&mut stream.errors)).unwrap_or_default()
+    }
+
+    /// Whether a chunk's blocks are known. In a world that is not streamed they always are.
+    pub fn is_loaded(&self, chunk: IVec3) -> bool {
+        self.stream.as_ref().is_none_or(|stream| !stream.extent.contains(chunk) || self.chunks.contains_key(&chunk))
+    }
+
+    /// The chunks that may hold a block, loaded or not.
+    pub fn extent(&self) -> Bounds {
+        self.stream.as_ref().map_or(self.written, |stream| stream.extent.union(self.written))
+    }
+
+    /// A box around the chunks that are in memory.
+    pub(super) fn held_extent(&self) -> Bounds {
+        self.stream.as_ref().map_or(self.written, |stream| stream.kept.union(self.written))
+    }
+
+    fn receive(&mut self, at: IVec3, result: Result<Chunk>) {
+        let result = result.and_then(|chunk| self.accept(at, chunk));
+        let Some(stream) = &mut self.stream else { return };
+        // A chunk that is already here may have been edited since it was asked for.
+        if !stream.kept.contains(at) || self.chunks.contains_key(&at) {
+            return;
+        }
+        let chunk = result.unwrap_or_else(|error| {
+            if stream.errors.len() < MAX_KEPT_ERRORS {
+                stream.errors.push(error);
+            }
+            Chunk::default()
+        });
+        self.arrive(at, chunk);
+    }
+
+    fn accept(&self, at: IVec3, chunk: Chunk) -> Result<Chunk> {
+        self.check(chunk.palette()).map_err(|error| Error::Source { chunk: at, cause: error.into() })?;
+        Ok(chunk)
+    }
+
+    fn arrive(&mut self, at: IVec3, chunk: Chunk) {
+        if let Some(stream) = &mut self.stream {
+            stream.missing -= usize::from(stream.wanted.contains(at));
+        }
+        self.chunks.insert(at, if chunk.is_air() { self.air.clone() } else { Arc::new(chunk) });
+        self.journal.write(Change::Arrived(at));
+    }
+
+    /// Makes sure that a chunk is here, loading it on this thread if need be, so that an edit has its true base.
+    pub(super) fn fetch(&mut self, at: IVec3) -> Result<()> {
+        if let Some(stream) = self.stream.as_ref().filter(|_| !self.is_loaded(at)) {
+            let chunk = self.accept(at, loader::load(&*stream.source, at)?)?;
+            self.arrive(at, chunk);
+            self.pin(at);
+        }
+        Ok(())
+    }
+
+    /// Keeps a chunk that is about to be edited for good.
+    pub(super) fn pin(&mut self, at: IVec3) {
+        if !self.is_loaded(at) {
+            self.arrive(at, Chunk::default());
+        }
+        if let Some(stream) = &mut self.stream {
+            stream.edited.insert(at);
+        }
+    }
+}
