@@ -1,1 +1,37 @@
-//! Readers for the files that users have.
+//! Reads the files that users already have: models, schematics, saves, resource packs and meshes.
+//!
+//! [`open`] does it all in one call. To mix imported blocks with your own, use the readers themselves:
+//!
+//! ```no_run
+//! use ashvox::import::{Options, Packs, Structure};
+//!
+//! let house = Structure::open("house.schem", &Options::default())?;
+//! let mut packs = Packs::open(["client.jar"])?;
+//! let mut builder = ashvox::RegistryBuilder::new();
+//! for (state, _) in house.states() {
+//!     let block = packs.block(&mut builder, state)?;
+//!     builder.add_block(state, block)?;
+//! }
+//! let world = house.into_world(&builder.finish()?);
+//! # Ok::<(), ashvox::BoxError>(())
+//! ```
+
+mod error;
+mod formats;
+mod limits;
+mod nbt;
+mod open;
+mod options;
+mod pack;
+mod picture;
+mod state;
+mod store;
+mod structure;
+mod write;
+
+pub use error::Error;
+pub use open::{Imported, Summary, inspect, open};
+pub use options::{Options, Progress};
+pub use pack::{Packs, Sprite};
+pub use structure::Structure;
+pub use write::write_schem;

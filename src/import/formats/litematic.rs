@@ -1,0 +1,67 @@
+//! Litematica schematics.
+
+use glam::I64Vec3;
+use serde::Deserialize;
+
+use crate::import::error::{Outcome, require};
+use crate::import::limits;
+use crate::import::nbt::{self, Entries, Entry, Nbt, Packed};
+use crate::import::structure::Structure;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct File<'a> {
+    minecraft_data_version: Option<i32>,
+    #[serde(borrow)]
+    regions: Entries<'a, Region<'a>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Region<'a> {
+    position: Point,
+    size: Point,
+    #[serde(borrow)]
+    block_state_palette: Vec<Entry<'a>>,
+    block_states: &'a [u8],
+}
+
+#[derive(Clone, Copy, Deserialize)]
+struct Point {
+    x: i32,
+    y: i32,
+    z: i32,
+}
+
+impl From<Point> for I64Vec3 {
+    fn from(Point { x, y, z }: Point) -> Self {
+        Self::new(x.into(), y.into(), z.into())
+    }
+}
+
+impl Region<'_> {
+    /// A negative size puts the position at the far end of that axis. It does not mirror the blocks.
+    fn least_corner(&self) -> I64Vec3 {
+        I64Vec3::from(self.position) + (I64Vec3::from(self.size) + 1).min(I64Vec3::ZERO)
+    }
+}
+
+pub fn read(nbt: Nbt, structure: &mut Structure) -> Outcome<()> {
+    let File { minecraft_data_version, regions: Entries(regions) } = nbt.parse()?;
+    nbt::check_version(minecraft_data_version)?;
+    let least = regions.iter().map(|(_, region)| region.least_corner()).fold(I64Vec3::MAX, I64Vec3::min);
+    let mut chunks = 0;
+    for (name, region) in &regions {
+        let mut paint = || -> Outcome<()> {
+            let whole = structure.place(region.least_corner() - least, I64Vec3::from(region.size).abs())?;
+            chunks = whole.chunks().volume().saturating_add(chunks);
+            require!(chunks <= limits::STRUCTURE_CHUNKS, "it spans more than {} chunks", limits::STRUCTURE_CHUNKS);
+            let ids = nbt::add_entries(&mut structure.palette, &region.block_state_palette)?;
+            let bits = nbt::index_bits(ids.len()).max(2);
+            let packed = Packed::new(region.block_states, whole.volume().try_into()?, bits, false)?;
+            structure.paint(whole, |first, cells| packed.unpack(first, &ids, cells))
+        };
+        paint().map_err(|cause| format!("region {:?}: {cause}", name.0))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,110 @@
+//! Sponge schematics, versions 1 to 3.
+
+use glam::I64Vec3;
+use serde::Deserialize;
+
+use crate::import::error::{Outcome, refuse, require};
+use crate::import::nbt::{self, Entries, Nbt};
+use crate::import::state::{Palette, State};
+use crate::import::structure::Structure;
+use crate::registry::BlockId;
+
+/// Cells between the offsets that are noted, so that threads can start anywhere in the data.
+const STRIDE: usize = 4096;
+/// The most bytes of a varint: enough for every index below `1 << 21`.
+const VARINT_BYTES: usize = 3;
+
+#[derive(Deserialize)]
+struct Root<'a> {
+    #[serde(borrow, rename = "Schematic")]
+    nested: Option<Schematic<'a>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Schematic<'a> {
+    version: Option<i32>,
+    width: i32,
+    height: i32,
+    length: i32,
+    #[serde(borrow)]
+    blocks: Option<Blocks<'a>>,
+    palette: Option<Entries<'a, u32>>,
+    block_data: Option<&'a [u8]>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Blocks<'a> {
+    #[serde(borrow)]
+    palette: Entries<'a, u32>,
+    data: &'a [u8],
+}
+
+pub fn read(nbt: Nbt, structure: &mut Structure) -> Outcome<()> {
+    let file = nbt.parse::<Root>()?.nested.map_or_else(|| nbt.parse(), Ok)?;
+    let version = file.version.unwrap_or(2);
+    require!(version <= 3, "version {version} of the Sponge schematic format is not supported, only 1 to 3");
+    let Blocks { palette, data } = match (file.blocks, file.palette, file.block_data) {
+        (Some(blocks), ..) => blocks,
+        (_, Some(palette), Some(data)) => Blocks { palette, data },
+        (_, None, None) => return Ok(()),
+        _ => refuse!("it needs both a palette and block data"),
+    };
+
+    let mut ids = vec![Palette::GAP; 128];
+    for (name, index) in palette.0 {
+        require!(index < 1 << (7 * VARINT_BYTES), "the palette index {index} is too great");
+        ids.resize(ids.len().max(index as usize + 1), Palette::GAP);
+        ids[index as usize] = structure.palette.add_state(&State::parse(&name.0))?;
+    }
+    // The sides are unsigned, but NBT has only signed shorts.
+    let size = I64Vec3::from([file.width, file.height, file.length].map(|side| i64::from(side as u16)));
+    let starts = stride_starts(data, size.element_product() as u64)
+        .ok_or_else(|| format!("its block data does not match its size of {}x{}x{}", size.x, size.y, size.z))?;
+    structure.paint(structure.place(I64Vec3::ZERO, size)?, |first, cells| {
+        let data = skip(starts[first / STRIDE], first % STRIDE).unwrap_or_default();
+        decode(data, &ids, cells);
+        nbt::check_no_gaps(cells)
+    })
+}
+
+/// The data from every [`STRIDE`]th varint on, if it holds exactly that many cells.
+fn stride_starts(mut data: &[u8], cells: u64) -> Option<Vec<&[u8]>> {
+    let cells = usize::try_from(cells).ok()?;
+    let mut starts = Vec::new();
+    for first in (0..cells).step_by(STRIDE) {
+        starts.push(data);
+        data = skip(data, STRIDE.min(cells - first))?;
+    }
+    // Some writers leave the spare end of their buffer in.
+    data.iter().all(|&byte| byte == 0).then_some(starts)
+}
+
+/// Skips varints in bulk: each byte that does not end one calls for one more byte.
+fn skip(mut data: &[u8], mut count: usize) -> Option<&[u8]> {
+    while count > 0 {
+        let bytes = data.split_off(..count)?;
+        count = if bytes.is_ascii() { 0 } else { bytes.iter().map(|&byte| u16::from(byte >> 7)).sum::<u16>().into() };
+    }
+    Some(data)
+}
+
+fn decode(data: &[u8], ids: &[BlockId], cells: &mut [BlockId]) {
+    if let Some(bytes) = data.get(..cells.len()).filter(|bytes| bytes.is_ascii()) {
+        let ids = &ids[..128];
+        cells.iter_mut().zip(bytes).for_each(|(cell, &byte)| *cell = ids[usize::from(byte & 127)]);
+        return;
+    }
+    let mut rest = data;
+    for cell in cells {
+        let (index, length) = match *rest {
+            [a @ ..128, ..] => (usize::from(a), 1),
+            [a, b @ ..128, ..] => (usize::from(a & 127) | usize::from(b) << 7, 2),
+            [a, b, c @ ..128, ..] => (usize::from(a & 127) | usize::from(b & 127) << 7 | usize::from(c) << 14, 3),
+            _ => (usize::MAX, 0),
+        };
+        *cell = ids.get(index).copied().unwrap_or(Palette::GAP);
+        rest = &rest[length..];
+    }
+}

@@ -1,0 +1,191 @@
+//! The chunks of a .vox file.
+
+use std::borrow::Cow;
+
+use glam::{DAffine3, DMat3, DVec3, UVec3};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::import::error::{Outcome, require};
+use crate::import::limits;
+
+/// Glass that a path tracer shows only by refraction still has to be seen.
+const LEAST_ALPHA: f32 = 0.2;
+
+pub struct Model<'a> {
+    pub size: UVec3,
+    /// x, y, z and colour index.
+    pub voxels: &'a [[u8; 4]],
+}
+
+/// A node of the scene graph, at its first keyframe.
+#[derive(Default)]
+pub struct Node {
+    pub hidden: bool,
+    pub layer: Option<u32>,
+    pub transform: DAffine3,
+    pub children: Vec<u32>,
+    pub model: Option<u32>,
+}
+
+pub struct File<'a> {
+    pub models: Vec<Model<'a>>,
+    pub nodes: FxHashMap<u32, Node>,
+    pub hidden_layers: FxHashSet<u32>,
+    /// By colour index. Index 0 is empty space.
+    pub colours: [[u8; 4]; 256],
+}
+
+impl<'a> File<'a> {
+    pub fn parse(bytes: &'a [u8]) -> Outcome<Self> {
+        let mut header = Reader(bytes);
+        header.take(8)?;
+        let (id, _, mut chunks) = header.chunk()?;
+        require!(id == b"MAIN", "it has no MAIN chunk");
+        let (models, nodes, hidden_layers) = Default::default();
+        let mut file = Self { models, nodes, hidden_layers, colours: default_colours() };
+        let mut size = None;
+        while !chunks.0.is_empty() {
+            let (id, content, _) = chunks.chunk()?;
+            file.add(id, content, &mut size).map_err(|cause| format!("chunk {}: {cause}", id.escape_ascii()))?;
+            let entries = file.nodes.len().max(file.models.len()).max(file.hidden_layers.len());
+            require!(entries <= limits::SCENE_NODES, "it has more than {} nodes", limits::SCENE_NODES);
+        }
+        require!(!file.models.is_empty(), "it has no model");
+        Ok(file)
+    }
+
+    fn add(&mut self, id: &[u8], mut content: Reader<'a>, size: &mut Option<UVec3>) -> Outcome<()> {
+        match id {
+            b"SIZE" => *size = Some(UVec3::new(content.number()?, content.number()?, content.number()?)),
+            b"XYZI" => {
+                let size = size.ok_or("no SIZE comes before it")?;
+                self.models.push(Model { size, voxels: content.counted(4)?.as_chunks().0 });
+            }
+            b"RGBA" => {
+                for (colour, stored) in self.colours[1..].iter_mut().zip(content.take(255 * 4)?.chunks(4)) {
+                    colour[..3].copy_from_slice(&stored[..3]);
+                }
+            }
+            b"MATL" => {
+                if let Some(colour) = self.colours.get_mut(content.number()? as usize) {
+                    colour[3] = (alpha(&content.dictionary()?) * 255.0).round() as u8;
+                }
+            }
+            b"LAYR" => {
+                let layer = content.number()?;
+                self.hidden_layers.extend(content.dictionary()?.is_hidden().then_some(layer));
+            }
+            b"nTRN" | b"nGRP" | b"nSHP" => drop(self.nodes.insert(content.number()?, content.node(id)?)),
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+/// How much of a material's own colour is seen. Each version of the editor has its own name for transparency.
+fn alpha(material: &Dictionary) -> f32 {
+    let is_clear = matches!(material.get("_type").as_deref(), Some("_glass" | "_blend"));
+    let transparency = ["_trans", "_alpha", "_weight"].iter().find_map(|key| material.get(key)?.parse::<f32>().ok());
+    transparency.filter(|value| is_clear && value.is_finite()).map_or(1.0, |value| (1.0 - value).max(LEAST_ALPHA))
+}
+
+/// The palette of a file without one: a colour cube of six levels, then ramps of red, green, blue and grey.
+fn default_colours() -> [[u8; 4]; 256] {
+    std::array::from_fn(|index| {
+        let [r, g, b] = match index {
+            0 => [0; 3],
+            1..216 => [36, 6, 1].map(|step| 0xff - 0x33 * ((index - 1) / step % 6) as u8),
+            _ => {
+                let level = 0x11 * [14, 13, 11, 10, 8, 7, 5, 4, 2, 1][(index - 216) % 10];
+                [[level, 0, 0], [0, level, 0], [0, 0, level], [level; 3]][(index - 216) / 10]
+            }
+        };
+        [r, g, b, 255]
+    })
+}
+
+#[derive(Default)]
+struct Dictionary<'a>(Vec<(&'a [u8], &'a [u8])>);
+
+impl Dictionary<'_> {
+    fn get(&self, key: &str) -> Option<Cow<'_, str>> {
+        self.0.iter().find(|entry| entry.0 == key.as_bytes()).map(|entry| String::from_utf8_lossy(entry.1))
+    }
+
+    fn is_hidden(&self) -> bool {
+        self.get("_hidden").as_deref() == Some("1")
+    }
+
+    fn transform(&self) -> Outcome<DAffine3> {
+        let mut transform = DAffine3::IDENTITY;
+        if let Some(text) = self.get("_r") {
+            transform.matrix3 = text.parse().ok().and_then(rotation).ok_or(format!("{text:?} is not a rotation"))?;
+        }
+        if let Some(text) = self.get("_t") {
+            let numbers: Option<Vec<i32>> = text.split_whitespace().map(|number| number.parse().ok()).collect();
+            let offset = numbers.and_then(|numbers| <[i32; 3]>::try_from(numbers).ok());
+            transform.translation = offset.ok_or(format!("{text:?} is not a translation"))?.map(f64::from).into();
+        }
+        Ok(transform)
+    }
+}
+
+/// Two bits each give the column of the first two rows' one entry, and the next three bits the rows' signs.
+fn rotation(byte: u8) -> Option<DMat3> {
+    let (first, second) = (usize::from(byte & 3), usize::from(byte >> 2 & 3));
+    let columns = (first != second && first.max(second) < 3).then(|| [first, second, 3 - first - second])?;
+    let [x, y, z] = [0, 1, 2].map(|row| DVec3::AXES[columns[row]] * if byte & 16 << row == 0 { 1.0 } else { -1.0 });
+    Some(DMat3::from_cols(x, y, z).transpose())
+}
+
+struct Reader<'a>(&'a [u8]);
+
+impl<'a> Reader<'a> {
+    fn take(&mut self, length: usize) -> Outcome<&'a [u8]> {
+        self.0.split_off(..length).ok_or_else(|| "it is cut short, or lies about a length".into())
+    }
+
+    fn number(&mut self) -> Outcome<u32> {
+        Ok(u32::from_le_bytes(self.take(4)?.try_into()?))
+    }
+
+    /// A count, then that many items of a size.
+    fn counted(&mut self, size: usize) -> Outcome<&'a [u8]> {
+        let count = self.number()? as usize;
+        self.take(count.saturating_mul(size))
+    }
+
+    fn list<T>(&mut self, mut item: impl FnMut(&mut Self) -> Outcome<T>) -> Outcome<Vec<T>> {
+        let count = self.number()?;
+        require!(count as usize <= limits::SCENE_NODES, "a list has more than {} entries", limits::SCENE_NODES);
+        (0..count).map(|_| item(self)).collect()
+    }
+
+    /// A chunk's id, content and children.
+    fn chunk(&mut self) -> Outcome<(&'a [u8], Self, Self)> {
+        let (id, content, children) = (self.take(4)?, self.number()?, self.number()?);
+        Ok((id, Self(self.take(content as usize)?), Self(self.take(children as usize)?)))
+    }
+
+    fn dictionary(&mut self) -> Outcome<Dictionary<'a>> {
+        self.list(|reader| Ok((reader.counted(1)?, reader.counted(1)?))).map(Dictionary)
+    }
+
+    fn node(&mut self, id: &[u8]) -> Outcome<Node> {
+        let mut node = Node { hidden: self.dictionary()?.is_hidden(), ..Node::default() };
+        match id {
+            b"nTRN" => {
+                let (child, _reserved, layer) = (self.number()?, self.number()?, self.number()?);
+                let frames = self.list(Self::dictionary)?;
+                node.transform = frames.into_iter().next().unwrap_or_default().transform()?;
+                (node.children, node.layer) = (vec![child], Some(layer));
+            }
+            b"nGRP" => node.children = self.list(Self::number)?,
+            _ => {
+                let frames = self.list(|reader| Ok((reader.number()?, reader.dictionary()?)))?;
+                node.model = frames.first().map(|frame| frame.0);
+            }
+        }
+        Ok(node)
+    }
+}

@@ -1,0 +1,80 @@
+//! MagicaVoxel scenes.
+
+mod file;
+
+use glam::{DAffine3, DMat3, DVec3, U8Vec3};
+
+use self::file::{File, Model};
+use crate::import::error::{Outcome, require};
+use crate::import::limits;
+use crate::import::structure::Structure;
+use crate::registry::BlockId;
+
+const Z_UP_TO_Y_UP: DAffine3 =
+    DAffine3 { matrix3: DMat3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::Y), translation: DVec3::ZERO };
+
+/// One use of a model. Every number here is a whole or a half, so the arithmetic is exact.
+struct Instance<'a> {
+    voxels: &'a [[u8; 4]],
+    to_centre: DAffine3,
+}
+
+impl<'a> Instance<'a> {
+    fn new(model: &Model<'a>, transform: DAffine3) -> Self {
+        let pivot = DAffine3::from_translation(0.5 - (model.size / 2).as_dvec3());
+        Self { voxels: model.voxels, to_centre: transform * pivot }
+    }
+
+    /// The least corner of each filled cell, with its colour index.
+    fn cells(&self) -> impl Iterator<Item = (DVec3, u8)> {
+        let corner = |x, y, z| self.to_centre.transform_point3(U8Vec3::new(x, y, z).as_dvec3()) - 0.5;
+        self.voxels.iter().filter(|voxel| voxel[3] != 0).map(move |&[x, y, z, index]| (corner(x, y, z), index))
+    }
+}
+
+/// A depth-first walk of what is visible.
+struct Walk<'a> {
+    file: &'a File<'a>,
+    instances: Vec<Instance<'a>>,
+    visits: usize,
+}
+
+impl Walk<'_> {
+    fn visit(&mut self, id: u32, parent: DAffine3, depth: usize) -> Outcome<()> {
+        self.visits += 1;
+        require!(depth <= limits::DEPTH, "its scene graph has a cycle, or is more than {} deep", limits::DEPTH);
+        require!(self.visits <= limits::SCENE_NODES, "it uses more than {} nodes", limits::SCENE_NODES);
+        let node = self.file.nodes.get(&id).ok_or_else(|| format!("its scene graph lacks the node {id}"))?;
+        if node.hidden || node.layer.is_some_and(|layer| self.file.hidden_layers.contains(&layer)) {
+            return Ok(());
+        }
+        let transform = parent * node.transform;
+        if let Some(index) = node.model {
+            let model = self.file.models.get(index as usize).ok_or_else(|| format!("it lacks the model {index}"))?;
+            self.instances.push(Instance::new(model, transform));
+        }
+        node.children.iter().try_for_each(|&child| self.visit(child, transform, depth + 1))
+    }
+}
+
+pub fn read(bytes: &[u8], structure: &mut Structure) -> Outcome<()> {
+    let file = File::parse(bytes)?;
+    let mut walk = Walk { file: &file, instances: Vec::new(), visits: 0 };
+    if file.nodes.is_empty() {
+        // Without a scene graph, further models are frames of an animation.
+        walk.instances.push(Instance::new(&file.models[0], Z_UP_TO_Y_UP));
+    } else {
+        walk.visit(0, Z_UP_TO_Y_UP, 0)?;
+    }
+    let voxels = walk.instances.iter().map(|instance| instance.voxels.len()).fold(0, usize::saturating_add);
+    require!(voxels <= limits::VOXELS, "it places more than {} voxels", limits::VOXELS);
+
+    for (index, &colour) in file.colours.iter().enumerate().skip(1) {
+        structure.colours.insert(structure.palette.add(&index.to_string())?, colour);
+    }
+    let cells = || walk.instances.iter().flat_map(Instance::cells);
+    let (min, max) = cells().fold((DVec3::MAX, DVec3::MIN), |(min, max), (cell, _)| (min.min(cell), max.max(cell)));
+    let whole = structure.place(glam::I64Vec3::ZERO, (max - min + 1.0).as_i64vec3())?;
+    let shift = whole.min.as_dvec3() - min;
+    structure.scatter(cells().map(|(cell, index)| ((cell + shift).as_ivec3(), BlockId(index.into()))))
+}

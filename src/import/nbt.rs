@@ -1,0 +1,220 @@
+//! What the NBT formats share: a checked way into `fastnbt`, palette entries and packed indices.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::Deserialize;
+use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
+
+use super::error::{Outcome, refuse, require};
+use super::limits;
+use super::state::{Palette, State};
+use crate::registry::BlockId;
+
+pub const COMPOUND: u8 = 10;
+/// The data version of Minecraft 1.13, the first with named block states.
+const FIRST_NAMED_VERSION: i32 = 1451;
+pub const TOO_OLD: &str = "the format of Minecraft before 1.13 is not supported: save it again in a newer version";
+
+pub fn check_version(data_version: Option<i32>) -> Outcome<()> {
+    let named = data_version.is_none_or(|version| version >= FIRST_NAMED_VERSION);
+    require!(named, "{TOO_OLD}");
+    Ok(())
+}
+
+/// NBT whose lengths, tags and depth are sound. `fastnbt` recurses without a limit and panics on some tags.
+#[derive(Clone, Copy)]
+pub struct Nbt<'a>(&'a [u8]);
+
+impl<'a> Nbt<'a> {
+    pub fn check(bytes: &'a [u8]) -> Outcome<Self> {
+        let mut walker = Walker { rest: bytes, values: 0 };
+        require!(walker.take(1)? == [COMPOUND], "it does not hold NBT data");
+        walker.skip_string()?;
+        walker.skip(COMPOUND, 0)?;
+        Ok(Self(bytes))
+    }
+
+    pub fn parse<T: Deserialize<'a>>(self) -> Outcome<T> {
+        let options = fastnbt::DeOpts::new().max_seq_len(self.0.len());
+        fastnbt::from_bytes_with_opts(self.0, options).map_err(|error| format!("unexpected NBT data: {error}").into())
+    }
+}
+
+struct Walker<'a> {
+    rest: &'a [u8],
+    values: usize,
+}
+
+impl<'a> Walker<'a> {
+    fn take(&mut self, length: usize) -> Outcome<&'a [u8]> {
+        self.rest.split_off(..length).ok_or_else(|| "its NBT data is cut short, or lies about a length".into())
+    }
+
+    fn length(&mut self, bytes: usize) -> Outcome<usize> {
+        Ok(self.take(bytes)?.iter().fold(0, |length, &byte| length << 8 | usize::from(byte)))
+    }
+
+    fn skip_string(&mut self) -> Outcome<()> {
+        let length = self.length(2)?;
+        self.take(length).map(drop)
+    }
+
+    fn skip(&mut self, tag: u8, depth: usize) -> Outcome<()> {
+        let number_size = |tag: u8| [1, 2, 4, 8, 4, 8].get(usize::from(tag).wrapping_sub(1)).copied();
+        if let Some(size) = number_size(tag) {
+            return self.take(size).map(drop);
+        }
+        self.values += 1;
+        require!(self.values <= limits::NBT_VALUES, "it has more than {} NBT values", limits::NBT_VALUES);
+        require!(depth <= limits::DEPTH, "its NBT data is nested more than {} deep", limits::DEPTH);
+        let element = match tag {
+            7 => 1,
+            8 => return self.skip_string(),
+            9 => self.take(1)?[0],
+            COMPOUND => loop {
+                let &[tag @ 1..=u8::MAX] = self.take(1)? else { return Ok(()) };
+                self.skip_string()?;
+                self.skip(tag, depth + 1)?;
+            },
+            11 => 3,
+            12 => 4,
+            _ => refuse!("its NBT data has the unknown tag {tag}"),
+        };
+        let count = self.length(4)?;
+        match number_size(element) {
+            Some(size) => self.take(count.saturating_mul(size)).map(drop),
+            None => (0..count).try_for_each(|_| self.skip(element, depth + 1)),
+        }
+    }
+}
+
+/// A string that borrows from the file unless its encoding differs from UTF-8.
+#[derive(Deserialize)]
+#[serde(transparent)]
+pub struct Text<'a>(#[serde(borrow)] pub Cow<'a, str>);
+
+/// A compound's entries in the file's order.
+pub struct Entries<'a, T>(pub Vec<(Text<'a>, T)>);
+
+impl<'de: 'a, 'a, T: Deserialize<'de>> Deserialize<'de> for Entries<'a, T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self(Vec::new()))
+    }
+}
+
+impl<'de: 'a, 'a, T: Deserialize<'de>> Visitor<'de> for Entries<'a, T> {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("a compound")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(entry) = map.next_entry()? {
+            self.0.push(entry);
+        }
+        Ok(self)
+    }
+}
+
+/// A block state in a palette: a compound of a name and properties, or only a name.
+#[derive(Default)]
+pub struct Entry<'a> {
+    name: Cow<'a, str>,
+    properties: Vec<(Text<'a>, Text<'a>)>,
+}
+
+impl Entry<'_> {
+    pub fn state(&self) -> State<'_> {
+        if self.properties.is_empty() {
+            return State::parse(&self.name);
+        }
+        State::new(&self.name, self.properties.iter().map(|(name, value)| (&*name.0, &*value.0)))
+    }
+}
+
+impl<'de: 'a, 'a> Deserialize<'de> for Entry<'a> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Self::default())
+    }
+}
+
+impl<'de: 'a, 'a> Visitor<'de> for Entry<'a> {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("a block state")
+    }
+
+    fn visit_str<E>(self, name: &str) -> Result<Self, E> {
+        Ok(Self { name: name.to_owned().into(), ..self })
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(Text(key)) = map.next_key()? {
+            match &*key {
+                // A list that mixes strings and compounds wraps each string under an empty key.
+                "Name" | "id" | "" => self.name = map.next_value::<Text>()?.0,
+                "Properties" | "properties" => self.properties = map.next_value::<Entries<Text>>()?.0,
+                _ => drop(map.next_value::<IgnoredAny>()?),
+            }
+        }
+        if self.name.is_empty() { Err(serde::de::Error::missing_field("Name")) } else { Ok(self) }
+    }
+}
+
+/// Adds a file's palette, and gives the id of each entry.
+pub fn add_entries(palette: &mut Palette, entries: &[Entry]) -> Outcome<Vec<BlockId>> {
+    require!(entries.len() <= limits::STATES, "a palette has more than {} entries", limits::STATES);
+    entries.iter().map(|entry| palette.add_state(&entry.state())).collect()
+}
+
+/// Palette indices packed into the big-endian words of a long array, from each word's lowest bit.
+pub struct Packed<'a> {
+    words: &'a [[u8; 8]],
+    bits: usize,
+    /// Whether an index starts a new word rather than straddle two.
+    padded: bool,
+}
+
+impl<'a> Packed<'a> {
+    pub fn new(bytes: &'a [u8], cells: usize, bits: u32, padded: bool) -> Outcome<Self> {
+        let (words, bits) = (bytes.as_chunks().0, bits as usize);
+        let needed = if padded { cells.div_ceil(64 / bits) } else { (cells * bits).div_ceil(64) };
+        require!(words.len() >= needed, "the block data has {} words where {needed} are needed", words.len());
+        Ok(Self { words, bits, padded })
+    }
+
+    /// Looks up the cells from `first` on. Padded indices can only be read from the start.
+    pub fn unpack(&self, first: usize, ids: &[BlockId], cells: &mut [BlockId]) -> Outcome<()> {
+        let look_up = |word: u64| ids.get(word as usize & ((1 << self.bits) - 1)).copied().unwrap_or(Palette::GAP);
+        if self.padded {
+            debug_assert_eq!(first, 0);
+            for (cells, &word) in cells.chunks_mut(64 / self.bits).zip(self.words) {
+                let mut word = u64::from_be_bytes(word);
+                for cell in cells {
+                    *cell = look_up(word);
+                    word >>= self.bits;
+                }
+            }
+        } else {
+            let word = |index: usize| self.words.get(index).map_or(0, |&word| u128::from(u64::from_be_bytes(word)));
+            for (cell, bit) in cells.iter_mut().zip((first * self.bits..).step_by(self.bits)) {
+                *cell = look_up(((word(bit / 64 + 1) << 64 | word(bit / 64)) >> (bit % 64)) as u64);
+            }
+        }
+        check_no_gaps(cells)
+    }
+}
+
+/// The bits that an index into a palette takes.
+pub fn index_bits(entries: usize) -> u32 {
+    entries.next_power_of_two().ilog2()
+}
+
+pub fn check_no_gaps(cells: &[BlockId]) -> Outcome<()> {
+    let greatest = cells.iter().fold(0, |greatest, cell| cell.0.max(greatest));
+    require!(greatest != Palette::GAP.0, "a block names an entry that the palette lacks");
+    Ok(())
+}

@@ -1,0 +1,109 @@
+//! Reads blockstates, models and textures from a stack of packs, each once, and notes what is missing.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::blockstate::Blockstate;
+use super::files::{Kind, Pack, parse_json};
+use super::model::ModelFile;
+use super::sprite::{Animation, Metadata, Sprite};
+use crate::import::error::{Error, blaming, plain};
+use crate::import::state::split_id;
+use crate::import::{limits, picture};
+
+/// A model with all that it inherits, and the file to blame for it.
+pub struct Resolved {
+    pub path: PathBuf,
+    pub file: ModelFile,
+}
+
+pub struct Assets {
+    /// The one that wins comes first.
+    pub packs: Vec<Pack>,
+    pub unresolved: BTreeSet<String>,
+    blockstates: HashMap<(usize, String), Option<Arc<Blockstate>>>,
+    models: HashMap<String, Option<Arc<Resolved>>>,
+}
+
+/// An id with its namespace spelt out.
+pub fn full_id(id: &str) -> String {
+    let (namespace, path) = split_id(id);
+    format!("{namespace}:{path}")
+}
+
+impl Assets {
+    pub fn new(packs: Vec<Pack>) -> Self {
+        Self { packs, unresolved: BTreeSet::new(), blockstates: HashMap::new(), models: HashMap::new() }
+    }
+
+    pub fn note_missing(&mut self, what: &str) {
+        self.unresolved.insert(plain(what));
+    }
+
+    pub fn blockstate(&mut self, pack: usize, block: &str) -> Result<Option<Arc<Blockstate>>, Error> {
+        let key = (pack, block.to_owned());
+        if let Some(known) = self.blockstates.get(&key) {
+            return Ok(known.clone());
+        }
+        let file = self.packs[pack].json(Kind::Blockstate, block, "json")?.map(Arc::new);
+        Ok(self.blockstates.entry(key).or_insert(file).clone())
+    }
+
+    /// A model, unless it or a parent that it needs is missing.
+    pub fn model(&mut self, id: &str) -> Result<Option<Arc<Resolved>>, Error> {
+        self.model_for(full_id(id), &mut Vec::new())
+    }
+
+    fn model_for(&mut self, id: String, children: &mut Vec<String>) -> Result<Option<Arc<Resolved>>, Error> {
+        if let Some(known) = self.models.get(&id) {
+            return Ok(known.clone());
+        }
+        let mut model = self.read_model(&id)?;
+        match &mut model {
+            None => self.note_missing(&format!("model {id}")),
+            Some(Resolved { path, file }) => {
+                if let Some(parent) = file.parent.as_deref().map(full_id) {
+                    children.push(id.clone());
+                    if children.contains(&parent) {
+                        let cycle = format!("its parents form a cycle: {} -> {parent}", children.join(" -> "));
+                        return Err(Error::new(&*path, cycle));
+                    } else if children.len() > limits::DEPTH {
+                        return Err(Error::new(&*path, format!("a model has more than {} parents", limits::DEPTH)));
+                    }
+                    match self.model_for(parent, children)? {
+                        Some(parent) => file.inherit(&parent.file),
+                        None if file.elements.is_none() => model = None,
+                        None => {}
+                    }
+                }
+            }
+        }
+        Ok(self.models.entry(id).or_insert(model.map(Arc::new)).clone())
+    }
+
+    fn read_model(&mut self, id: &str) -> Result<Option<Resolved>, Error> {
+        for pack in &mut self.packs {
+            if let Some(asset) = pack.read(Kind::Model, id, "json")? {
+                return Ok(Some(Resolved { file: asset.decode(parse_json)?, path: asset.path }));
+            }
+        }
+        Ok(None)
+    }
+
+    /// A texture, and the file that it is from.
+    pub fn sprite(&mut self, id: &str) -> Result<Option<(Sprite, PathBuf)>, Error> {
+        for index in 0..self.packs.len() {
+            let Some(asset) = self.packs[index].read(Kind::Texture, id, "png")? else { continue };
+            let sheet = asset.decode(picture::decode)?;
+            // A pack may animate a texture of one below it, but not of one above.
+            let mut above = self.packs[..=index].iter_mut();
+            let metadata = above.find_map(|pack| pack.json::<Metadata>(Kind::Texture, id, "png.mcmeta").transpose());
+            // Luanti says in code that a texture is a strip of frames, and by convention in its name.
+            let is_strip = self.packs[index].is_loose() && id.contains("animated");
+            let animation = metadata.transpose()?.map_or(is_strip.then(Animation::default), |file| file.animation);
+            return Ok(Some((blaming(&asset.path, || Sprite::new(sheet, animation))?, asset.path)));
+        }
+        Ok(None)
+    }
+}

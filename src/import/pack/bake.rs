@@ -1,0 +1,190 @@
+//! Turns a model's elements into quads, placed as a blockstate asks.
+
+use glam::{Affine3A, Mat3, Vec2, Vec3};
+
+use super::blockstate::Placement;
+use super::model::{Element, ElementFace, ModelFile, Rotation};
+use crate::geom::Face;
+use crate::import::error::{Outcome, require};
+use crate::import::limits;
+use crate::model::{Model, Surface, Vertex};
+
+/// The names of the faces, by [`Face::index`].
+pub const FACE_NAMES: [&str; 6] = ["west", "east", "down", "up", "north", "south"];
+
+/// One texture of a face.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Layer {
+    /// The texture's id, or the variable that no model sets.
+    pub texture: String,
+    pub tinted: bool,
+}
+
+/// A model, and the layers that make the texture of each of its slots.
+pub struct Baked {
+    pub model: Model,
+    pub slots: Vec<Vec<Layer>>,
+}
+
+struct Quad {
+    corners: [Vertex; 4],
+    cull: Option<Face>,
+    shaded: bool,
+    layers: Vec<Layer>,
+}
+
+pub fn bake(file: &ModelFile, placement: &Placement) -> Outcome<Baked> {
+    let elements = file.elements.as_deref().unwrap_or_default();
+    require!(elements.len() <= limits::ELEMENTS, "it has more than {} elements", limits::ELEMENTS);
+    let turn = turn(placement)?;
+    let mut quads: Vec<Quad> = Vec::new();
+    for element in elements {
+        for (name, side) in &element.faces {
+            let face = face_named(name).ok_or_else(|| format!("{name:?} is not a face"))?;
+            require!(side.rotation % 90 == 0, "a face's rotation of {} is not a multiple of 90", side.rotation);
+            let corners = corners(element, face, side, turn, placement.uvlock);
+            let [a, b, c, _] = corners.map(|corner| corner.position);
+            if (b - a).cross(c - a) == Vec3::ZERO {
+                continue;
+            }
+            let texture = file.texture(&side.texture)?.map(str::to_owned);
+            let texture = texture.unwrap_or_else(|| format!("#{}", side.texture.trim_start_matches('#')));
+            let layer = Layer { texture, tinted: side.tintindex.is_some_and(|index| index >= 0) };
+            let cull = side.cullface.as_deref().and_then(face_named).map(|face| turned(turn, face));
+            let shaded = element.shade.unwrap_or(true);
+            // An overlay becomes a layer of the quad below it, which lets a grass block be a plain cube.
+            match quads.iter_mut().find(|quad| (quad.corners, quad.cull, quad.shaded) == (corners, cull, shaded)) {
+                Some(below) => below.layers.push(layer),
+                None => quads.push(Quad { corners, cull, shaded, layers: vec![layer] }),
+            }
+        }
+    }
+
+    let (mut model, mut slots) = (Model::new(), Vec::new());
+    for Quad { corners, cull, shaded, mut layers } in quads {
+        // The renderer tints a lone texture, so that blocks of every tint can share it.
+        let tinted = layers.len() == 1 && std::mem::take(&mut layers[0].tinted);
+        let slot = slots.iter().position(|slot| *slot == layers).unwrap_or_else(|| {
+            slots.push(layers);
+            slots.len() - 1
+        });
+        model = model.quad(corners, Surface { slot, cull, shaded, tinted });
+    }
+    model.check()?;
+    Ok(Baked { model, slots })
+}
+
+fn face_named(name: &str) -> Option<Face> {
+    Face::ALL.into_iter().find(|face| FACE_NAMES[face.index()] == name)
+}
+
+fn turned(turn: Affine3A, face: Face) -> Face {
+    Face::nearest(turn.transform_vector3(face.normal().as_vec3()))
+}
+
+fn about(centre: Vec3, matrix: Mat3) -> Affine3A {
+    Affine3A::from_mat3_translation(matrix, centre - matrix * centre)
+}
+
+/// Anticlockwise about x, then y, then z.
+fn rotation(degrees: Vec3) -> Mat3 {
+    let [x, y, z] = degrees.to_array().map(f32::to_radians);
+    let matrix = Mat3::from_rotation_z(z) * Mat3::from_rotation_y(y) * Mat3::from_rotation_x(x);
+    // Quarter turns must be exact for quads to stay on the grid.
+    if degrees % 90.0 == Vec3::ZERO { Mat3::from_cols_array(&matrix.to_cols_array().map(f32::round)) } else { matrix }
+}
+
+/// A blockstate's quarter turns, which go clockwise about the block's centre.
+pub fn turn(&Placement { x, y, z, .. }: &Placement) -> Outcome<Affine3A> {
+    let degrees = glam::IVec3::new(x, y, z) % 360;
+    require!(degrees % 90 == glam::IVec3::ZERO, "a blockstate turns it by {degrees}, not by multiples of 90");
+    Ok(about(Vec3::splat(0.5), rotation(-degrees.as_vec3())))
+}
+
+fn tilt(&Rotation { origin, axis, angle, x, y, z, rescale }: &Rotation) -> Affine3A {
+    let matrix = rotation(axis.map_or(Vec3::new(x, y, z), |axis| Vec3::AXES[axis as usize] * angle));
+    // Rescaling stretches each axis until it spans the block again, which leaves the axis of rotation alone.
+    let stretch = |axis| if rescale { 1.0 / matrix.col(axis).abs().max_element() } else { 1.0 };
+    about(Vec3::from(origin) / 16.0, matrix * Mat3::from_diagonal([0, 1, 2].map(stretch).into()))
+}
+
+fn corners(element: &Element, face: Face, side: &ElementFace, turn: Affine3A, uvlock: bool) -> [Vertex; 4] {
+    let positions = face.corners(Vec3::from(element.from) / 16.0, Vec3::from(element.to) / 16.0);
+    let [first, last] = match side.uv {
+        Some([left, top, right, bottom]) => [Vec2::new(left, top) / 16.0, Vec2::new(right, bottom) / 16.0],
+        None => [face.project(positions[0]), face.project(positions[2])],
+    };
+    let mut uvs = [first, Vec2::new(first.x, last.y), last, Vec2::new(last.x, first.y)];
+    uvs.rotate_left((side.rotation / 90).rem_euclid(4) as usize);
+    if uvlock {
+        // The texel's place on the cube's side turns with the block, and is read off the side where it lands.
+        let [top_left, bottom_left, _, top_right] = face.corners(Vec3::ZERO, Vec3::ONE);
+        let on_cube = |uv: Vec2| top_left + (top_right - top_left) * uv.x + (bottom_left - top_left) * uv.y;
+        uvs = uvs.map(|uv| turned(turn, face).project(turn.transform_point3(on_cube(uv))));
+    }
+    let transform = element.rotation.as_ref().map_or(turn, |rotation| turn * tilt(rotation));
+    std::array::from_fn(|index| Vertex { position: transform.transform_point3(positions[index]), uv: uvs[index] })
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn baked(elements: Value, placement: Placement) -> Baked {
+        let file = json!({"textures": {"a": "#b", "b": {"sprite": "arrow"}}, "elements": elements});
+        bake(&serde_json::from_value(file).unwrap(), &placement).unwrap()
+    }
+
+    fn step() -> Value {
+        let faces: serde_json::Map<_, _> =
+            FACE_NAMES.iter().map(|&name| (name.into(), json!({"texture": "#a", "cullface": name}))).collect();
+        json!([{"from": [8, 8, 0], "to": [16, 16, 12], "faces": faces}])
+    }
+
+    #[test]
+    fn uvlock_keeps_every_texture_upright_in_all_rotations() {
+        for (x, y) in (0..16).map(|turns| (turns / 4 * 90, turns % 4 * 90)) {
+            let is_upright = |uvlock| {
+                let Baked { model, .. } = baked(step(), Placement { x, y, uvlock, ..Default::default() });
+                assert_eq!(model.quads.len(), 6);
+                model.quads.iter().all(|quad| {
+                    quad.corners.iter().all(|corner| corner.uv == quad.surface.cull.unwrap().project(corner.position))
+                })
+            };
+            assert!(is_upright(true), "x {x}, y {y}");
+            assert_eq!(is_upright(false), (x, y) == (0, 0), "x {x}, y {y}");
+        }
+    }
+
+    #[test]
+    fn quarter_turns_take_north_to_east_and_down() {
+        let north = |x, y| turned(turn(&Placement { x, y, ..Default::default() }).unwrap(), Face::North);
+        assert_eq!([north(0, 90), north(90, 0), north(-90, 90)], [Face::East, Face::Down, Face::Up]);
+    }
+
+    #[test]
+    fn rescale_grows_only_the_two_other_axes() {
+        for (rescale, reach) in [(true, 0.5), (false, 0.125_f32.sqrt())] {
+            let rotation = json!({"origin": [8, 8, 8], "axis": "y", "angle": 45, "rescale": rescale});
+            let faces = json!({"south": {"texture": "a"}, "up": {"texture": "a"}});
+            let sheet = json!([{"from": [0, 0, 8], "to": [16, 16, 8], "rotation": rotation, "faces": faces}]);
+            let Baked { model, .. } = baked(sheet, Placement::default());
+            assert_eq!(model.quads.len(), 1, "a face without area is left out");
+            let [top_left, _, bottom_right, _] = model.quads[0].corners.map(|corner| corner.position);
+            assert!(top_left.abs_diff_eq(Vec3::new(0.5 - reach, 1.0, 0.5 + reach), 1e-6), "{top_left}");
+            assert!(bottom_right.abs_diff_eq(Vec3::new(0.5 + reach, 0.0, 0.5 - reach), 1e-6), "{bottom_right}");
+        }
+    }
+
+    #[test]
+    fn an_overlay_joins_the_quad_below() {
+        let cube = |face: Value| json!({"from": [0, 0, 0], "to": [16, 16, 16], "faces": {"north": face}});
+        let elements = json!([cube(json!({"texture": "#a"})), cube(json!({"texture": "#unset", "tintindex": 0}))]);
+        let Baked { model, slots } = baked(elements, Placement::default());
+        assert!(model.quads.len() == 1 && !model.quads[0].surface.tinted);
+        let layer = |texture: &str, tinted| Layer { texture: texture.into(), tinted };
+        assert_eq!(slots, [[layer("arrow", false), layer("#unset", true)]]);
+    }
+}

@@ -1,0 +1,86 @@
+//! A pack's texture, with the frames of its animation.
+
+use glam::UVec2;
+use image::{RgbaImage, imageops};
+use serde::Deserialize;
+
+use crate::import::error::{Outcome, require};
+
+/// The `.mcmeta` file beside a texture.
+#[derive(Deserialize)]
+pub struct Metadata {
+    pub animation: Option<Animation>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Animation {
+    width: Option<u32>,
+    height: Option<u32>,
+    frametime: Option<f32>,
+    interpolate: bool,
+    frames: Vec<Frame>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "a frame must be a number, or an object with an \"index\"")]
+enum Frame {
+    Index(u32),
+    Timed { index: u32, time: Option<f32> },
+}
+
+/// A texture of a pack. A still one has a single frame.
+#[derive(Clone, Debug)]
+pub struct Sprite {
+    sheet: RgbaImage,
+    frame_size: UVec2,
+    /// Each frame's place on the sheet, in reading order, and its ticks. Never empty.
+    frames: Vec<(u32, u32)>,
+    interpolates: bool,
+}
+
+impl Sprite {
+    pub(super) fn new(sheet: RgbaImage, animation: Option<Animation>) -> Outcome<Self> {
+        let whole = UVec2::from(sheet.dimensions());
+        let frame_size = match &animation {
+            None => whole,
+            Some(Animation { width: None, height: None, .. }) => UVec2::splat(whole.min_element()),
+            Some(Animation { width, height, .. }) => UVec2::new(width.unwrap_or(whole.x), height.unwrap_or(whole.y)),
+        };
+        let count = whole.checked_div(frame_size).map_or(0, UVec2::element_product);
+        require!(count > 0, "its frames of {}x{} do not fit the image", frame_size.x, frame_size.y);
+
+        let Animation { frametime, interpolate, frames, .. } = animation.unwrap_or_default();
+        let ticks = |time: Option<f32>| time.or(frametime).map_or(1, |time| (time as u32).max(1));
+        let listed = frames.into_iter().map(|frame| match frame {
+            Frame::Index(index) => (index, ticks(None)),
+            Frame::Timed { index, time } => (index, ticks(time)),
+        });
+        // The game, too, drops a frame that is not on the sheet.
+        let mut frames: Vec<_> = listed.filter(|&(index, _)| index < count).collect();
+        if frames.is_empty() {
+            frames.extend((0..count).map(|index| (index, ticks(None))));
+        }
+        Ok(Self { sheet, frame_size, frames, interpolates: interpolate })
+    }
+
+    /// Each frame in the order of play, and for how many ticks of 1/20 s it shows.
+    pub fn frames(&self) -> impl ExactSizeIterator<Item = (RgbaImage, u32)> {
+        self.frames.iter().map(|&(index, ticks)| (self.cut(index), ticks))
+    }
+
+    /// Whether each frame fades into the next.
+    pub fn interpolates(&self) -> bool {
+        self.interpolates
+    }
+
+    pub(super) fn first_frame(&self) -> RgbaImage {
+        self.cut(self.frames[0].0)
+    }
+
+    fn cut(&self, index: u32) -> RgbaImage {
+        let UVec2 { x: width, y: height } = self.frame_size;
+        let columns = self.sheet.width() / width;
+        imageops::crop_imm(&self.sheet, index % columns * width, index / columns * height, width, height).to_image()
+    }
+}

@@ -1,0 +1,113 @@
+//! Block states as text, and the palette that numbers them.
+
+use std::collections::HashMap;
+use std::fmt;
+
+use super::error::{Outcome, plain, require};
+use super::limits;
+use crate::registry::BlockId;
+
+/// A block and its properties: `minecraft:oak_log[axis=y]`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct State<'a> {
+    pub namespace: &'a str,
+    pub name: &'a str,
+    /// Sorted by name.
+    pub properties: Vec<(&'a str, &'a str)>,
+}
+
+impl<'a> State<'a> {
+    pub fn new(block: &'a str, properties: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
+        let (namespace, name) = split_id(block);
+        let mut properties: Vec<_> = properties.into_iter().collect();
+        properties.sort_unstable();
+        Self { namespace, name, properties }
+    }
+
+    pub fn parse(text: &'a str) -> Self {
+        let (block, properties) = text.split_once('[').unwrap_or((text, ""));
+        Self::new(block.trim(), pairs(properties.split(']').next().unwrap_or_default()))
+    }
+
+    pub fn get(&self, property: &str) -> Option<&'a str> {
+        self.properties.iter().find(|(name, _)| *name == property).map(|&(_, value)| value)
+    }
+
+    pub fn is_air(&self) -> bool {
+        self.namespace == "minecraft" && matches!(self.name, "air" | "cave_air" | "void_air" | "structure_void")
+    }
+}
+
+impl fmt::Display for State<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{}:{}", self.namespace, self.name)?;
+        for (index, (name, value)) in self.properties.iter().enumerate() {
+            write!(formatter, "{}{name}={value}", if index == 0 { '[' } else { ',' })?;
+        }
+        formatter.write_str(if self.properties.is_empty() { "" } else { "]" })
+    }
+}
+
+/// The namespace and the path of an id such as `minecraft:block/stone`.
+pub fn split_id(id: &str) -> (&str, &str) {
+    id.split_once(':').unwrap_or(("minecraft", id))
+}
+
+/// The properties of a list such as `facing=north,lit=true`.
+pub fn pairs(list: &str) -> impl Iterator<Item = (&str, &str)> {
+    list.split(',').filter_map(|pair| pair.split_once('=')).map(|(name, value)| (name.trim(), value.trim()))
+}
+
+/// Numbers distinct names from 1, as a registry does. Air is 0.
+#[derive(Clone, Debug, Default)]
+pub struct Palette {
+    names: Vec<String>,
+    ids: HashMap<String, BlockId>,
+}
+
+impl Palette {
+    /// Stands for an index that a file's palette lacks.
+    pub const GAP: BlockId = BlockId(u16::MAX);
+
+    pub fn add_state(&mut self, state: &State) -> Outcome<BlockId> {
+        if state.is_air() { Ok(BlockId::AIR) } else { self.add(&state.to_string()) }
+    }
+
+    pub fn add(&mut self, name: &str) -> Outcome<BlockId> {
+        require!(name.len() <= limits::STATE_BYTES, "a block's name is longer than {} bytes", limits::STATE_BYTES);
+        let name = plain(name);
+        if let Some(&id) = self.ids.get(&name) {
+            return Ok(id);
+        }
+        require!(self.names.len() < limits::STATES, "it has more than {} block states", limits::STATES);
+        self.names.push(name.clone());
+        Ok(*self.ids.entry(name).or_insert(BlockId(self.names.len() as u16)))
+    }
+
+    /// Every name but air's, in the order of the ids.
+    pub fn entries(&self) -> impl ExactSizeIterator<Item = (BlockId, &str)> {
+        self.names.iter().enumerate().map(|(index, name)| (BlockId(index as u16 + 1), name.as_str()))
+    }
+
+    /// The number of ids, air's included.
+    pub fn id_count(&self) -> usize {
+        self.names.len() + 1
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spellings_of_one_state_share_an_id() {
+        let mut palette = Palette::default();
+        for text in ["minecraft:lever[face=wall,powered=true]", "lever[powered=true, face=wall]"] {
+            assert_eq!(palette.add_state(&State::parse(text)).unwrap(), BlockId(1));
+        }
+        assert_eq!(palette.add_state(&State::parse("cave_air[]")).unwrap(), BlockId::AIR);
+        assert_eq!(palette.add_state(&State::parse("mod:air\x1b")).unwrap(), BlockId(2));
+        let names: Vec<_> = palette.entries().map(|(_, name)| name).collect();
+        assert_eq!(names, ["minecraft:lever[face=wall,powered=true]", "mod:air\\u{1b}"]);
+    }
+}

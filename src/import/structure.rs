@@ -1,0 +1,141 @@
+//! Blocks in memory before they have a registry: what every reader but the save's produces.
+
+use std::fmt;
+
+use glam::{I64Vec3, IVec3};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::error::{Outcome, require};
+use super::limits;
+use super::options::Options;
+use super::state::Palette;
+use crate::geom::{Bounds, chunk_of};
+use crate::registry::{BlockId, Registry};
+use crate::world::{Chunk, World};
+
+/// The blocks of a schematic or a .vox file, by name and in place.
+pub struct Structure {
+    pub(super) palette: Palette,
+    /// The colours of the states that bring their own.
+    pub(super) colours: FxHashMap<BlockId, [u8; 4]>,
+    chunks: FxHashMap<IVec3, Chunk>,
+    origin: IVec3,
+    kept: Bounds,
+}
+
+impl Structure {
+    pub(super) fn new(options: &Options) -> Self {
+        let (palette, colours, chunks) = Default::default();
+        Self { palette, colours, chunks, origin: options.origin, kept: options.kept() }
+    }
+
+    /// The block states that some cell holds, air aside, each with its sRGB colour if the file gives one.
+    pub fn states(&self) -> Vec<(&str, Option<[u8; 4]>)> {
+        let mut used = vec![false; self.palette.id_count()];
+        self.chunks.values().flat_map(Chunk::palette).for_each(|block| used[block.index()] = true);
+        let entries = self.palette.entries().filter(|(id, _)| used[id.index()]);
+        entries.map(|(id, name)| (name, self.colours.get(&id).copied())).collect()
+    }
+
+    /// A world of these blocks. A state that the registry lacks becomes air.
+    pub fn into_world(self, registry: &Registry) -> World {
+        let ids = ids_in(registry, &self.palette);
+        let renumber = |(at, chunk): (IVec3, Chunk)| match chunk.palette() {
+            blocks if blocks.iter().all(|&block| ids[block.index()] == block) => (at, chunk),
+            &[only] => (at, Chunk::filled(ids[only.index()])),
+            _ => (at, Chunk::from_blocks(&chunk.blocks().map(|block| ids[block.index()]))),
+        };
+        let mut world = World::new(registry);
+        for (at, chunk) in self.chunks.into_par_iter().map(renumber).collect::<Vec<_>>() {
+            world.set_chunk(at, chunk).expect("the chunk holds block positions and the registry's ids");
+        }
+        world
+    }
+
+    /// The world's box for a size at an offset from the file's least corner.
+    pub(super) fn place(&self, offset: I64Vec3, size: I64Vec3) -> Outcome<Bounds> {
+        if size.min_element() <= 0 {
+            return Ok(Bounds::EMPTY);
+        }
+        let least = offset.saturating_add(self.origin.into());
+        let corner = |at| IVec3::try_from(at).map_err(|_| "it reaches past the range of block positions");
+        Ok(Bounds { min: corner(least)?, max: corner(least.saturating_add(size - 1))? })
+    }
+
+    /// Lays a box of blocks over what is there, on all cores. Air erases nothing.
+    ///
+    /// `read` fills in consecutive cells from an index, where x varies fastest, then z, then y.
+    pub(super) fn paint(
+        &mut self,
+        whole: Bounds,
+        read: impl Fn(usize, &mut [BlockId]) -> Outcome<()> + Sync,
+    ) -> Outcome<()> {
+        require!(whole.size().max_element() <= limits::SIDE.into(), "it is over {} blocks long", limits::SIDE);
+        let kept = whole.intersection(self.kept);
+        let range = kept.chunks();
+        self.check_room(range.volume())?;
+        let [width, _, length] = whole.size().to_array().map(|side| side as usize);
+
+        // A task is a row of chunks along x, since each of its layers is one run of the file.
+        let row = |cells: &mut Vec<BlockId>, first: IVec3| {
+            let Bounds { min, max } = Bounds::of_chunk(first).intersection(kept);
+            let (corner, rows) = (min.with_x(whole.min.x), (max.z - min.z + 1) as usize);
+            let start = (corner - whole.min).as_usizevec3();
+            cells.resize(width * rows * (max.y - min.y + 1) as usize, BlockId::AIR);
+            for (y, layer) in (start.y..).zip(cells.chunks_mut(width * rows)) {
+                read((y * length + start.z) * width, layer)?;
+            }
+            let cut = |at: IVec3| {
+                let piece = Bounds::of_chunk(at).intersection(kept);
+                let (mut blocks, run) = ([BlockId::AIR; Chunk::VOLUME], piece.size().x as usize);
+                for cell in (Bounds { max: piece.max.with_x(piece.min.x), ..piece }).cells() {
+                    let from = (cell - corner).as_usizevec3();
+                    let source = &cells[(from.y * rows + from.z) * width + from.x..][..run];
+                    blocks[Chunk::index(cell)..][..run].copy_from_slice(source);
+                }
+                if let Some(below) = self.chunks.get(&at) {
+                    let holes = blocks.iter_mut().zip(below.blocks()).filter(|(block, _)| **block == BlockId::AIR);
+                    holes.for_each(|(block, below)| *block = below);
+                }
+                (at, Chunk::from_blocks(&blocks))
+            };
+            let chunks = (first.x..=range.max.x).map(|x| cut(first.with_x(x)));
+            Ok(chunks.filter(|(_, chunk)| !chunk.is_air()).collect())
+        };
+        let firsts: Vec<_> = range.cells().filter(|chunk| chunk.x == range.min.x).collect();
+        let rows: Vec<Vec<_>> = firsts.into_par_iter().map_init(Vec::new, row).collect::<Outcome<_>>()?;
+        self.chunks.extend(rows.into_iter().flatten());
+        Ok(())
+    }
+
+    /// Lays single blocks over what is there, in order. Air erases nothing.
+    pub(super) fn scatter(&mut self, blocks: impl Iterator<Item = (IVec3, BlockId)>) -> Outcome<()> {
+        let kept = self.kept;
+        for (position, block) in blocks.filter(|&(position, block)| block != BlockId::AIR && kept.contains(position)) {
+            self.chunks.entry(chunk_of(position)).or_default().set(position, block);
+            self.check_room(0)?;
+        }
+        // Packing afresh forgets the blocks that were wholly overwritten.
+        self.chunks.par_iter_mut().for_each(|(_, chunk)| *chunk = Chunk::from_blocks(&chunk.blocks()));
+        Ok(())
+    }
+
+    fn check_room(&self, more: u64) -> Outcome<()> {
+        let chunks = more.saturating_add(self.chunks.len() as u64);
+        require!(chunks <= limits::STRUCTURE_CHUNKS, "it spans more than {} chunks", limits::STRUCTURE_CHUNKS);
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Structure {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("Structure").field("chunks", &self.chunks.len()).finish_non_exhaustive()
+    }
+}
+
+/// The registry's id for each of a palette's.
+fn ids_in(registry: &Registry, palette: &Palette) -> Vec<BlockId> {
+    let named = palette.entries().map(|(_, name)| registry.id(name).unwrap_or_default());
+    [BlockId::AIR].into_iter().chain(named).collect()
+}

@@ -1,0 +1,8 @@
+//! Tests of the importers. Those that need real files read them from `ASHVOX_SAMPLES`, and those that need the
+//! game's assets from `ASHVOX_VANILLA`; without the variable they say that they were skipped.
+#![cfg(feature = "import")]
+
+mod bad_files;
+mod samples;
+mod support;
+mod vox;
