@@ -6,8 +6,8 @@ use super::state::State;
 /// An sRGB colour, written `0xRRGGBB`.
 pub type Rgb = u32;
 
-pub const GRASS: Rgb = 0x8cbf55;
-pub const FOLIAGE: Rgb = 0x6fae38;
+const GRASS: Rgb = 0x8cbf55;
+const FOLIAGE: Rgb = 0x6fae38;
 pub const WHITE: Rgb = 0xffffff;
 
 pub fn channels(colour: Rgb) -> [u8; 3] {

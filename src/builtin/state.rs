@@ -40,8 +40,11 @@ impl<'a> State<'a> {
     }
 
     pub fn facing(self) -> Option<Face> {
-        let facing = self.get("facing");
-        Face::ALL.into_iter().find(|face| DIRECTIONS[face.index()] == facing)
+        Self::direction(self.get("facing"))
+    }
+
+    pub fn direction(word: &str) -> Option<Face> {
+        Face::ALL.into_iter().find(|face| DIRECTIONS[face.index()] == word)
     }
 }
 

@@ -1,0 +1,58 @@
+//! Plants, snow and fluids.
+
+use super::cuboid::{CUBE, mirrored_if};
+use super::{Piece, Pose, Solid, pointing};
+use crate::builtin::materials::WATER;
+use crate::builtin::paint::{Paint, Pattern};
+use crate::builtin::state::State;
+use crate::geom::Face;
+
+fn layer(height: u8, paint: Paint) -> Vec<Piece> {
+    vec![Piece::boxes([[0, 0, 0, 16, height.into(), 16]], paint)]
+}
+
+/// A source fills its cell, as a state cannot tell whether more lies above. Each level of flow is an eighth lower.
+pub fn fluid(state: State, paint: Paint) -> Vec<Piece> {
+    layer(16 - 2 * state.number("level").filter(|&level| level < 8).unwrap_or(0), paint)
+}
+
+pub fn snow(state: State, paint: Paint) -> Vec<Piece> {
+    layer(2 * state.number("layers").unwrap_or(1).clamp(1, 8), paint)
+}
+
+/// Whether a plant stands in water, which would otherwise have a hole around it.
+fn is_submerged(state: State) -> bool {
+    state.flag("waterlogged") || matches!(state.name, "kelp" | "kelp_plant" | "seagrass" | "tall_seagrass")
+}
+
+pub fn plant(state: State, paint: Paint) -> Vec<Piece> {
+    let water = is_submerged(state).then(|| Piece::boxes([CUBE], WATER));
+    [Piece::new(Solid::Cross(16), paint)].into_iter().chain(water).collect()
+}
+
+/// A plant that rises out of the ground until it is `ripe`.
+pub fn crop(state: State, paint: Paint, ripe: u8) -> Vec<Piece> {
+    vec![Piece::new(Solid::Cross(6 + 10 * state.number("age").unwrap_or(ripe).min(ripe) / ripe), paint)]
+}
+
+/// A sheet on each side that the state names, or on every side if it names none.
+pub fn creeper(state: State, paint: Paint) -> Vec<Piece> {
+    let clings = |side: &Face| state.side(*side) == "true";
+    let is_loose = !Face::ALL.iter().any(clings);
+    let sides = Face::ALL.into_iter().filter(|side| is_loose || clings(side));
+    let paint = Paint { pattern: Pattern::Creeper, ..paint };
+    sides.map(|side| Piece::new(Solid::Sheet, paint).posed(Pose::Pointing(side.opposite()))).collect()
+}
+
+pub fn crystals(state: State, paint: Paint) -> Vec<Piece> {
+    vec![pointing(state, Solid::Crystals, Paint { pattern: Pattern::Fibre, ..paint })]
+}
+
+pub fn dripstone(state: State, paint: Paint) -> Vec<Piece> {
+    let steps = match state.get("thickness") {
+        "base" | "middle" => [[3, 0, 3, 13, 8, 13], [4, 8, 4, 12, 16, 12]],
+        "frustum" => [[4, 0, 4, 12, 8, 12], [5, 8, 5, 11, 16, 11]],
+        _ => [[6, 0, 6, 10, 6, 10], [7, 6, 7, 9, 12, 9]],
+    };
+    vec![Piece::boxes(steps.map(|step| mirrored_if(state.get("vertical_direction") == "down", 1, step)), paint)]
+}
