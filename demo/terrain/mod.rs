@@ -1,0 +1,71 @@
+//! An endless landscape of the built-in blocks. Every chunk is a pure function of the seed and its position.
+
+mod blocks;
+mod buildings;
+mod column;
+mod dice;
+mod flora;
+mod land;
+mod plot;
+mod spawn;
+#[cfg(test)]
+mod tests;
+mod underground;
+
+use std::cell::RefCell;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use ashvox::glam::{IVec2, IVec3, Vec3Swizzles};
+use ashvox::{Bounds, BoxError, Chunk, ChunkSource, Registry};
+
+use self::blocks::Blocks;
+use self::column::Column;
+use self::dice::Dice;
+use self::land::{CEILING, FLOOR, Field, Land};
+
+/// How far the land goes on, in blocks. It leaves room for arithmetic on positions.
+const EDGE: i32 = 1 << 29;
+
+/// Seas, rivers, meadows, forests, deserts and mountains, over caves.
+pub struct Terrain {
+    /// Tells this terrain's cached columns from another's.
+    id: u32,
+    blocks: Blocks,
+    land: Land,
+    tunnels: [Field; 2],
+    dice: Dice,
+}
+
+impl Terrain {
+    /// The landscape of a seed. The registry must hold every state of [`ashvox::builtin::names`].
+    pub fn new(registry: &Registry, seed: u64) -> anyhow::Result<Self> {
+        static NEXT_ID: AtomicU32 = AtomicU32::new(0);
+        let mut dice = Dice(seed);
+        Ok(Self {
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            blocks: Blocks::find(registry)?,
+            land: Land::new(&mut dice),
+            tunnels: [(); 2].map(|()| Field::new(&mut dice, 230.0, 1)),
+            dice: Dice(dice.bits()),
+        })
+    }
+}
+
+impl ChunkSource for Terrain {
+    fn load(&self, chunk: IVec3) -> Result<Chunk, BoxError> {
+        thread_local! {
+            /// The loader asks for a column's chunks one after another, so one entry is enough.
+            static LAST: RefCell<Option<((u32, IVec2), Column)>> = const { RefCell::new(None) };
+        }
+        let key = (self.id, chunk.xz());
+        LAST.with_borrow_mut(|last| {
+            last.take_if(|(cached, _)| *cached != key);
+            let (_, column) = last.get_or_insert_with(|| (key, self.column(chunk.xz())));
+            Ok(self.cut(column, chunk))
+        })
+    }
+
+    fn bounds(&self) -> Bounds {
+        Bounds::new([-EDGE, FLOOR, -EDGE], [EDGE, CEILING, EDGE]).chunks()
+    }
+}
