@@ -32,7 +32,7 @@ impl Terrain {
 
     /// The least corner of the floor, in the few columns that are chosen and are level and dry.
     fn building_site(&self, column_corner: IVec2) -> Option<IVec3> {
-        if !self.dice.at(raise(column_corner, i32::MAX)).chance(0.03) {
+        if !self.dice.at(raise(column_corner, i32::MAX)).chance(0.06) {
             return None;
         }
         let (corner, mut lowest, mut highest) = (column_corner + MARGIN, i32::MAX, i32::MIN);

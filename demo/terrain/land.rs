@@ -57,8 +57,8 @@ impl Site {
             _ if self.height() < SEA_LEVEL => Biome::Water,
             _ if self.is_arid && slope > 0.8 => Biome::Mesa,
             _ if self.is_arid => Biome::Desert,
-            ..-0.8 if slope < 1.5 => Biome::Snowfield,
-            _ if slope > 1.25 => Biome::Crag,
+            ..-0.72 if slope < 2.5 * -self.warmth => Biome::Snowfield,
+            _ if slope > 1.35 => Biome::Crag,
             _ if self.is_freezing() => Biome::Tundra,
             _ if self.elevation < 1.5 + 1.5 * self.warmth => Biome::Beach,
             ..-0.3 => Biome::Taiga,
@@ -101,6 +101,7 @@ pub struct Land {
     hills: Field,
     ranges: Field,
     ridges: Field,
+    bumps: Field,
     rivers: Field,
     warmth: Field,
     woods: Field,
@@ -114,6 +115,7 @@ impl Land {
             hills: Field::new(dice, 170.0, 4),
             ranges: Field::new(dice, 750.0, 1),
             ridges: Field::new(dice, 330.0, 5).ridged(),
+            bumps: Field::new(dice, 30.0, 2),
             rivers: Field::new(dice, 900.0, 3),
             warmth: Field::new(dice, 1500.0, 1),
             woods: Field::new(dice, 240.0, 2),
@@ -124,19 +126,22 @@ impl Land {
     pub fn site(&self, spot: IVec2) -> Site {
         let (inland, hills) = (self.continents.at(spot) + 0.33, self.hills.at(spot));
         let climate = 0.75 * self.warmth.at(spot) + 0.06 * hills + 0.05;
+        let dryness = ramp(0.35, 0.47, climate);
         let from_river = (self.rivers.at(spot) + 0.035 * hills).abs();
 
         let mut elevation =
             inland * if inland < 0.0 { 45.0 } else { 15.0 } + hills * (5.0 + 11.0 * ramp(0.0, 0.6, inland));
         // Mountains keep back from coasts and rivers, which gives them foothills and wide valleys.
-        let range = ramp(-0.1, 0.7, self.ranges.at(spot)) * ramp(0.0, 0.45, inland) * ramp(0.0, 0.33, from_river);
+        let range = ramp(-0.2, 0.6, self.ranges.at(spot)) * ramp(0.0, 0.55, inland) * ramp(0.0, 0.45, from_river);
         if range > 0.0 {
             let ridge = 0.5 + 0.55 * self.ridges.at(spot);
             let rise = range * (12.0 + 100.0 * ridge * ridge);
-            elevation += rise.lerp(terraced(0.5 * rise), ramp(0.35, 0.47, climate));
+            elevation += rise.lerp(terraced(0.5 * rise), dryness);
         }
+        // High ground is rough and lowland nearly smooth.
+        elevation += self.bumps.at(spot) * (0.5 + 3.2 * ramp(8.0, 60.0, elevation)) * (1.0 - 0.8 * dryness);
         let river_bed = elevation.min(-3.5 + 2.0 * hills);
-        elevation = river_bed.lerp(elevation, ramp(0.0, 0.06 + 0.004 * elevation.max(0.0), from_river));
+        elevation = river_bed.lerp(elevation, ramp(0.0, 0.06 + 0.007 * elevation.max(0.0), from_river));
 
         let is_arid = climate > 0.45;
         Site { elevation, warmth: climate.min(0.15) - elevation.max(0.0) / 95.0, is_arid }
@@ -150,7 +155,7 @@ impl Land {
 
     /// From 0 in open meadow to 1 in deep forest.
     pub fn woodedness(&self, spot: IVec2) -> f32 {
-        ramp(-0.05, 0.4, self.woods.at(spot))
+        ramp(-0.15, 0.35, self.woods.at(spot))
     }
 
     /// From -1 to 1, alike over a few dozen blocks, so that flowers and trees of a kind grow together.

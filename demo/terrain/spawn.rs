@@ -12,14 +12,19 @@ use super::plot::{raise, square};
 const EYE_HEIGHT: f64 = 1.62;
 const CANDIDATES: usize = 300;
 const BEARINGS: usize = 16;
+/// How many kinds of thing are worth seeing.
+const SIGHTS: usize = 4;
 
 impl Terrain {
     /// A camera at eye height in an open meadow near the origin, turned to the best view of water and mountains.
     pub fn spawn(&self) -> Camera {
         // A sunflower spiral covers the plane evenly, nearest first.
         let spiral = (0..).map(|turn| (Vec2::from_angle(turn as f32 * 2.4) * 22.0 * (turn as f32).sqrt()).as_ivec2());
-        let meadows =
-            spiral.filter(|&spot| self.land.woodedness(spot) == 0.0 && self.land.survey(spot).1 == Biome::Green);
+        let meadows = spiral.filter(|&spot| {
+            let (height, biome) = self.land.survey(spot);
+            let is_level = square(2).all(|step| (self.land.site(spot + step * 6 - 3).height() - height).abs() <= 1);
+            biome == Biome::Green && is_level && height > SEA_LEVEL + 6 && self.land.woodedness(spot) < 0.05
+        });
         let mut views: Vec<_> = meadows.take(CANDIDATES).map(|spot| (self.best_view(spot), spot)).collect();
         views.sort_by(|((a, _), _), ((b, _), _)| b.total_cmp(a));
         let ((_, bearing), spot) = *views.iter().find(|view| self.is_clear(view.1)).unwrap_or(&views[0]);
@@ -34,16 +39,17 @@ impl Terrain {
         let views = (0..BEARINGS).map(|middle| {
             let seen = [BEARINGS - 1, 0, 1].map(|turn| sights[(middle + turn) % BEARINGS]);
             // Roots favour some of everything over much of one thing.
-            let score = (0..3).map(|kind| seen.iter().map(|amounts| amounts[kind]).sum::<f32>().sqrt()).sum();
+            let score = (0..SIGHTS).map(|kind| seen.iter().map(|amounts| amounts[kind]).sum::<f32>().sqrt()).sum();
             (score, bearing(middle))
         });
         views.fold((0.0, Vec2::X), |best, view| if view.0 > best.0 { view } else { best })
     }
 
-    /// How much water, forest and mountain shows along a line from a spot.
-    fn sights(&self, spot: IVec2, bearing: Vec2) -> [f32; 3] {
+    /// How much water, forest, mountain and building shows along a line from a spot.
+    fn sights(&self, spot: IVec2, bearing: Vec2) -> [f32; SIGHTS] {
         let eye = self.land.site(spot).height() as f32 + 2.0;
-        let (mut skyline, [mut water, mut forest, mut mountain]) = (-0.4, [0.0; 3]);
+        let (mut skyline, [mut water, mut forest, mut mountain, mut building]) = (-0.4, [0.0; SIGHTS]);
+        let mut openness = 1.0;
         for distance in [8.0, 18.0, 32.0, 50.0, 75.0, 105.0, 140.0, 180.0] {
             let there = spot + (bearing * distance).as_ivec2();
             let height = self.land.site(there).height();
@@ -51,14 +57,19 @@ impl Terrain {
             let rise = (height.max(SEA_LEVEL) as f32 + canopy - eye) / distance;
             let shown = (rise - skyline).max(0.0);
             match height {
+                _ if (15.0..40.0).contains(&distance) && shown > 0.0 && self.is_built_on(there) => building = 0.2,
                 ..SEA_LEVEL => water += 3.0 * shown,
                 35.. if distance > 100.0 => mountain += 2.0 * shown,
                 _ if distance > 40.0 => forest += shown * canopy / 8.0,
                 _ => {}
             }
             skyline += shown;
+            if distance < 80.0 && skyline > 0.15 {
+                openness = 0.1;
+            }
         }
-        [water, forest, mountain]
+        // A slope close ahead spoils whatever shows above it.
+        [water, forest, mountain, building].map(|amount| amount * openness)
     }
 
     /// Whether nothing stands on a spot, and nothing taller than a flower near it.

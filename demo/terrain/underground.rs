@@ -8,7 +8,6 @@ use super::land::FLOOR;
 
 pub type Cells = [BlockId; Chunk::VOLUME];
 
-const DEEP_ROCK_BELOW: i32 = -30;
 /// The cave noise is sampled this many blocks apart.
 const STEP: i32 = 4;
 const SAMPLES: i32 = CHUNK_SIDE / STEP + 1;
@@ -19,21 +18,20 @@ impl Terrain {
     /// The chunk with the least cell `origin`, as rock with veins of ore.
     pub(super) fn rock(&self, origin: IVec3) -> Cells {
         let blocks = &self.blocks;
-        let mut cells = [blocks.stone; Chunk::VOLUME];
-        for (y, layer) in (origin.y..DEEP_ROCK_BELOW).zip(cells.chunks_mut(CHUNK_SIDE.pow(2) as usize)) {
-            layer.fill(if y == FLOOR { blocks.bedrock } else { blocks.deepslate });
-        }
-        let ores: &[_] = match origin.y {
-            ..-16 => &[blocks.iron_ore, blocks.gold_ore, blocks.diamond_ore],
-            _ => &[blocks.coal_ore, blocks.coal_ore, blocks.iron_ore],
+        let (rock, ores): (_, &[_]) = match origin.y {
+            FLOOR => (blocks.deepslate, &[blocks.deepslate_diamond_ore]),
+            ..-16 => (blocks.stone, &[blocks.coal_ore, blocks.iron_ore, blocks.gold_ore]),
+            _ => (blocks.stone, &[blocks.coal_ore, blocks.coal_ore, blocks.iron_ore]),
         };
+        let mut cells = [rock; Chunk::VOLUME];
+        if origin.y == FLOOR {
+            cells[..Chunk::index(IVec3::Y)].fill(blocks.bedrock);
+        }
         let mut dice = self.dice.at(origin + 1);
+        let mut scatter = |least, most| IVec3::from_array([(); 3].map(|()| dice.between(least, most)));
         for &ore in ores {
-            let vein = IVec3::from_array([(); 3].map(|()| dice.between(1, CHUNK_SIDE - 3)));
-            for _ in 0..10 {
-                let cell = &mut cells[Chunk::index(vein + IVec3::from_array([(); 3].map(|()| dice.between(0, 2))))];
-                *cell = if *cell == blocks.stone { ore } else { *cell };
-            }
+            let vein = scatter(1, CHUNK_SIDE - 3);
+            (0..10).for_each(|_| cells[Chunk::index(vein + scatter(0, 2))] = ore);
         }
         cells
     }

@@ -40,7 +40,7 @@ const NAMES: &str = "
     ashvox:oak_log ashvox:birch_log ashvox:spruce_log ashvox:oak_leaves ashvox:birch_leaves ashvox:spruce_leaves
     ashvox:maple_leaves ashvox:cherry_leaves ashvox:sand ashvox:sandstone ashvox:red_sandstone ashvox:terracotta
     ashvox:gravel ashvox:clay ashvox:snow_block ashvox:ice ashvox:deepslate ashvox:bedrock ashvox:coal_ore
-    ashvox:iron_ore ashvox:gold_ore ashvox:diamond_ore ashvox:crystal ashvox:water ashvox:short_grass ashvox:fern
+    ashvox:iron_ore ashvox:gold_ore ashvox:deepslate_diamond_ore ashvox:crystal ashvox:water ashvox:short_grass ashvox:fern
     ashvox:poppy ashvox:dandelion ashvox:daisy ashvox:lupin ashvox:red_mushroom ashvox:dead_bush ashvox:reeds
     ashvox:lily_pad ashvox:cactus ashvox:oak_fence ashvox:stone_brick_slab ashvox:spruce_slab
     ashvox:spruce_stairs[facing=north] ashvox:spruce_stairs[facing=east] ashvox:spruce_stairs[facing=south]
