@@ -6,7 +6,7 @@ use super::Bounds;
 use crate::error::{Result, ensure};
 
 /// How far an orthographic camera sees, in blocks. A power of two, so that depth scales exactly.
-const ORTHOGRAPHIC_RANGE: f64 = 65536.0;
+const ORTHOGRAPHIC_RANGE: f64 = 16384.0;
 
 /// How the view maps to the picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,7 +16,7 @@ pub enum Projection {
         /// The vertical field of view, in degrees, between 0 and 180.
         fov: f64,
     },
-    /// Rays are parallel and start on the plane through the eye.
+    /// Rays are parallel, start on the plane through the eye and reach 16,384 blocks.
     Orthographic {
         /// The height of the picture, in blocks.
         height: f64,

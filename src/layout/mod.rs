@@ -81,4 +81,11 @@ macro_rules! structs {
     };
 }
 
+macro_rules! shared {
+    ($($section:ident { $($body:tt)* })*) => { $($section! { $($body)* })* };
+}
+
 include!("shared.rs");
+
+#[cfg(test)]
+mod tests;

@@ -1,95 +1,235 @@
 // Included by `layout/mod.rs` as Rust and by `build.rs` as GLSL.
 
-constants! {
-    /// Model positions and face texture coordinates are fixed point, so that faces which meet do so exactly.
-    UNITS_PER_BLOCK: int = 4096;
-    /// How many blocks a model may stick out of its own cell.
-    MAX_REACH: int = 6;
-    /// A chunk's instances are sorted into a run for each facing, then one for meshes.
-    MESH_RUN: uint = 6;
-    RUNS: uint = 7;
-    /// A hardware instance covers `4^n` records, for `n` up to this.
-    MAX_COPIES_LOG4: uint = 3;
-    /// The shade of a surface that lighting leaves alone.
-    FULL_SHADE: uint = 250;
-    /// The instances that one culling work item covers.
-    GROUP_SIZE: uint = 8;
-    WORKGROUP_SIZE: uint = 64;
-}
+shared! {
+    constants {
+        /// Model positions and face texture coordinates are fixed point, so that faces which meet do so exactly.
+        UNITS_PER_BLOCK: int = 4096;
+        /// How many blocks a model may stick out of its own cell.
+        MAX_REACH: int = 6;
+        /// A chunk's instances are sorted into a run for each facing, then one for meshes.
+        MESH_RUN: uint = 6;
+        RUNS: uint = 7;
+        /// A hardware instance covers `4^n` records, for `n` up to this.
+        MAX_COPIES_LOG4: uint = 3;
+        /// The shade of a surface that lighting leaves alone.
+        FULL_SHADE: uint = 250;
+        /// The instances that one culling work item covers.
+        GROUP_SIZE: uint = 8;
+        WORKGROUP_SIZE: uint = 64;
+        /// The most workgroups along one axis that every device allows.
+        MAX_WORKGROUPS: uint = 65535;
+        /// The side of the depth pyramid's workgroups.
+        PYRAMID_TILE: uint = 8;
+        /// A texel of the pyramid's finest level spans two to the power of this many pixels.
+        PYRAMID_SHIFT: uint = 2;
+        /// Culled instances hold 16-bit positions relative to the camera's chunk.
+        MAX_DISTANCE: uint = 2047;
 
-fields! {
-    // `Instance::shape`: the least cell in the chunk, and the size less one along the face's tangents.
-    SHAPE_X = 0..4;
-    SHAPE_Y = 4..8;
-    SHAPE_Z = 8..12;
-    SHAPE_WIDTH = 12..16;
-    SHAPE_HEIGHT = 16..20;
-    SHAPE_SIZE = 12..20;
-    SHAPE_RUN = 20..23;
-    /// Zero for a face on its cells' boundary, else one more than the blocks that the part sticks out of them.
-    SHAPE_SLACK = 23..26;
-    /// Whether the instance passed the last occlusion test. Only the culling shader writes it.
-    SHAPE_SEEN = 26..27;
+        // What a culling pass does.
+        /// Rewinds the cursors and empties the work lists.
+        PHASE_RESET: uint = 0;
+        /// Keeps what passed the last frame's occlusion test.
+        PHASE_SEEN: uint = 1;
+        /// Tests everything against the depth pyramid, and keeps what the phase before did not.
+        PHASE_NEW: uint = 2;
+        /// Keeps everything in range: culling is off.
+        PHASE_ALL: uint = 3;
 
-    // `Instance::part`.
-    PART_FACE = 0..8;
-    PART_BATCH = 8..31;
+        // Descriptor bindings.
+        BINDING_VIEW: uint = 0;
+        BINDING_MODELS: uint = 1;
+        BINDING_ATLAS: uint = 2;
+        BINDING_PYRAMID: uint = 3;
+        BINDING_PYRAMID_OUT: uint = 4;
+        BINDING_DEPTH: uint = 5;
+        BINDING_CHUNKS: uint = 6;
+        BINDING_INSTANCES: uint = 7;
+        BINDING_WORK: uint = 8;
+        BINDING_VISIBLE: uint = 9;
+        BINDING_CURSORS: uint = 10;
+        BINDING_RANGES: uint = 11;
+        BINDING_COMMANDS: uint = 12;
+        BINDING_COUNTS: uint = 13;
 
-    // `Run::bounds`: three coordinates of the least corner, then three of the greatest, each plus `MAX_REACH`.
-    BOUNDS_COORDINATE = 0..5;
-
-    // `Paint::tile` and `Paint::size`.
-    TILE_X = 0..12;
-    TILE_Y = 12..24;
-    TILE_PAGE = 24..32;
-    TILE_LAST_LEVEL = 24..28;
-    // `Paint::size`, for faces only.
-    TILE_FACE = 28..31;
-    TILE_TRANSPOSED = 31..32;
-
-    // `gl_VertexIndex`, the sum of an index and the draw's vertex offset. `SLOT` picks a record within the
-    // hardware instance, and has a spare bit so that a draw can start anywhere.
-    FACE_INDEX_CORNER = 0..2;
-    FACE_INDEX_SLOT = 2..9;
-    FACE_INDEX_BASE = 9..31;
-    MESH_INDEX_SLOT = 0..7;
-    MESH_INDEX_VERTEX = 7..29;
-    MESH_INDEX_COPIES_LOG4 = 29..31;
-}
-
-structs! {
-    /// A resident instance: a rectangle of merged faces, or one part of a model.
-    Instance {
-        shape: uint,
-        part: uint,
+        // Specialisation constants.
+        OPTION_PHASE: uint = 0;
+        OPTION_SAMPLES: uint = 1;
+        OPTION_ORTHOGRAPHIC: uint = 2;
+        OPTION_CUTOUT: uint = 3;
+        OPTION_BEST_FILTER: uint = 4;
+        OPTION_FOG: uint = 5;
+        OPTION_SKY: uint = 6;
+        OPTIONS: uint = 7;
     }
 
-    /// Where a surface's texture is in the atlas, and what multiplies it.
-    Paint {
-        tile: uint,
-        /// The width and height less one, as `TILE_X` and `TILE_Y`.
-        size: uint,
-        /// Bytes: the square roots of the tint's linear red, green and blue, then the shade.
-        colour: uint,
+    fields {
+        // `Instance::shape`: the least cell in the chunk, and the size less one along the face's tangents.
+        SHAPE_X = 0..4;
+        SHAPE_Y = 4..8;
+        SHAPE_Z = 8..12;
+        SHAPE_WIDTH = 12..16;
+        SHAPE_HEIGHT = 16..20;
+        SHAPE_SIZE = 12..20;
+        SHAPE_RUN = 20..23;
+        /// Zero for a face on its cells' boundary, else one more than the blocks that the part sticks out of them.
+        SHAPE_SLACK = 23..26;
+        /// Whether the instance passed the last occlusion test. Only the culling shader writes it.
+        SHAPE_SEEN = 26..27;
+
+        // `Instance::part`.
+        PART_FACE = 0..8;
+        PART_BATCH = 8..31;
+
+        // The halves of a packed box: three coordinates of five bits, each plus `MAX_REACH`.
+        BOX_LEAST = 0..15;
+        BOX_GREATEST = 15..30;
+        CORNER_X = 0..5;
+        CORNER_Y = 5..10;
+        CORNER_Z = 10..15;
+
+        // A work item's two words. Its chunk is relative to the camera's, and signed.
+        WORK_FIRST = 0..24;
+        WORK_LAST = 24..27;
+        /// Whether the run was drawn from in `PHASE_SEEN`, without which its instances' `SHAPE_SEEN` is stale.
+        WORK_SEEN = 27..28;
+        WORK_Z_HIGH = 28..32;
+        WORK_X = 0..12;
+        WORK_Y = 12..24;
+        WORK_Z_LOW = 24..32;
+
+        // The two words of a record in the world instance buffer. Its cell is relative to the camera's chunk.
+        VISIBLE_X = 0..16;
+        VISIBLE_Y = 16..32;
+        VISIBLE_Z = 0..16;
+        VISIBLE_SIZE = 16..24;
+        VISIBLE_WIDTH = 16..20;
+        VISIBLE_HEIGHT = 20..24;
+        VISIBLE_FACE = 24..32;
+
+        // `Paint::tile` and `Paint::size`.
+        TILE_X = 0..12;
+        TILE_Y = 12..24;
+        TILE_PAGE = 24..32;
+        TILE_LAST_LEVEL = 24..28;
+        // `Paint::size`, for faces only.
+        TILE_FACE = 28..31;
+        TILE_TRANSPOSED = 31..32;
+        // `Paint::size`, for meshes only.
+        TILE_REPEATS = 31..32;
+
+        // `gl_VertexIndex`, the sum of an index and the draw's vertex offset. `SLOT` picks a record within the
+        // hardware instance, and has a spare bit so that a draw can start anywhere.
+        FACE_INDEX_CORNER = 0..2;
+        FACE_INDEX_SLOT = 2..9;
+        FACE_INDEX_BASE = 9..31;
+        MESH_INDEX_SLOT = 0..7;
+        MESH_INDEX_VERTEX = 7..29;
+        MESH_INDEX_COPIES_LOG4 = 29..31;
     }
 
-    /// An entry of the shared vertex buffer: an axis-aligned rectangle, as two opposite corners.
-    ModelFace {
-        least: uint,
-        greatest: uint,
-        plane: int,
-        least_uv: uint,
-        greatest_uv: uint,
-        paint: Paint,
-    }
+    structs {
+        /// A resident instance: a rectangle of merged faces, or one part of a model.
+        Instance {
+            shape: uint,
+            part: uint,
+        }
 
-    /// An entry of the shared vertex buffer: a vertex of any other geometry.
-    ModelVertex {
-        x: int,
-        y: int,
-        z: int,
-        u: float,
-        v: float,
-        paint: Paint,
+        /// Where a surface's texture is in the atlas, and what multiplies it.
+        Paint {
+            tile: uint,
+            /// The width and height less one, as `TILE_X` and `TILE_Y`.
+            size: uint,
+            /// Bytes: the square roots of the tint's linear red, green and blue, then the shade.
+            colour: uint,
+        }
+
+        /// An entry of the shared vertex buffer: an axis-aligned rectangle, as two opposite corners.
+        ModelFace {
+            least: uint,
+            greatest: uint,
+            plane: int,
+            least_uv: uint,
+            greatest_uv: uint,
+            paint: Paint,
+        }
+
+        /// An entry of the shared vertex buffer: a vertex of any other geometry.
+        ModelVertex {
+            x: int,
+            y: int,
+            z: int,
+            u: float,
+            v: float,
+            paint: Paint,
+        }
+
+        /// A resident chunk. Its runs follow one another from `first`. A free slot is all zeros.
+        ChunkEntry {
+            /// The chunk's position, then its packed box.
+            place: ivec4,
+            first: uint,
+            /// A bit for each run that passed the last occlusion test. Only the culling shader writes it.
+            seen: uint,
+            /// Where each run ends, counted from `first`.
+            ends: uint[7],
+            boxes: uint[7],
+        }
+
+        /// The head of a work list: a `VkDispatchIndirectCommand`, then the number of items.
+        WorkHead {
+            x: uint,
+            y: uint,
+            z: uint,
+            items: uint,
+        }
+
+        /// A batch's range of the world instance buffer, and the geometry that its draws repeat.
+        BatchRange {
+            batch: uint,
+            first: uint,
+            /// Where the last phase's records end. Only the draws shader writes it.
+            drawn: uint,
+            first_index: uint,
+            indices_per_copy: uint,
+            vertex_offset: uint,
+            copies_log2: uint,
+            /// What a step of one record adds to the vertex offset.
+            slot_stride: uint,
+        }
+
+        /// A `VkDrawIndexedIndirectCommand`.
+        DrawCommand {
+            index_count: uint,
+            instance_count: uint,
+            first_index: uint,
+            vertex_offset: uint,
+            first_instance: uint,
+        }
+
+        /// The frame's camera and settings. Positions are relative to the least corner of the camera's chunk.
+        View {
+            clip_from_eye: mat4,
+            eye: vec4,
+            forward: vec4,
+            /// The offset from the central ray at the picture's top left, and its steps for one pixel right and down.
+            /// It adds to a perspective ray's direction, or to an orthographic ray's origin.
+            ray_corner: vec4,
+            ray_right: vec4,
+            ray_down: vec4,
+            /// Linear and premultiplied.
+            background: vec4,
+            /// The camera's chunk, then the render distance.
+            chunk: ivec4,
+            size: vec2,
+            /// Fog is `clamp(distance * x + y, 0, 1)`.
+            fog: vec2,
+            /// How far a face must grow to cover its pixels in spite of the rasteriser's rounding, at depth one.
+            margin: float,
+            /// How much of a surface's shade applies.
+            shading: float,
+            /// Level `n` of the depth pyramid starts at `x = pyramid_width - (pyramid_width >> n)`.
+            pyramid_width: int,
+            padding: int,
+        }
     }
 }

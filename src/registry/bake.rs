@@ -232,10 +232,12 @@ impl Triangles {
     fn add(&mut self, vertices: &[Vertex], triangles: &[[u32; 3]], paint: impl Fn(Vec3) -> Paint) {
         // Shading is flat, so triangles share a vertex only where their shades agree.
         let mut numbers = FxHashMap::default();
+        let repeats = vertices.iter().any(|vertex| (vertex.uv - 0.5).abs().max_element() > 0.501);
         for triangle in triangles {
             let [a, b, c] = triangle.map(|index| vertices[index as usize].position);
             let Some(normal) = (b - a).cross(c - a).try_normalize() else { continue };
-            let paint = paint(normal);
+            let mut paint = paint(normal);
+            paint.size |= TILE_REPEATS.put(repeats.into());
             for &index in triangle {
                 let number = *numbers.entry((index, paint.colour)).or_insert_with(|| {
                     let Vertex { position, uv } = vertices[index as usize];

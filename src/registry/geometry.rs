@@ -30,6 +30,23 @@ pub struct Pass {
     pub shape: Shape,
 }
 
+impl Pass {
+    pub const ALL: [Self; 6] = {
+        use {Opacity::*, Shape::*};
+        const fn pass(opacity: Opacity, shape: Shape) -> Pass {
+            Pass { opacity, shape }
+        }
+        [
+            pass(Opaque, Faces),
+            pass(Opaque, Mesh),
+            pass(Cutout, Faces),
+            pass(Cutout, Mesh),
+            pass(Translucent, Faces),
+            pass(Translucent, Mesh),
+        ]
+    };
+}
+
 /// Geometry of one block type that one ranged instanced draw covers. A cube is a single batch.
 #[derive(Clone, Copy, Debug)]
 pub struct Batch {

@@ -1,0 +1,30 @@
+// What every block shader starts from.
+
+#include "layout.glsl"
+
+#define GET(word, field) bitfieldExtract(uint(word), field.x, field.y)
+#define GET_SIGNED(word, field) bitfieldExtract(int(word), field.x, field.y)
+#define PUT(value, field) bitfieldInsert(0u, uint(value), field.x, field.y)
+
+layout(constant_id = OPTION_SAMPLES) const int SAMPLES = 1;
+layout(constant_id = OPTION_ORTHOGRAPHIC) const bool ORTHOGRAPHIC = false;
+
+layout(binding = BINDING_VIEW) uniform ViewBlock { View view; };
+
+// Faces are numbered west, east, down, up, north, south.
+uint axis_of(uint face) { return face >> 1; }
+bool is_positive(uint face) { return (face & 1) != 0; }
+
+// Reorders x, y, z to a face's first tangent, second tangent and normal.
+vec3 to_face(vec3 v, uint axis) { return axis == 0 ? v.zyx : axis == 1 ? v.xzy : v; }
+// Each of those orders is its own inverse.
+vec3 from_face(vec3 v, uint axis) { return to_face(v, axis); }
+
+// The ray through a point of the framebuffer, relative to the eye. Its direction advances by one in depth.
+// `precise` makes every pipeline compute the very same bits.
+void pixel_ray(vec2 point, out vec3 origin, out vec3 direction) {
+    precise vec3 aside = view.ray_corner.xyz + view.ray_right.xyz * point.x + view.ray_down.xyz * point.y;
+    precise vec3 ahead = ORTHOGRAPHIC ? view.forward.xyz : view.forward.xyz + aside;
+    origin = ORTHOGRAPHIC ? aside : vec3(0);
+    direction = ahead;
+}

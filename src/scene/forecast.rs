@@ -1,0 +1,49 @@
+//! What drawing a world would allocate, worked out without a device.
+
+use glam::DVec3;
+
+use super::{Allowance, Request, Scene};
+use crate::geom::chunk_at;
+use crate::layout::Instance;
+use crate::sizing::Limits;
+use crate::world::World;
+
+/// The device memory that a renderer takes for the chunks in range, by the renderer's own extraction and paging.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Forecast {
+    /// The chunks that have an instance.
+    pub chunks: u64,
+    /// As [`Statistics::instance_bytes`](crate::Statistics::instance_bytes).
+    pub instance_bytes: u64,
+    /// As [`Statistics::page_bytes`](crate::Statistics::page_bytes).
+    pub page_bytes: u64,
+    /// The registry's atlas and model buffers.
+    pub asset_bytes: u64,
+    /// The distance that would be drawn, if the budget does not hold the one asked for.
+    pub distance_that_fits: Option<u32>,
+}
+
+impl Forecast {
+    /// For a camera at `eye`, with `budget` bytes for the pages and assets. A streamed world counts as it is loaded.
+    pub fn new(world: &World, eye: DVec3, distance: u32, limits: Limits, budget: u64) -> Self {
+        let (geometry, atlas) = (world.registry().geometry(), world.registry().atlas());
+        let texels: usize = atlas.levels.iter().map(Vec::len).sum();
+        let asset_bytes = (size_of_val(&*geometry.vertices) + size_of_val(&*geometry.indices) + texels) as u64;
+        let allowance = Allowance { limits, bytes: budget.saturating_sub(asset_bytes), retiring: 0 };
+        let request = Request { centre: chunk_at(eye), distance, allowance, upload_bytes: u64::MAX, wait: true };
+        let mut scene = Scene::default();
+        scene.update(world, request);
+        while !scene.is_complete() {
+            scene.update(world, request);
+        }
+        let used = scene.pages.used();
+        Self {
+            chunks: used.chunks,
+            instance_bytes: used.instances * size_of::<Instance>() as u64,
+            page_bytes: scene.pages.bytes(),
+            asset_bytes,
+            distance_that_fits: scene.cut().map(|shells| shells.saturating_sub(1)),
+        }
+    }
+}

@@ -1,0 +1,300 @@
+//! Decides which chunks are resident and where, and what the device must copy. It needs no device itself.
+//!
+//! A chunk that comes into range is queued, extracted by a worker, and placed in a page, nearest first. An edited
+//! chunk skips the queue: it is extracted and placed within the frame, under a new ticket that voids any older job.
+
+mod forecast;
+mod page;
+mod pages;
+mod pressure;
+mod reach;
+mod spans;
+mod workers;
+
+pub use forecast::Forecast;
+pub use page::{Page, Ranges};
+pub use pages::{Allowance, Pages};
+
+use std::cmp::Reverse;
+use std::time::{Duration, Instant};
+
+use glam::IVec3;
+use rustc_hash::FxHashMap;
+
+use crate::extract::Surroundings;
+use crate::geom::{Bounds, Face, chunk_distance};
+use crate::layout::{Instance, MAX_DISTANCE};
+use crate::sizing::Load;
+use crate::world::{Bookmark, Change, World};
+use page::Placement;
+use pages::NoRoom;
+use reach::Reach;
+use workers::{Job, Outcome, Workers};
+
+/// Resident chunks stay until they are this much further than those that load.
+const HYSTERESIS: u32 = 1;
+/// Bounds the calling thread's work in a frame that does not wait.
+const CHUNKS_PER_FRAME: usize = 256;
+
+/// What a frame asks of the scene.
+#[derive(Clone, Copy)]
+pub struct Request {
+    pub centre: IVec3,
+    pub distance: u32,
+    pub allowance: Allowance,
+    /// Placing stops after this many bytes, edits aside.
+    pub upload_bytes: u64,
+    /// Whether to extract on the spot instead of in the background.
+    pub wait: bool,
+}
+
+/// A chunk in range that is not air.
+#[derive(Default)]
+struct Entry {
+    /// The extraction that it awaits, if any.
+    ticket: Option<u64>,
+    placement: Option<Placement>,
+}
+
+#[derive(Default)]
+pub struct Scene {
+    pub pages: Pages,
+    /// The time spent waiting for extraction.
+    pub extraction_time: Duration,
+    bookmark: Option<Bookmark>,
+    centre: IVec3,
+    /// The shells of chunks that the caller wants, as far as the world has any.
+    shells: u32,
+    reach: Reach,
+    /// Every chunk in here that can be extracted has an entry.
+    range: Option<Bounds>,
+    entries: FxHashMap<IVec3, Entry>,
+    last_ticket: u64,
+    /// How many entries have a ticket.
+    awaited: usize,
+    queue: Vec<(IVec3, u64)>,
+    workers: Workers,
+    extracted: Vec<Outcome>,
+}
+
+impl Scene {
+    pub fn update(&mut self, world: &World, request: Request) {
+        let edited = self.follow(world);
+        self.centre = request.centre;
+        self.shells = request.distance.min(MAX_DISTANCE).min(farthest(world.extent(), request.centre)) + 1;
+        let before = self.pages.bytes();
+        self.fit_allowance(request.allowance);
+        let retiring = request.allowance.retiring + before - self.pages.bytes();
+        let request = Request { allowance: Allowance { retiring, ..request.allowance }, ..request };
+        self.move_range(world);
+
+        let edits = edited.into_iter().filter_map(|at| self.renew(world, at)).collect();
+        let mut edits = self.extract_now(world, edits);
+        self.sort_nearest_last(&mut edits);
+        self.place(world, &mut edits, request.allowance, (usize::MAX, &mut { u64::MAX }));
+        self.extracted.append(&mut edits);
+
+        let mut upload_bytes = request.upload_bytes;
+        loop {
+            self.run_queue(world, request.wait);
+            let mut extracted = std::mem::take(&mut self.extracted);
+            self.sort_nearest_last(&mut extracted);
+            let most = if request.wait { usize::MAX } else { CHUNKS_PER_FRAME };
+            self.place(world, &mut extracted, request.allowance, (most, &mut upload_bytes));
+            self.extracted = extracted;
+            if !self.is_complete() || !self.find_more_work(world, request.allowance) {
+                break;
+            }
+        }
+        self.pages.list.retain(|page| page.used.chunks > 0);
+    }
+
+    /// Whether every chunk that the world has in range, and that fits, is resident as it is now.
+    pub fn is_complete(&self) -> bool {
+        self.awaited == 0
+    }
+
+    /// The shells that are drawn, counting the camera's chunk as one, if the budget allows fewer than wanted.
+    pub fn cut(&self) -> Option<u32> {
+        Some(self.reach.drawn(self.shells)).filter(|&drawn| drawn < self.shells)
+    }
+
+    /// Reads the world's journal. Queues what arrived, and returns the edited chunks.
+    fn follow(&mut self, world: &World) -> Vec<IVec3> {
+        let mut edited = Vec::new();
+        let previous = self.bookmark.replace(world.journal().end());
+        match previous.and_then(|bookmark| world.journal().since(bookmark)) {
+            Some(changes) => changes.for_each(|change| match change {
+                Change::Edited(at) => edited.push(at),
+                Change::Arrived(at) => {
+                    self.discover(world, at);
+                    Face::ALL.into_iter().for_each(|face| self.discover(world, at + face.normal()));
+                }
+            }),
+            None if previous.is_some_and(|bookmark| bookmark.is_in(world.journal())) => {
+                edited.extend(self.entries.keys().copied().chain(world.chunks().map(|(at, _)| at)));
+            }
+            None => {
+                self.forget_where(|_| true);
+                (self.range, self.reach) = (None, Reach::Unlimited);
+            }
+        }
+        edited.sort_unstable_by_key(IVec3::to_array);
+        edited.dedup();
+        edited
+    }
+
+    /// Forgets the chunks that have left the range, and queues those that have entered it.
+    fn move_range(&mut self, world: &World) {
+        let range = within(self.centre, self.reach.loaded(self.shells));
+        let previous = self.range.replace(range).unwrap_or(Bounds::EMPTY);
+        if range == previous {
+            return;
+        }
+        let kept = within(self.centre, self.reach.loaded(self.shells) + HYSTERESIS);
+        self.forget_where(|at| !kept.contains(at));
+        let entering = range.intersection(world.extent()).without(previous);
+        if entering.clone().map(Bounds::volume).sum::<u64>() < world.chunks().len() as u64 {
+            entering.flat_map(Bounds::cells).for_each(|at| self.discover(world, at));
+        } else {
+            world.chunks().for_each(|(at, _)| self.discover(world, at));
+        }
+    }
+
+    fn in_range(&self, at: IVec3) -> bool {
+        self.range.is_some_and(|range| range.contains(at))
+    }
+
+    fn discover(&mut self, world: &World, at: IVec3) {
+        if self.in_range(at) && !self.entries.contains_key(&at) && Surroundings::are_known(world, at) {
+            self.enqueue(at);
+        }
+    }
+
+    fn enqueue(&mut self, at: IVec3) {
+        let ticket = self.issue_ticket(at);
+        self.queue.push((at, ticket));
+    }
+
+    fn issue_ticket(&mut self, at: IVec3) -> u64 {
+        self.last_ticket += 1;
+        self.awaited += usize::from(self.entries.entry(at).or_default().ticket.replace(self.last_ticket).is_none());
+        self.last_ticket
+    }
+
+    fn awaits(&self, at: IVec3, ticket: u64) -> bool {
+        self.entries.get(&at).is_some_and(|entry| entry.ticket == Some(ticket))
+    }
+
+    /// The job that brings a chunk up to date. A chunk that is not to be drawn is forgotten instead.
+    fn renew(&mut self, world: &World, at: IVec3) -> Option<Job> {
+        let around = self.in_range(at).then(|| Surroundings::of(world, at)).flatten();
+        if around.is_none() {
+            self.forget(at);
+        }
+        around.map(|around| Job { ticket: self.issue_ticket(at), around })
+    }
+
+    fn forget(&mut self, at: IVec3) {
+        let Some(entry) = self.entries.remove(&at) else { return };
+        self.awaited -= usize::from(entry.ticket.is_some());
+        if let Some(placement) = entry.placement {
+            self.pages.remove(placement);
+        }
+    }
+
+    fn forget_where(&mut self, goes: impl Fn(IVec3) -> bool) {
+        let going: Vec<_> = self.entries.keys().copied().filter(|&at| goes(at)).collect();
+        going.into_iter().for_each(|at| self.forget(at));
+    }
+
+    fn extract_now(&mut self, world: &World, jobs: Vec<Job>) -> Vec<Outcome> {
+        let start = Instant::now();
+        let outcomes = workers::run_now(world.registry(), jobs);
+        self.extraction_time += start.elapsed();
+        outcomes
+    }
+
+    fn run_queue(&mut self, world: &World, wait: bool) {
+        self.extracted.extend(self.workers.finished());
+        if wait && self.workers.busy > 0 {
+            // Doing the background's jobs again beats blocking on a pool that this thread may be part of.
+            self.workers = Workers::default();
+            self.queue = self.entries.iter().filter_map(|(&at, entry)| Some((at, entry.ticket?))).collect();
+        }
+        let count = if wait {
+            usize::MAX
+        } else {
+            (4 * CHUNKS_PER_FRAME).saturating_sub(self.workers.busy + self.extracted.len())
+        };
+        let start = self.queue.len().saturating_sub(if wait { count } else { count.min(CHUNKS_PER_FRAME) });
+        if (1..self.queue.len()).contains(&start) {
+            self.queue.select_nth_unstable_by_key(start, |&(at, _)| nearness(at, self.centre));
+        }
+        let next = self.queue.split_off(start).into_iter();
+        let jobs: Vec<_> =
+            next.filter_map(|(at, ticket)| self.awaits(at, ticket).then(|| self.renew(world, at))?).collect();
+        if wait {
+            let outcomes = self.extract_now(world, jobs);
+            self.extracted.extend(outcomes);
+        } else {
+            self.workers.start(world.registry(), jobs.into_iter());
+        }
+    }
+
+    fn sort_nearest_last(&self, outcomes: &mut [Outcome]) {
+        outcomes.sort_by_cached_key(|outcome| nearness(outcome.at, self.centre));
+    }
+
+    /// Places outcomes from the end of a list, up to a number of chunks and of bytes.
+    fn place(&mut self, world: &World, outcomes: &mut Vec<Outcome>, allowance: Allowance, most: (usize, &mut u64)) {
+        let (mut chunks_left, bytes_left) = most;
+        let batches = world.registry().geometry().batches.len();
+        while let Some(next) = outcomes.last().filter(|_| chunks_left > 0 && *bytes_left > 0) {
+            if !self.awaits(next.at, next.ticket) {
+                outcomes.pop();
+                continue;
+            }
+            let load = |outcome: &Outcome| Load::of_chunk(outcome.chunk.instances.len());
+            let coming = || outcomes.iter().rev().skip(1).map(load).fold(Load::default(), Load::plus);
+            let mut page = None;
+            if !next.chunk.instances.is_empty() {
+                match self.pages.make_room(&next.chunk, coming, batches, allowance) {
+                    Ok(index) => page = Some(index),
+                    Err(NoRoom::Yet) => return,
+                    Err(NoRoom::AtAll) => {
+                        if !self.give_way(next.at) {
+                            return;
+                        }
+                        continue;
+                    }
+                }
+                chunks_left -= 1;
+                *bytes_left = bytes_left.saturating_sub((next.chunk.instances.len() * size_of::<Instance>()) as u64);
+            }
+            let Some(Outcome { at, chunk, .. }) = outcomes.pop() else { return };
+            let placement = page.map(|index| self.pages.list[index].insert(chunk));
+            self.awaited -= 1;
+            if let Some(old) =
+                self.entries.insert(at, Entry { ticket: None, placement }).and_then(|entry| entry.placement)
+            {
+                self.pages.remove(old);
+            }
+        }
+    }
+}
+
+/// The chunks in the first `shells` shells around a centre.
+fn within(centre: IVec3, shells: u32) -> Bounds {
+    shells.checked_sub(1).map_or(Bounds::EMPTY, |radius| Bounds::around(centre, radius))
+}
+
+/// The distance of the farthest chunk of a box.
+pub fn farthest(chunks: Bounds, centre: IVec3) -> u32 {
+    if chunks.is_empty() { 0 } else { chunk_distance(chunks.min, centre).max(chunk_distance(chunks.max, centre)) }
+}
+
+/// Ascends towards the centre, a whole shell at a time, and is the same from run to run.
+fn nearness(at: IVec3, centre: IVec3) -> impl Ord + use<> {
+    Reverse((chunk_distance(at, centre), at.x, at.z, at.y))
+}

@@ -1,0 +1,122 @@
+//! What the device reports of a frame once it has finished.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::registry::{BlockId, Registry};
+use crate::scene::Ranges;
+use crate::vulkan::arena::Arena;
+use crate::vulkan::memory::Slice;
+
+/// What a renderer holds as of its latest frame, and what it drew in the latest known to have finished.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Statistics {
+    /// Whether everything in range that fits the budget is loaded and drawn.
+    pub complete: bool,
+    /// The chunk render distance that is drawn, if the memory budget does not hold the one asked for.
+    pub distance_that_fits: Option<u32>,
+    /// Resident chunks that have an instance.
+    pub chunks: u64,
+    /// Resident instances: merged faces and parts of models.
+    pub instances: u64,
+    /// Their size.
+    pub instance_bytes: u64,
+    /// The pages of the chunked instance buffer.
+    pub pages: usize,
+    /// Their size, with their free space, the world instance buffer and the lists that culling uses.
+    pub page_bytes: u64,
+    /// The instances that the latest frame copied to the device.
+    pub uploaded_instances: u64,
+    /// The instances that survived culling.
+    pub drawn_instances: u64,
+    /// The indirect draws that were not empty.
+    pub draws: u64,
+    /// The total time for which frames have waited on extraction.
+    pub extraction_time: Duration,
+}
+
+/// A block type's range of the world instance buffer. A type has one range for each pipeline that draws part of
+/// it and for each of its variants, side by side; a plain cube has one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TypeRange {
+    /// The type.
+    pub block: BlockId,
+    /// The page of the buffer. There are several only when the world grows or passes a device limit.
+    pub page: usize,
+    /// The first record.
+    pub first: u32,
+    /// How many records survived culling.
+    pub count: u32,
+}
+
+/// A frame's ranges by page, each with the place where the device writes its counts.
+#[derive(Default)]
+struct Expected {
+    pending: bool,
+    registry: Option<Registry>,
+    pages: Vec<(Arc<Ranges>, Slice)>,
+}
+
+pub struct Counts {
+    by_slot: Vec<Expected>,
+    finished: Expected,
+    /// For each of its ranges in turn, the records and the draws of both phases.
+    totals: Vec<[u32; 2]>,
+}
+
+impl Counts {
+    pub fn new(slots: usize) -> Self {
+        Self {
+            by_slot: (0..slots).map(|_| Expected::default()).collect(),
+            finished: Expected::default(),
+            totals: Vec::new(),
+        }
+    }
+
+    pub fn begin(&mut self, slot: usize, registry: Option<&Registry>) {
+        let expected = &mut self.by_slot[slot];
+        (expected.pending, expected.registry) = (true, registry.cloned());
+        expected.pages.clear();
+    }
+
+    pub fn expect(&mut self, slot: usize, ranges: &Arc<Ranges>, counts: Slice) {
+        self.by_slot[slot].pages.push((ranges.clone(), counts));
+    }
+
+    pub fn collect(&mut self, slot: usize, readback: &mut Arena) {
+        if !std::mem::take(&mut self.by_slot[slot].pending) {
+            return;
+        }
+        std::mem::swap(&mut self.finished, &mut self.by_slot[slot]);
+        self.totals.clear();
+        for (ranges, counts) in &self.finished.pages {
+            let (first, second) =
+                bytemuck::cast_slice::<_, [u32; 2]>(readback.read(*counts)).split_at(ranges.list.len());
+            self.totals.extend(first.iter().zip(second).map(|(a, b)| [a[0] + b[0], a[1] + b[1]]));
+        }
+    }
+
+    /// The records and the draws.
+    pub fn totals(&self) -> [u64; 2] {
+        [0, 1].map(|index| self.totals.iter().map(|total| u64::from(total[index])).sum())
+    }
+
+    pub fn type_ranges(&self) -> Vec<TypeRange> {
+        let Some(registry) = &self.finished.registry else { return Vec::new() };
+        let pages = self.finished.pages.iter().enumerate();
+        let ranges = pages.flat_map(|(page, (ranges, _))| ranges.list.iter().map(move |range| (page, range)));
+        let block = |batch: u32| registry.geometry().batches[batch as usize].block;
+        let mut map: Vec<_> = (ranges.zip(&self.totals))
+            .map(|((page, range), &[count, _])| TypeRange {
+                block: block(range.batch),
+                page,
+                first: range.first,
+                count,
+            })
+            .collect();
+        map.sort_unstable_by_key(|range| (range.page, range.first));
+        map
+    }
+}

@@ -1,0 +1,240 @@
+//! The block passes of a frame.
+//!
+//! 1. Copy the chunks that changed.
+//! 2. Cull down to what the last frame saw, and draw it.
+//! 3. Build a depth pyramid from that.
+//! 4. Test everything in range against the pyramid, and draw what is newly seen. Then the sky.
+
+mod assets;
+mod counts;
+mod cull;
+mod draw;
+mod pages;
+mod pipelines;
+mod pyramid;
+mod view;
+
+pub use counts::{Statistics, TypeRange};
+
+use ash::vk;
+use glam::UVec2;
+
+use super::Gpu;
+use super::arena::{DESCRIPTOR_ALIGNMENT, LEAST_BLOCK, USUAL_BLOCK};
+use super::descriptors::Resource;
+use super::owned::Owned;
+use super::pipeline::Formats;
+use super::recorder::{FrameSlot, Recorder, Scope};
+use super::rendering::{Attachments, Rendering};
+use crate::error::Result;
+use crate::frame::Frame;
+use crate::geom::chunk_at;
+use crate::layout::*;
+use crate::scene::{Allowance, Request, Scene};
+use crate::settings::Filter;
+use crate::sizing::WORK_HEADS;
+use crate::world::World;
+use assets::Assets;
+use counts::Counts;
+use pages::DevicePages;
+use pipelines::Pipelines;
+use pyramid::Pyramid;
+use view::FrameView;
+
+/// The part of the allocated memory that comes and goes by itself.
+#[derive(Clone, Copy)]
+pub struct Memory {
+    pub staging: u64,
+    pub retired_pages: u64,
+}
+
+pub struct Blocks {
+    scene: Scene,
+    pages: DevicePages,
+    assets: Option<Assets>,
+    pyramid: Option<Pyramid>,
+    pipelines: Pipelines,
+    /// For [`Filter::Fast`], then for [`Filter::Best`].
+    samplers: [Owned<vk::Sampler>; 2],
+    counts: Counts,
+    frames_in_flight: u64,
+    /// Of the latest frame.
+    view: FrameView,
+    world_is_ready: bool,
+    uploaded_instances: u64,
+}
+
+impl Blocks {
+    pub fn new(gpu: &Gpu, formats: Formats, frames_in_flight: usize) -> Result<Self> {
+        Ok(Self {
+            scene: Scene::default(),
+            pages: DevicePages::default(),
+            assets: None,
+            pyramid: None,
+            pipelines: Pipelines::new(gpu, formats)?,
+            samplers: [
+                gpu.nearest_sampler(vk::SamplerMipmapMode::NEAREST)?,
+                gpu.nearest_sampler(vk::SamplerMipmapMode::LINEAR)?,
+            ],
+            counts: Counts::new(frames_in_flight),
+            frames_in_flight: frames_in_flight as u64,
+            view: FrameView::default(),
+            world_is_ready: true,
+            uploaded_instances: 0,
+        })
+    }
+
+    pub fn prepare(
+        &mut self,
+        recorder: &mut Recorder,
+        slot: usize,
+        frame: &Frame,
+        size: UVec2,
+        memory: Memory,
+        wait: bool,
+    ) -> Result<()> {
+        recorder.barrier(
+            Scope::COMPUTE.and(Scope::DRAW_READ).and(Scope::COPY_WRITE),
+            Scope::COPY_WRITE.and(Scope::COMPUTE),
+        );
+        match frame.world {
+            Some(world) => self.upload(recorder, world, frame, size, memory, wait)?,
+            None => self.forget(recorder),
+        }
+        self.world_is_ready = frame.world.is_none_or(World::is_ready);
+        self.view = FrameView::new(recorder, frame, size, self.scene.cut(), self.pipelines.formats.samples)?;
+        self.counts.begin(slot, frame.world.map(World::registry));
+        let (Some(assets), Some(pyramid)) = (&self.assets, &self.pyramid) else { return Ok(()) };
+
+        let atlas_sampler = *self.samplers[usize::from(frame.settings.filter == Filter::Best)];
+        for (page, device_page) in self.scene.pages.list.iter().zip(&mut self.pages.list) {
+            let length = WORK_HEADS as usize * page.ranges.list.len() * size_of::<[u32; 2]>();
+            let (counts, room) = recorder.slot.readback.take(recorder.gpu, length, DESCRIPTOR_ALIGNMENT)?;
+            room.fill(0);
+            self.counts.expect(slot, &page.ranges, counts);
+            let shared = [
+                (BINDING_VIEW, Resource::Uniform(self.view.uniform)),
+                (BINDING_MODELS, Resource::Storage(assets.vertices.whole())),
+                (
+                    BINDING_ATLAS,
+                    Resource::Sampled(atlas_sampler, assets.atlas.view(), vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL),
+                ),
+                (BINDING_PYRAMID, Resource::Sampled(*self.samplers[0], pyramid.image.view(), vk::ImageLayout::GENERAL)),
+                (BINDING_COUNTS, Resource::Storage(counts)),
+            ];
+            device_page.bind(recorder, &self.pipelines.layouts.blocks, shared)?;
+        }
+        recorder.barrier(Scope::COPY_WRITE, Scope::COMPUTE.and(Scope::DRAW_READ));
+        self.cull(recorder, PHASE_RESET)?;
+        self.cull(recorder, if self.view.culling { PHASE_SEEN } else { PHASE_ALL })
+    }
+
+    fn upload(
+        &mut self,
+        recorder: &mut Recorder,
+        world: &World,
+        frame: &Frame,
+        size: UVec2,
+        memory: Memory,
+        wait: bool,
+    ) -> Result<()> {
+        let staged_before = recorder.slot.staging.bytes();
+        if self.assets.as_ref().is_none_or(|assets| assets.registry != *world.registry()) {
+            let old = self.assets.take();
+            recorder.retire(old);
+            self.assets = Some(Assets::upload(recorder, world.registry())?);
+        }
+        if self.pyramid.as_ref().is_none_or(|pyramid| pyramid.picture_size != size) {
+            let old = self.pyramid.take();
+            recorder.retire(old);
+            self.pyramid = Some(Pyramid::new(recorder, size)?);
+        }
+        let memory = Memory { staging: memory.staging + recorder.slot.staging.bytes() - staged_before, ..memory };
+        let (allowance, upload_bytes) = self.allowance(recorder.gpu, memory);
+        let (centre, distance) = (chunk_at(frame.camera.eye), frame.settings.distance);
+        self.scene.update(world, Request { centre, distance, allowance, upload_bytes, wait });
+        self.uploaded_instances = self.pages.follow(recorder, &mut self.scene.pages, world.registry())?;
+        Ok(())
+    }
+
+    /// What the budget leaves for pages, and how much a frame may upload.
+    fn allowance(&self, gpu: &Gpu, memory: Memory) -> (Allowance, u64) {
+        let budget = gpu.budget();
+        let upload_bytes = (budget / 256).clamp(LEAST_BLOCK, 16 << 20);
+        // Each frame in flight stages its uploads, with chunk entries and edits on top, and has small arenas too.
+        let reserve = self.frames_in_flight * (upload_bytes + upload_bytes.min(USUAL_BLOCK) + 6 * LEAST_BLOCK);
+        let others = gpu.allocated_bytes().saturating_sub(self.pages.bytes() + memory.retired_pages + memory.staging);
+        let retiring = memory.retired_pages + memory.staging.saturating_sub(reserve / 2);
+        (
+            Allowance { limits: gpu.info().limits, bytes: budget.saturating_sub(others + reserve), retiring },
+            upload_bytes,
+        )
+    }
+
+    /// Lets go of everything that is on the device for the world.
+    pub fn forget(&mut self, recorder: &mut Recorder) {
+        if self.assets.is_some() || self.pyramid.is_some() {
+            recorder.retire((self.assets.take(), self.pyramid.take()));
+            self.pages.retire_unless(recorder, |_| false);
+            self.scene = Scene::default();
+        }
+        self.uploaded_instances = 0;
+    }
+
+    /// Draws what the last frame saw, and culls the rest against it. Returns the rendering that completes `whole`.
+    pub fn draw_occluders(
+        &mut self,
+        recorder: &mut Recorder,
+        whole: Rendering,
+        attachments: &Attachments,
+    ) -> Result<Rendering> {
+        if !self.view.culling || self.pages.list.is_empty() {
+            return Ok(whole);
+        }
+        recorder.render(Rendering { resolve: None, ..whole }, |recorder| self.draw_blocks(recorder))?;
+        self.build_pyramid(recorder, attachments)?;
+        self.cull(recorder, PHASE_NEW)?;
+        recorder.barrier(Scope::COLOUR, Scope::COLOUR);
+        Ok(Rendering { clear: None, ..whole })
+    }
+
+    pub fn draw_rest(&mut self, recorder: &mut Recorder) -> Result<()> {
+        self.draw_blocks(recorder)?;
+        self.draw_sky(recorder)
+    }
+
+    /// The linear colour that the picture is cleared to.
+    pub fn background(&self) -> [f32; 4] {
+        self.view.background
+    }
+
+    /// Reads the counts of a slot's frame, which has finished.
+    pub fn collect(&mut self, index: usize, slot: &mut FrameSlot) {
+        self.counts.collect(index, &mut slot.readback);
+    }
+
+    pub fn is_loading(&self) -> bool {
+        !self.scene.is_complete()
+    }
+
+    pub fn type_ranges(&self) -> Vec<TypeRange> {
+        self.counts.type_ranges()
+    }
+
+    pub fn statistics(&self) -> Statistics {
+        let (resident, [drawn_instances, draws]) = (self.scene.pages.used(), self.counts.totals());
+        Statistics {
+            complete: self.world_is_ready && self.scene.is_complete(),
+            distance_that_fits: self.scene.cut().map(|shells| shells.saturating_sub(1)),
+            chunks: resident.chunks,
+            instances: resident.instances,
+            instance_bytes: resident.instances * size_of::<Instance>() as u64,
+            pages: self.pages.list.len(),
+            page_bytes: self.pages.bytes(),
+            uploaded_instances: self.uploaded_instances,
+            drawn_instances,
+            draws,
+            extraction_time: self.scene.extraction_time,
+        }
+    }
+}

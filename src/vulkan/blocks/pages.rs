@@ -1,0 +1,113 @@
+//! The buffers behind the scene's pages.
+
+use ash::vk;
+use gpu_allocator::MemoryLocation;
+
+use crate::error::{Error, Result};
+use crate::layout::*;
+use crate::registry::Registry;
+use crate::scene::Pages;
+use crate::sizing::{PageSize, Section};
+use crate::vulkan::descriptors::{Layout, Resource};
+use crate::vulkan::memory::{Buffer, Slice};
+use crate::vulkan::recorder::Recorder;
+
+const SECTIONS: [(u32, Section); 7] = [
+    (BINDING_CHUNKS, Section::Chunks),
+    (BINDING_INSTANCES, Section::Instances),
+    (BINDING_WORK, Section::Work),
+    (BINDING_VISIBLE, Section::Visible),
+    (BINDING_CURSORS, Section::Cursors),
+    (BINDING_RANGES, Section::Ranges),
+    (BINDING_COMMANDS, Section::Commands),
+];
+
+pub struct DevicePage {
+    id: u64,
+    size: PageSize,
+    buffer: Buffer,
+    /// Of the latest frame.
+    pub set: vk::DescriptorSet,
+}
+
+impl DevicePage {
+    pub fn section(&self, section: Section) -> Slice {
+        self.buffer.slice(self.size.section(section))
+    }
+
+    /// Makes this frame's set, from the page's own sections and what all pages share.
+    pub fn bind(&mut self, recorder: &mut Recorder, layout: &Layout, shared: [(u32, Resource); 5]) -> Result<()> {
+        let own = SECTIONS.map(|(binding, section)| (binding, Resource::Storage(self.section(section))));
+        let all: [_; 12] = std::array::from_fn(|index| *own.get(index).unwrap_or_else(|| &shared[index - own.len()]));
+        self.set = recorder.descriptor_set(layout, &all)?;
+        Ok(())
+    }
+}
+
+/// One for each of the scene's pages, in the same order.
+#[derive(Default)]
+pub struct DevicePages {
+    pub list: Vec<DevicePage>,
+    regions: Vec<vk::BufferCopy>,
+}
+
+impl DevicePages {
+    pub fn bytes(&self) -> u64 {
+        self.list.iter().map(|page| page.buffer.size).sum()
+    }
+
+    pub fn retire_unless(&mut self, recorder: &mut Recorder, stays: impl Fn(u64) -> bool) {
+        for page in self.list.extract_if(.., |page| !stays(page.id)) {
+            recorder.slot.retired_page_bytes += page.buffer.size;
+            recorder.retire(page.buffer);
+        }
+    }
+
+    /// Frees and adds buffers to match the scene, and copies what changed. Returns the instances copied.
+    pub fn follow(&mut self, recorder: &mut Recorder, pages: &mut Pages, registry: &Registry) -> Result<u64> {
+        self.retire_unless(recorder, |id| pages.list.iter().any(|page| page.id == id));
+        for page in &pages.list[self.list.len()..] {
+            use vk::BufferUsageFlags as Usage;
+            let usage = Usage::STORAGE_BUFFER | Usage::INDIRECT_BUFFER | Usage::TRANSFER_DST;
+            let buffer =
+                Buffer::new(recorder.gpu, "an instance page", page.size.bytes(), usage, MemoryLocation::GpuOnly)?;
+            self.list.push(DevicePage { id: page.id, size: page.size, buffer, set: vk::DescriptorSet::null() });
+        }
+
+        let mut instances = 0;
+        for (page, DevicePage { buffer, .. }) in pages.list.iter_mut().zip(&self.list) {
+            let (regions, mut source) = (&mut self.regions, vk::Buffer::null());
+            let copy = |recorder: &Recorder, source, regions: &mut Vec<_>| {
+                if !regions.is_empty() {
+                    recorder.copy(source, buffer, regions);
+                    regions.clear();
+                }
+            };
+            regions.clear();
+            instances += page.flush(&registry.geometry().batches, |offset, bytes| {
+                if bytes.is_empty() {
+                    return Ok(());
+                }
+                let staged = recorder.stage(bytes)?;
+                if staged.buffer != source {
+                    copy(recorder, std::mem::replace(&mut source, staged.buffer), regions);
+                }
+                match regions.last_mut() {
+                    Some(last)
+                        if (last.src_offset + last.size, last.dst_offset + last.size) == (staged.offset, offset) =>
+                    {
+                        last.size += staged.range;
+                    }
+                    _ => regions.push(vk::BufferCopy {
+                        src_offset: staged.offset,
+                        dst_offset: offset,
+                        size: staged.range,
+                    }),
+                }
+                Ok::<_, Error>(())
+            })?;
+            copy(recorder, source, regions);
+        }
+        Ok(instances)
+    }
+}

@@ -1,0 +1,135 @@
+//! The block passes' layouts, and their pipelines, each built when it is first used.
+
+use std::collections::hash_map::Entry;
+
+use ash::vk::{self, DescriptorType as Kind, ShaderStageFlags as Stages};
+use rustc_hash::FxHashMap;
+
+use crate::atlas::Opacity;
+use crate::error::Result;
+use crate::layout::*;
+use crate::registry::{Pass, Shape};
+use crate::vulkan::Gpu;
+use crate::vulkan::descriptors::Layout;
+use crate::vulkan::pipeline::{Formats, Graphics, Pipeline, spirv};
+use crate::vulkan::recorder::Recorder;
+
+/// Specialisation constants, by `OPTION_*`.
+pub type Options = [u32; OPTIONS as usize];
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Program {
+    CullChunks { phase: u32 },
+    CullInstances { phase: u32 },
+    Draws { phase: u32 },
+    PyramidBase,
+    PyramidReduce,
+    Blocks(Pass),
+    Sky,
+}
+
+pub struct Layouts {
+    /// The one layout for culling and drawing every block type.
+    pub blocks: Layout,
+    pub pyramid: Layout,
+    pub sky: Layout,
+}
+
+pub struct Pipelines {
+    built: FxHashMap<(Program, Options), Pipeline>,
+    pub layouts: Layouts,
+    pub formats: Formats,
+}
+
+impl Pipelines {
+    pub fn new(gpu: &Gpu, formats: Formats) -> Result<Self> {
+        let (compute, vertex, fragment) = (Stages::COMPUTE, Stages::VERTEX, Stages::FRAGMENT);
+        let view = (BINDING_VIEW, Kind::UNIFORM_BUFFER, compute | vertex | fragment);
+        let blocks = [
+            view,
+            (BINDING_MODELS, Kind::STORAGE_BUFFER, vertex),
+            (BINDING_ATLAS, Kind::COMBINED_IMAGE_SAMPLER, fragment),
+            (BINDING_PYRAMID, Kind::COMBINED_IMAGE_SAMPLER, compute),
+            (BINDING_CHUNKS, Kind::STORAGE_BUFFER, compute),
+            (BINDING_INSTANCES, Kind::STORAGE_BUFFER, compute),
+            (BINDING_WORK, Kind::STORAGE_BUFFER, compute),
+            (BINDING_VISIBLE, Kind::STORAGE_BUFFER, compute | vertex),
+            (BINDING_CURSORS, Kind::STORAGE_BUFFER, compute),
+            (BINDING_RANGES, Kind::STORAGE_BUFFER, compute),
+            (BINDING_COMMANDS, Kind::STORAGE_BUFFER, compute),
+            (BINDING_COUNTS, Kind::STORAGE_BUFFER, compute),
+        ];
+        let pyramid = [
+            view,
+            (BINDING_PYRAMID_OUT, Kind::STORAGE_IMAGE, compute),
+            (BINDING_DEPTH, Kind::COMBINED_IMAGE_SAMPLER, compute),
+        ];
+        let layout =
+            |bindings| Layout::new(gpu, bindings, vk::PushConstantRange { stage_flags: compute, offset: 0, size: 4 });
+        let layouts = Layouts { blocks: layout(&blocks)?, pyramid: layout(&pyramid)?, sky: layout(&[view])? };
+        Ok(Self { built: FxHashMap::default(), layouts, formats })
+    }
+
+    pub fn bind(&mut self, recorder: &Recorder, program: Program, mut options: Options) -> Result<()> {
+        let point = match program {
+            Program::Blocks(_) | Program::Sky => vk::PipelineBindPoint::GRAPHICS,
+            _ => {
+                // These change only how surfaces look, and would build the same compute pipeline again.
+                [OPTION_BEST_FILTER, OPTION_FOG, OPTION_SKY].into_iter().for_each(|id| options[id as usize] = 0);
+                vk::PipelineBindPoint::COMPUTE
+            }
+        };
+        let pipeline = match self.built.entry((program, options)) {
+            Entry::Occupied(built) => built.into_mut(),
+            Entry::Vacant(missing) => {
+                missing.insert(build(recorder.gpu, &self.layouts, self.formats, program, options)?)
+            }
+        };
+        recorder.bind_pipeline(point, **pipeline);
+        Ok(())
+    }
+}
+
+fn build(gpu: &Gpu, layouts: &Layouts, formats: Formats, program: Program, mut options: Options) -> Result<Pipeline> {
+    let multisampled = formats.samples > 1;
+    match program {
+        Program::CullChunks { phase } | Program::CullInstances { phase } | Program::Draws { phase } => {
+            options[OPTION_PHASE as usize] = phase;
+        }
+        Program::Blocks(pass) => options[OPTION_CUTOUT as usize] = (pass.opacity != Opacity::Opaque).into(),
+        _ => {}
+    }
+    let layout = match program {
+        Program::PyramidBase | Program::PyramidReduce => &layouts.pyramid,
+        Program::Sky => &layouts.sky,
+        _ => &layouts.blocks,
+    };
+    let compute = |shader| gpu.compute_pipeline(layout, shader, &options);
+    let solid = |vertex, fragment| Graphics {
+        vertex,
+        fragment,
+        options: &options,
+        formats,
+        cull: vk::CullModeFlags::BACK,
+        depth_test: vk::CompareOp::GREATER,
+        depth_write: true,
+        blend: false,
+    };
+    let graphics = match program {
+        Program::CullChunks { .. } => return compute(spirv!("cull_chunks.comp")),
+        Program::CullInstances { .. } => return compute(spirv!("cull_instances.comp")),
+        Program::Draws { .. } => return compute(spirv!("draws.comp")),
+        Program::PyramidBase if multisampled => return compute(spirv!("pyramid_base_multisampled.comp")),
+        Program::PyramidBase => return compute(spirv!("pyramid_base.comp")),
+        Program::PyramidReduce => return compute(spirv!("pyramid_reduce.comp")),
+        Program::Blocks(Pass { shape: Shape::Mesh, .. }) => solid(spirv!("mesh.vert"), spirv!("mesh.frag")),
+        Program::Blocks(_) if multisampled => solid(spirv!("faces.vert"), spirv!("faces_multisampled.frag")),
+        Program::Blocks(_) => solid(spirv!("faces.vert"), spirv!("faces.frag")),
+        Program::Sky => Graphics {
+            depth_test: vk::CompareOp::GREATER_OR_EQUAL,
+            depth_write: false,
+            ..solid(spirv!("screen.vert"), spirv!("sky.frag"))
+        },
+    };
+    gpu.graphics_pipeline(layout, &graphics)
+}

@@ -1,0 +1,212 @@
+//! The device, its queue and its memory allocator.
+
+use std::fmt;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use ash::{khr, vk};
+use gpu_allocator::AllocationSizes;
+use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
+
+use super::adapter::{Adapter, DeviceInfo};
+use super::instance::{Instance, ValidationLog, lists};
+use crate::error::{Error, Result};
+use crate::sizing::Limits;
+
+/// Only small images share blocks of memory, so the blocks are as small as the allocator makes them.
+const BLOCK_SIZE: u64 = 4 << 20;
+
+/// How to choose and set up a device.
+#[derive(Clone, Debug)]
+pub struct GpuOptions {
+    /// A device's number in [`Gpu::devices`], or part of its name. Without it a discrete device is preferred.
+    pub device: Option<String>,
+    /// Runs the Khronos validation layer with its synchronization checks. Targets then fail on its errors.
+    pub validate: bool,
+    /// The most device memory to allocate, in bytes. Without it, [`Limits::default_budget`].
+    pub budget: Option<u64>,
+    /// Limits to keep to on top of the device's own, such as [`Limits::GUARANTEED`].
+    pub limits: Limits,
+}
+
+impl Default for GpuOptions {
+    fn default() -> Self {
+        Self { device: None, validate: false, budget: None, limits: Limits::NONE }
+    }
+}
+
+struct Device {
+    raw: ash::Device,
+    /// The queue and its family. A host's device has none here, and is not destroyed.
+    queue: Option<(Mutex<vk::Queue>, u32)>,
+}
+
+impl Drop for Device {
+    fn drop(&mut self) {
+        if self.queue.is_some() {
+            // SAFETY: each object of the device holds the `Gpu`, so none is left, nor any work that uses one.
+            unsafe { self.raw.destroy_device(None) };
+        }
+    }
+}
+
+/// The fields are dropped in this order.
+struct Shared {
+    allocator: Mutex<Allocator>,
+    device: Device,
+    instance: Instance,
+    adapter: Adapter,
+    budget: AtomicU64,
+}
+
+/// A Vulkan 1.3 device. Clones share it, and it lives as long as anything that was made from it.
+#[derive(Clone)]
+pub struct Gpu(Arc<Shared>);
+
+impl Gpu {
+    /// Opens a device for drawing without a window.
+    pub fn new(options: &GpuOptions) -> Result<Self> {
+        let instance = Instance::new(&[], options.validate)?;
+        let (adapter, family) = Adapter::choose(&instance, options.device.as_deref(), |_, _| true)?;
+        Self::open(instance, adapter, family, false, options)
+    }
+
+    /// Every Vulkan device of the machine.
+    pub fn devices() -> Result<Vec<DeviceInfo>> {
+        Ok(Adapter::all(&Instance::new(&[], false)?).into_iter().map(|adapter| adapter.info).collect())
+    }
+
+    /// Borrows a host engine's device, for a [`Renderer`](super::Renderer). Of the options, only the budget and
+    /// the limits count.
+    ///
+    /// # Safety
+    ///
+    /// The handles must belong together, be of Vulkan 1.3, and outlive everything made from the `Gpu`. The device
+    /// must have `multiDrawIndirect`, `drawIndirectFirstInstance`, `dynamicRendering` and `synchronization2` enabled.
+    pub unsafe fn from_raw(
+        entry: &ash::Entry,
+        instance: &ash::Instance,
+        physical_device: vk::PhysicalDevice,
+        device: &ash::Device,
+        options: &GpuOptions,
+    ) -> Result<Self> {
+        let instance = Instance::borrowed(entry.clone(), instance.clone());
+        let adapter = Adapter::describe(&instance, physical_device);
+        if let Some(lacks) = adapter.info.lacks {
+            return Err(Error::Unsupported(format!("{} lacks {lacks}", adapter.info.name)));
+        }
+        Self::assemble(Device { raw: device.clone(), queue: None }, instance, adapter, options)
+    }
+
+    pub(super) fn open(
+        instance: Instance,
+        adapter: Adapter,
+        family: u32,
+        presents: bool,
+        options: &GpuOptions,
+    ) -> Result<Self> {
+        // SAFETY: the physical device is the instance's.
+        let offered = unsafe { instance.raw.enumerate_device_extension_properties(adapter.raw)? };
+        let wanted = [
+            (khr::swapchain::NAME, presents),
+            (khr::portability_subset::NAME, lists(&offered, khr::portability_subset::NAME)),
+        ];
+        let extensions: Vec<_> =
+            wanted.into_iter().filter(|&(_, wanted)| wanted).map(|(name, _)| name.as_ptr()).collect();
+        let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
+        let features =
+            vk::PhysicalDeviceFeatures::default().multi_draw_indirect(true).draw_indirect_first_instance(true);
+        let mut v13 = vk::PhysicalDeviceVulkan13Features::default().dynamic_rendering(true).synchronization2(true);
+        let info = vk::DeviceCreateInfo::default()
+            .queue_create_infos(&queues)
+            .enabled_extension_names(&extensions)
+            .enabled_features(&features)
+            .push_next(&mut v13);
+        // SAFETY: the adapter was checked for these features and this queue family.
+        let device = unsafe {
+            let raw = instance.raw.create_device(adapter.raw, &info, None)?;
+            Device { queue: Some((Mutex::new(raw.get_device_queue(family, 0)), family)), raw }
+        };
+        Self::assemble(device, instance, adapter, options)
+    }
+
+    fn assemble(device: Device, instance: Instance, mut adapter: Adapter, options: &GpuOptions) -> Result<Self> {
+        let allocator = Allocator::new(&AllocatorCreateDesc {
+            instance: instance.raw.clone(),
+            device: device.raw.clone(),
+            physical_device: adapter.raw,
+            debug_settings: Default::default(),
+            buffer_device_address: false,
+            allocation_sizes: AllocationSizes::new(BLOCK_SIZE, BLOCK_SIZE),
+        });
+        let allocator = Mutex::new(allocator.expect("the allocator fails only for a null device"));
+        adapter.info.limits = adapter.info.limits.min(options.limits);
+        let gpu = Self(Arc::new(Shared { allocator, device, instance, adapter, budget: AtomicU64::new(0) }));
+        gpu.set_budget(options.budget);
+        Ok(gpu)
+    }
+
+    /// The device's name, kind and limits, the latter lowered by [`GpuOptions::limits`].
+    pub fn info(&self) -> &DeviceInfo {
+        &self.0.adapter.info
+    }
+
+    /// The most device memory that may be allocated, in bytes.
+    pub fn budget(&self) -> u64 {
+        self.0.budget.load(Ordering::Relaxed)
+    }
+
+    /// Changes the budget, which the heap's size caps. Renderers adapt over their next frames.
+    pub fn set_budget(&self, bytes: Option<u64>) {
+        let limits = self.info().limits;
+        self.0
+            .budget
+            .store(bytes.map_or(limits.default_budget(), |bytes| bytes.min(limits.heap_size)), Ordering::Relaxed);
+    }
+
+    /// All the memory that is allocated through this `Gpu`, in bytes.
+    pub fn allocated_bytes(&self) -> u64 {
+        self.allocator().capacity()
+    }
+
+    /// The validation layer's errors. It stays empty without [`GpuOptions::validate`].
+    pub fn validation_log(&self) -> &ValidationLog {
+        &self.0.instance.log
+    }
+
+    /// The Vulkan device.
+    pub fn device(&self) -> &ash::Device {
+        &self.0.device.raw
+    }
+
+    /// The Vulkan instance and physical device.
+    pub fn instance(&self) -> (&ash::Instance, vk::PhysicalDevice) {
+        (&self.0.instance.raw, self.0.adapter.raw)
+    }
+
+    /// The queue, locked against the targets that submit to it, and its family. A borrowed device has none.
+    pub fn queue(&self) -> Result<(MutexGuard<'_, vk::Queue>, u32)> {
+        let borrowed = || Error::Invalid("a borrowed device has no queue: draw with a Renderer instead".into());
+        let (queue, family) = self.0.device.queue.as_ref().ok_or_else(borrowed)?;
+        Ok((queue.lock().unwrap_or_else(PoisonError::into_inner), *family))
+    }
+
+    #[cfg(feature = "window")]
+    pub(super) fn entry(&self) -> &ash::Entry {
+        &self.0.instance.entry
+    }
+
+    pub(super) fn device_limits(&self) -> &vk::PhysicalDeviceLimits {
+        &self.0.adapter.limits
+    }
+
+    pub(super) fn allocator(&self) -> MutexGuard<'_, Allocator> {
+        self.0.allocator.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl fmt::Debug for Gpu {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_tuple("Gpu").field(&self.info().name).finish()
+    }
+}

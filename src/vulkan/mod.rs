@@ -1,0 +1,31 @@
+//! Everything that touches Vulkan, and the only module with `unsafe`.
+//!
+//! Each device object is owned by a value that destroys it when dropped. The rule that makes this sound is that a
+//! value which recorded commands may use is never dropped directly: it goes to `Recorder::retire`, or its owner
+//! waits for the device first.
+
+#![allow(unsafe_code)]
+
+mod adapter;
+mod arena;
+mod blocks;
+mod descriptors;
+mod gpu;
+mod instance;
+mod memory;
+mod owned;
+mod pipeline;
+mod recorder;
+mod renderer;
+mod rendering;
+mod target;
+
+pub use adapter::DeviceInfo;
+pub use blocks::{Statistics, TypeRange};
+pub use gpu::{Gpu, GpuOptions};
+pub use instance::ValidationLog;
+pub use renderer::{Prepared, Renderer, RendererOptions};
+pub use rendering::Attachments;
+pub use target::Headless;
+#[cfg(feature = "window")]
+pub use target::{WindowOptions, WindowTarget};

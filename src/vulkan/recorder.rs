@@ -1,0 +1,210 @@
+//! A command buffer that is being recorded, with the resources that live as long as its frame.
+
+use ash::vk::{self, AccessFlags2 as Access, ImageLayout, PipelineStageFlags2 as Stage};
+use gpu_allocator::MemoryLocation;
+
+use super::Gpu;
+use super::arena::Arena;
+use super::descriptors::{DescriptorPools, Layout, Resource};
+use super::memory::{Buffer, Image, Slice, image_copy, whole};
+use crate::error::Result;
+
+/// What one frame in flight holds until the device has finished it.
+pub struct FrameSlot {
+    /// The sources of copies to the device, which come in bursts.
+    pub staging: Arena,
+    /// What shaders read in place, which is much the same each frame.
+    pub data: Arena,
+    pub readback: Arena,
+    descriptors: DescriptorPools,
+    retired: Vec<Box<dyn Send>>,
+    /// The size of the pages among the retired.
+    pub retired_page_bytes: u64,
+}
+
+impl FrameSlot {
+    pub fn new() -> Self {
+        Self {
+            staging: Arena::new("an upload", MemoryLocation::CpuToGpu),
+            data: Arena::new("a frame's data", MemoryLocation::CpuToGpu),
+            readback: Arena::new("a readback", MemoryLocation::GpuToCpu),
+            descriptors: DescriptorPools::default(),
+            retired: Vec::new(),
+            retired_page_bytes: 0,
+        }
+    }
+
+    /// Frees what the slot's last frame retired. The device must have finished that frame.
+    pub fn free_retired(&mut self) {
+        self.retired.clear();
+        self.retired_page_bytes = 0;
+    }
+
+    /// Readies the slot for another frame. The device must have finished its last.
+    pub fn reset(&mut self, gpu: &Gpu) -> Result<()> {
+        self.free_retired();
+        [&mut self.staging, &mut self.data, &mut self.readback].into_iter().for_each(Arena::reset);
+        self.descriptors.reset(gpu)
+    }
+}
+
+/// One side of a barrier.
+#[derive(Clone, Copy)]
+pub struct Scope(Stage, Access);
+
+impl Scope {
+    pub const NOTHING: Self = Self(Stage::NONE, Access::NONE);
+    pub const COPY_READ: Self = Self(Stage::TRANSFER, Access::TRANSFER_READ);
+    pub const COPY_WRITE: Self = Self(Stage::TRANSFER, Access::TRANSFER_WRITE);
+    pub const HOST_READ: Self = Self(Stage::HOST, Access::HOST_READ);
+    pub const INDIRECT: Self = Self(Stage::DRAW_INDIRECT, Access::INDIRECT_COMMAND_READ);
+    pub const COMPUTE: Self =
+        Self(Stage::COMPUTE_SHADER, Access::SHADER_READ).and(Self(Stage::NONE, Access::SHADER_WRITE));
+    /// All that a draw reads, attachments aside.
+    pub const DRAW_READ: Self = Self::INDIRECT
+        .and(Self(Stage::INDEX_INPUT, Access::INDEX_READ))
+        .and(Self(Stage::VERTEX_SHADER, Access::SHADER_READ))
+        .and(Self(Stage::FRAGMENT_SHADER, Access::SHADER_READ));
+    pub const COLOUR: Self = Self(Stage::COLOR_ATTACHMENT_OUTPUT, Access::COLOR_ATTACHMENT_READ)
+        .and(Self(Stage::NONE, Access::COLOR_ATTACHMENT_WRITE));
+    pub const DEPTH: Self = Self(Stage::EARLY_FRAGMENT_TESTS, Access::DEPTH_STENCIL_ATTACHMENT_READ)
+        .and(Self(Stage::LATE_FRAGMENT_TESTS, Access::DEPTH_STENCIL_ATTACHMENT_WRITE));
+
+    pub const fn and(self, other: Self) -> Self {
+        Self(Stage::from_raw(self.0.as_raw() | other.0.as_raw()), Access::from_raw(self.1.as_raw() | other.1.as_raw()))
+    }
+}
+
+/// Its methods are safe because making one is not. They take only live objects, with valid ranges.
+pub struct Recorder<'a> {
+    pub gpu: &'a Gpu,
+    pub commands: vk::CommandBuffer,
+    pub slot: &'a mut FrameSlot,
+}
+
+impl<'a> Recorder<'a> {
+    /// # Safety
+    ///
+    /// The command buffer is the device's and is recording, and the slot is not reset until it has executed.
+    pub unsafe fn new(gpu: &'a Gpu, commands: vk::CommandBuffer, slot: &'a mut FrameSlot) -> Self {
+        Self { gpu, commands, slot }
+    }
+
+    /// Keeps something alive until this frame, and so every earlier one, is finished.
+    pub fn retire(&mut self, resource: impl Send + 'static) {
+        self.slot.retired.push(Box::new(resource));
+    }
+
+    pub fn barrier(&self, before: Scope, after: Scope) {
+        let barriers = [vk::MemoryBarrier2::default()
+            .src_stage_mask(before.0)
+            .src_access_mask(before.1)
+            .dst_stage_mask(after.0)
+            .dst_access_mask(after.1)];
+        // SAFETY: the command buffer is recording.
+        unsafe {
+            self.gpu
+                .device()
+                .cmd_pipeline_barrier2(self.commands, &vk::DependencyInfo::default().memory_barriers(&barriers))
+        };
+    }
+
+    /// Changes the layout of a whole image.
+    pub fn transition(
+        &self,
+        image: vk::Image,
+        aspect: vk::ImageAspectFlags,
+        from: (Scope, ImageLayout),
+        to: (Scope, ImageLayout),
+    ) {
+        let barriers = [vk::ImageMemoryBarrier2::default()
+            .image(image)
+            .subresource_range(whole(aspect))
+            .src_stage_mask(from.0.0)
+            .src_access_mask(from.0.1)
+            .old_layout(from.1)
+            .dst_stage_mask(to.0.0)
+            .dst_access_mask(to.0.1)
+            .new_layout(to.1)];
+        // SAFETY: the command buffer is recording.
+        unsafe {
+            self.gpu
+                .device()
+                .cmd_pipeline_barrier2(self.commands, &vk::DependencyInfo::default().image_memory_barriers(&barriers))
+        };
+    }
+
+    pub fn descriptor_set(&mut self, layout: &Layout, resources: &[(u32, Resource)]) -> Result<vk::DescriptorSet> {
+        self.slot.descriptors.set(self.gpu, layout, resources)
+    }
+
+    pub fn bind_pipeline(&self, point: vk::PipelineBindPoint, pipeline: vk::Pipeline) {
+        // SAFETY: the command buffer is recording.
+        unsafe { self.gpu.device().cmd_bind_pipeline(self.commands, point, pipeline) };
+    }
+
+    pub fn bind_set(&self, point: vk::PipelineBindPoint, layout: &Layout, set: vk::DescriptorSet) {
+        // SAFETY: the command buffer is recording, and the set was made for the layout.
+        unsafe { self.gpu.device().cmd_bind_descriptor_sets(self.commands, point, *layout.pipeline, 0, &[set], &[]) };
+    }
+
+    pub fn push(&self, layout: &Layout, constants: &impl bytemuck::Pod) {
+        let bytes = bytemuck::bytes_of(constants);
+        // SAFETY: the command buffer is recording, and the constants are those that the layout declares.
+        unsafe { self.gpu.device().cmd_push_constants(self.commands, *layout.pipeline, layout.push_stages, 0, bytes) };
+    }
+
+    pub fn dispatch(&self, x: u32, y: u32) {
+        // SAFETY: the command buffer is recording, with a compute pipeline and its set bound.
+        unsafe { self.gpu.device().cmd_dispatch(self.commands, x, y, 1) };
+    }
+
+    /// Copies bytes into staging memory.
+    pub fn stage(&mut self, bytes: &[u8]) -> Result<Slice> {
+        let (slice, room) = self.slot.staging.take(self.gpu, bytes.len(), 4)?;
+        room.copy_from_slice(bytes);
+        Ok(slice)
+    }
+
+    pub fn copy(&self, from: vk::Buffer, to: &Buffer, regions: &[vk::BufferCopy]) {
+        // SAFETY: the command buffer is recording, and the regions lie in both buffers.
+        unsafe { self.gpu.device().cmd_copy_buffer(self.commands, from, to.raw(), regions) };
+    }
+
+    /// A device-local buffer that will hold these bytes, once a barrier follows the copy.
+    pub fn upload_buffer(&mut self, name: &str, bytes: &[u8], usage: vk::BufferUsageFlags) -> Result<Buffer> {
+        let usage = usage | vk::BufferUsageFlags::TRANSFER_DST;
+        let buffer = Buffer::new(self.gpu, name, bytes.len() as u64, usage, MemoryLocation::GpuOnly)?;
+        if !bytes.is_empty() {
+            let staged = self.stage(bytes)?;
+            self.copy(
+                staged.buffer,
+                &buffer,
+                &[vk::BufferCopy { src_offset: staged.offset, dst_offset: 0, size: staged.range }],
+            );
+        }
+        Ok(buffer)
+    }
+
+    /// Fills every mip level of a new image, and leaves it ready for fragment shaders.
+    pub fn upload_levels(&mut self, image: &Image, levels: &[Vec<u8>], layers: u32) -> Result<()> {
+        let (colour, writing) = (vk::ImageAspectFlags::COLOR, (Scope::COPY_WRITE, ImageLayout::TRANSFER_DST_OPTIMAL));
+        self.transition(image.raw(), colour, (Scope::NOTHING, ImageLayout::UNDEFINED), writing);
+        for (level, texels) in (0..).zip(levels) {
+            let staged = self.stage(texels)?;
+            let region = image_copy(staged.offset, image.size >> level, level, layers);
+            // SAFETY: the command buffer is recording, and the staged texels are exactly the level's.
+            unsafe {
+                self.gpu.device().cmd_copy_buffer_to_image(
+                    self.commands,
+                    staged.buffer,
+                    image.raw(),
+                    writing.1,
+                    &[region],
+                )
+            };
+        }
+        self.transition(image.raw(), colour, writing, (Scope::DRAW_READ, ImageLayout::SHADER_READ_ONLY_OPTIMAL));
+        Ok(())
+    }
+}

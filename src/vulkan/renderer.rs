@@ -1,0 +1,231 @@
+//! The renderer that records into a caller's command buffer. The targets are built on it.
+
+use std::fmt;
+
+use ash::vk;
+use glam::UVec2;
+
+use super::Gpu;
+use super::blocks::{Blocks, Memory, Statistics, TypeRange};
+use super::pipeline::Formats;
+use super::recorder::{FrameSlot, Recorder};
+use super::rendering::{Attachments, Rendering};
+use crate::error::{Result, ensure};
+use crate::frame::Frame;
+
+/// What a [`Renderer`] draws into, which is fixed for its lifetime.
+#[derive(Clone, Copy, Debug)]
+pub struct RendererOptions {
+    /// The colour attachment's format. The default is `R8G8B8A8_SRGB`.
+    pub colour_format: vk::Format,
+    /// The depth attachment's format, which has no stencil. The default is `D32_SFLOAT`.
+    pub depth_format: vk::Format,
+    /// Samples per pixel: 1, 2, 4 or 8, as the device allows. Every device allows 1 and 4.
+    pub samples: u32,
+    /// How many frames the caller keeps on the device at once. The default is 2.
+    pub frames_in_flight: usize,
+    /// Whether `prepare` extracts all that comes into range on the spot, instead of leaving it to workers.
+    pub wait_for_chunks: bool,
+}
+
+impl Default for RendererOptions {
+    fn default() -> Self {
+        Self {
+            colour_format: vk::Format::R8G8B8A8_SRGB,
+            depth_format: vk::Format::D32_SFLOAT,
+            samples: 1,
+            frames_in_flight: 2,
+            wait_for_chunks: false,
+        }
+    }
+}
+
+/// Draws frames into command buffers and attachments that the caller owns.
+///
+/// [`Headless`](super::Headless) and `WindowTarget` wrap it with no `unsafe`; use it directly to draw inside
+/// another engine's frame. It keeps one world's instances on the device, and follows that world's changes.
+pub struct Renderer {
+    blocks: Blocks,
+    slots: Vec<FrameSlot>,
+    /// The slot of the latest frame.
+    current: usize,
+    options: RendererOptions,
+    gpu: Gpu,
+}
+
+impl Renderer {
+    /// Checks the options against the device. Pipelines are built when a frame first needs them.
+    pub fn new(gpu: &Gpu, options: RendererOptions) -> Result<Self> {
+        ensure!(options.frames_in_flight > 0, Invalid, "at least one frame must be in flight");
+        let formats = Formats { colour: options.colour_format, depth: options.depth_format, samples: options.samples };
+        check_formats(gpu, formats)?;
+        let slots = (0..options.frames_in_flight).map(|_| FrameSlot::new()).collect();
+        Ok(Self {
+            blocks: Blocks::new(gpu, formats, options.frames_in_flight)?,
+            slots,
+            current: 0,
+            options,
+            gpu: gpu.clone(),
+        })
+    }
+
+    /// Records a frame's uploads and first culling pass, for a picture of `size` pixels.
+    ///
+    /// After an error, discard the command buffer. The next frame then uploads everything afresh.
+    ///
+    /// # Safety
+    ///
+    /// - `commands` is recording, outside a render pass, for a queue of this device that draws and computes.
+    /// - Unless this call or the draw fails, it is submitted once, after the earlier frames and to the same queue.
+    /// - Every frame but the last `frames_in_flight - 1` that were prepared has finished on the device.
+    /// - The renderer is not dropped while any of its frames is on the device.
+    pub unsafe fn prepare<'a>(
+        &'a mut self,
+        commands: vk::CommandBuffer,
+        frame: &Frame,
+        size: UVec2,
+    ) -> Result<Prepared<'a>> {
+        frame.camera.check()?;
+        self.gpu.check_image_size("the picture", size)?;
+        self.current = (self.current + 1) % self.slots.len();
+        self.blocks.collect(self.current, &mut self.slots[self.current]);
+        self.slots[self.current].reset(&self.gpu)?;
+
+        let memory = Memory {
+            staging: self.slots.iter().map(|slot| slot.staging.bytes()).sum(),
+            retired_pages: self.slots.iter().map(|slot| slot.retired_page_bytes).sum(),
+        };
+        // SAFETY: the caller's promises are the recorder's.
+        let mut recorder = unsafe { Recorder::new(&self.gpu, commands, &mut self.slots[self.current]) };
+        let prepared =
+            self.blocks.prepare(&mut recorder, self.current, frame, size, memory, self.options.wait_for_chunks);
+        prepared.inspect_err(|_| self.blocks.forget(&mut recorder))?;
+        Ok(Prepared { renderer: self, size })
+    }
+
+    /// Frees what the frames in flight were keeping, and makes the latest frame's counts readable.
+    ///
+    /// # Safety
+    ///
+    /// Every frame that was prepared has finished on the device, or was discarded.
+    pub unsafe fn frames_finished(&mut self) {
+        for age in (0..self.slots.len()).rev() {
+            let index = (self.current + self.slots.len() - age) % self.slots.len();
+            self.blocks.collect(index, &mut self.slots[index]);
+            self.slots[index].free_retired();
+        }
+    }
+
+    /// What is resident, and what was drawn.
+    pub fn statistics(&self) -> Statistics {
+        self.blocks.statistics()
+    }
+
+    /// The map from block type to its range of the world instance buffer, in the latest frame known to have
+    /// finished. It ascends by page, then by block type and first record together.
+    pub fn type_ranges(&self) -> Vec<TypeRange> {
+        self.blocks.type_ranges()
+    }
+
+    /// The device that it draws on.
+    pub fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
+
+    /// What it draws into.
+    pub fn options(&self) -> RendererOptions {
+        self.options
+    }
+
+    /// The recorder of the latest frame.
+    ///
+    /// # Safety
+    ///
+    /// `commands` is recording, and is part of that frame.
+    pub(super) unsafe fn recorder(&mut self, commands: vk::CommandBuffer) -> Recorder<'_> {
+        // SAFETY: the caller's promise.
+        unsafe { Recorder::new(&self.gpu, commands, &mut self.slots[self.current]) }
+    }
+
+    /// Drops all that is on the device for the world, as after a frame that was prepared but not submitted.
+    pub(super) fn forget(&mut self) {
+        // SAFETY: forgetting only retires resources, and records nothing.
+        let mut recorder =
+            unsafe { Recorder::new(&self.gpu, vk::CommandBuffer::null(), &mut self.slots[self.current]) };
+        self.blocks.forget(&mut recorder);
+    }
+
+    /// Whether another frame would upload more of the chunks that the world has now.
+    pub(super) fn is_loading(&self) -> bool {
+        self.blocks.is_loading()
+    }
+}
+
+impl fmt::Debug for Renderer {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter
+            .debug_struct("Renderer")
+            .field("gpu", &self.gpu)
+            .field("options", &self.options)
+            .finish_non_exhaustive()
+    }
+}
+
+/// A frame whose uploads are recorded. Dropping it draws nothing, and the uploads still count.
+#[derive(Debug)]
+pub struct Prepared<'a> {
+    renderer: &'a mut Renderer,
+    size: UVec2,
+}
+
+impl Prepared<'_> {
+    /// Records the frame's drawing. It begins and ends its own render pass instances, since occlusion culling
+    /// reads the depth buffer between them.
+    ///
+    /// # Safety
+    ///
+    /// `commands` is as for [`Renderer::prepare`], and is the same buffer or is submitted after it. The
+    /// attachments are as [`Attachments`] describes, and live until the frame has finished.
+    pub unsafe fn draw(self, commands: vk::CommandBuffer, attachments: &Attachments) -> Result<()> {
+        let Renderer { blocks, slots, current, gpu, .. } = self.renderer;
+        // SAFETY: the caller's promises are the recorder's.
+        let mut recorder = unsafe { Recorder::new(gpu, commands, &mut slots[*current]) };
+        let whole = Rendering {
+            size: self.size,
+            colour: attachments.colour,
+            resolve: attachments.resolve,
+            depth: Some(attachments.depth),
+            clear: attachments.clear.then(|| blocks.background()),
+        };
+        let drawn = blocks
+            .draw_occluders(&mut recorder, whole, attachments)
+            .and_then(|rest| recorder.render(rest, |recorder| blocks.draw_rest(recorder)));
+        drawn.inspect_err(|_| blocks.forget(&mut recorder))
+    }
+
+    pub(super) fn renderer(&mut self) -> &mut Renderer {
+        self.renderer
+    }
+}
+
+fn check_formats(gpu: &Gpu, Formats { colour, depth, samples }: Formats) -> Result<()> {
+    use vk::{Format, FormatFeatureFlags as Feature};
+    let (instance, device) = gpu.instance();
+    // SAFETY: the physical device is the instance's.
+    let properties = |format| unsafe { instance.get_physical_device_format_properties(device, format) };
+    let has = |format, features| properties(format).optimal_tiling_features.contains(features);
+    ensure!(has(colour, Feature::COLOR_ATTACHMENT_BLEND), Unsupported, "the device cannot blend into {colour:?}");
+    let depth_only = [Format::D32_SFLOAT, Format::X8_D24_UNORM_PACK32, Format::D16_UNORM].contains(&depth);
+    let usable = depth_only && has(depth, Feature::DEPTH_STENCIL_ATTACHMENT | Feature::SAMPLED_IMAGE);
+    ensure!(usable, Unsupported, "{depth:?} is not a depth format without stencil that the device can sample");
+
+    let limits = gpu.device_limits();
+    let counts = limits.framebuffer_color_sample_counts
+        & limits.framebuffer_depth_sample_counts
+        & limits.sampled_image_depth_sample_counts;
+    let allows =
+        |&count: &u32| counts.as_raw() & count != 0 && (count == 1 || limits.standard_sample_locations == vk::TRUE);
+    let allowed: Vec<_> = [1, 2, 4, 8].into_iter().filter(allows).collect();
+    ensure!(allowed.contains(&samples), Unsupported, "the device takes {allowed:?} samples a pixel, not {samples}");
+    Ok(())
+}

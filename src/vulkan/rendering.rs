@@ -1,0 +1,83 @@
+//! The attachments of a frame, and the render pass instances that draw into them.
+
+use ash::vk;
+use glam::UVec2;
+
+use super::memory::extent;
+use super::recorder::Recorder;
+
+/// The images that [`Prepared::draw`](super::Prepared::draw) draws into.
+///
+/// They have the renderer's formats and sample count and the size given to `prepare`. They are in
+/// `ATTACHMENT_OPTIMAL` and ready for attachment access when the draw begins, and are left in that layout.
+#[derive(Clone, Copy, Debug)]
+pub struct Attachments {
+    /// Receives linear, premultiplied colour, so its format should be sRGB or floating point.
+    pub colour: vk::ImageView,
+    /// A single-sampled image that a multisampled colour is resolved into at the end.
+    pub resolve: Option<vk::ImageView>,
+    /// Reversed depth, as from [`Camera::clip_from_eye`](crate::Camera::clip_from_eye).
+    pub depth: vk::ImageView,
+    /// The image of `depth`. Occlusion culling reads it, so it needs `SAMPLED` usage.
+    pub depth_image: vk::Image,
+    /// Whether to clear both first. If not, what is already there hides blocks as blocks would.
+    pub clear: bool,
+}
+
+/// One render pass instance.
+#[derive(Clone, Copy)]
+pub struct Rendering {
+    pub size: UVec2,
+    pub colour: vk::ImageView,
+    pub resolve: Option<vk::ImageView>,
+    pub depth: Option<vk::ImageView>,
+    /// A linear colour to start from, with the farthest depth. `None` keeps what is there.
+    pub clear: Option<[f32; 4]>,
+}
+
+impl Recorder<'_> {
+    /// Records `draw` inside a render pass instance whose viewport is the whole of the attachments.
+    pub fn render<T>(&mut self, rendering: Rendering, draw: impl FnOnce(&mut Self) -> T) -> T {
+        let layout = vk::ImageLayout::ATTACHMENT_OPTIMAL;
+        let attachment = |view| {
+            vk::RenderingAttachmentInfo::default()
+                .image_view(view)
+                .image_layout(layout)
+                .load_op(if rendering.clear.is_some() {
+                    vk::AttachmentLoadOp::CLEAR
+                } else {
+                    vk::AttachmentLoadOp::LOAD
+                })
+                .store_op(vk::AttachmentStoreOp::STORE)
+        };
+        let float32 = rendering.clear.unwrap_or_default();
+        let mut colour =
+            attachment(rendering.colour).clear_value(vk::ClearValue { color: vk::ClearColorValue { float32 } });
+        if let Some(view) = rendering.resolve {
+            colour = colour
+                .resolve_mode(vk::ResolveModeFlags::AVERAGE)
+                .resolve_image_view(view)
+                .resolve_image_layout(layout);
+        }
+        let (colours, depth) = ([colour], attachment(rendering.depth.unwrap_or_default()));
+        let area = vk::Rect2D::from(extent(rendering.size));
+        let info = vk::RenderingInfo::default()
+            .render_area(area)
+            .layer_count(1)
+            .color_attachments(&colours)
+            .depth_attachment(&depth);
+        let viewport =
+            vk::Viewport::default().width(rendering.size.x as f32).height(rendering.size.y as f32).max_depth(1.0);
+        let device = self.gpu.device();
+        // SAFETY: the command buffer is recording, outside any render pass instance, and the views are live.
+        unsafe {
+            device.cmd_begin_rendering(self.commands, &info);
+            device.cmd_set_viewport(self.commands, 0, &[viewport]);
+            device.cmd_set_scissor(self.commands, 0, &[area]);
+        }
+        let result = draw(self);
+        // SAFETY: it ends the instance that was begun above.
+        unsafe { device.cmd_end_rendering(self.commands) };
+        result
+    }
+}

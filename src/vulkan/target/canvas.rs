@@ -1,0 +1,137 @@
+//! What both targets share: a renderer, its command buffers, and the attachments that nobody looks at.
+
+use ash::vk::{self, ImageAspectFlags as Aspect, ImageLayout, ImageUsageFlags as Usage};
+use glam::UVec2;
+
+use super::queue::CommandRing;
+use crate::error::{Error, Result};
+use crate::frame::Frame;
+use crate::vulkan::memory::{Image, ImageDescription};
+use crate::vulkan::recorder::Scope;
+use crate::vulkan::{Attachments, Gpu, Renderer, RendererOptions};
+
+/// The image that a frame ends up in.
+#[derive(Clone, Copy)]
+pub struct Output {
+    pub image: vk::Image,
+    pub view: vk::ImageView,
+    /// What reads it afterwards, and in which layout.
+    pub then: (Scope, ImageLayout),
+    /// To wait for, and to signal.
+    pub semaphores: Option<[vk::Semaphore; 2]>,
+}
+
+struct Hidden {
+    depth: Image,
+    multisampled: Option<Image>,
+}
+
+pub struct Canvas {
+    /// First, since dropping it waits for the device.
+    pub ring: CommandRing,
+    pub renderer: Renderer,
+    hidden: Option<Hidden>,
+}
+
+impl Canvas {
+    pub fn new(gpu: &Gpu, options: RendererOptions) -> Result<Self> {
+        // A device has at least one of these two.
+        let renderer = Renderer::new(gpu, options).or_else(|error| {
+            Renderer::new(gpu, RendererOptions { depth_format: vk::Format::X8_D24_UNORM_PACK32, ..options })
+                .or(Err(error))
+        })?;
+        Ok(Self { ring: CommandRing::new(gpu, options.frames_in_flight)?, renderer, hidden: None })
+    }
+
+    pub fn wait(&mut self) -> Result<()> {
+        self.ring.wait_for_all()?;
+        // SAFETY: every frame went through the ring.
+        unsafe { self.renderer.frames_finished() };
+        self.renderer.gpu().validation_log().check()
+    }
+
+    /// Allocates for the target. If the instances have taken the budget, they make way and load again.
+    pub fn make_room_for<T>(&mut self, allocate: impl Fn(&Gpu) -> Result<T>) -> Result<T> {
+        allocate(self.renderer.gpu()).or_else(|error| match error {
+            Error::Limit(_) => {
+                self.renderer.forget();
+                self.wait()?;
+                allocate(self.renderer.gpu())
+            }
+            other => Err(other),
+        })
+    }
+
+    pub fn image(&mut self, description: ImageDescription) -> Result<Image> {
+        self.make_room_for(|gpu| Image::new(gpu, description))
+    }
+
+    pub fn resize(&mut self, size: UVec2) -> Result<()> {
+        if self.hidden.as_ref().is_some_and(|hidden| hidden.depth.size == size) {
+            return Ok(());
+        }
+        self.wait()?;
+        self.hidden = None;
+        let RendererOptions { colour_format, depth_format, samples, .. } = self.renderer.options();
+        let mut image = |name, format, usage| {
+            self.image(ImageDescription { samples, ..ImageDescription::new(name, size, format, usage) })
+        };
+        let depth = image("the depth buffer", depth_format, Usage::DEPTH_STENCIL_ATTACHMENT | Usage::SAMPLED)?;
+        let multisampled =
+            (samples > 1).then(|| image("the multisampled picture", colour_format, Usage::COLOR_ATTACHMENT));
+        self.hidden = Some(Hidden { depth, multisampled: multisampled.transpose()? });
+        Ok(())
+    }
+
+    /// Records a frame into the command buffer that the ring has begun, and submits it. If the renderer waits for
+    /// chunks and more are to come, the frame only uploads. Returns whether it drew.
+    pub fn submit(&mut self, commands: vk::CommandBuffer, frame: &Frame, output: Output) -> Result<bool> {
+        frame.camera.check()?;
+        let submitted =
+            self.record(commands, frame, output).and_then(|drew| self.ring.submit(output.semaphores).map(|()| drew));
+        if submitted.is_err() {
+            self.renderer.forget();
+            // The renderer has moved on to its next slot and the ring has not, so nothing may stay in flight.
+            self.wait()?;
+        }
+        self.renderer.gpu().validation_log().check()?;
+        submitted
+    }
+
+    fn record(&mut self, commands: vk::CommandBuffer, frame: &Frame, output: Output) -> Result<bool> {
+        let Hidden { depth, multisampled } = self.hidden.as_ref().expect("the target has set the size");
+        let waits = self.renderer.options().wait_for_chunks;
+        // SAFETY: the ring has begun the buffer after waiting for the frame that last used it, and submits it next.
+        // The attachments are put in their layouts here, and are freed only after a wait.
+        unsafe {
+            let mut prepared = self.renderer.prepare(commands, frame, depth.size)?;
+            if waits && prepared.renderer().is_loading() {
+                return Ok(false);
+            }
+            let recorder = prepared.renderer().recorder(commands);
+            let renew = |image, aspect, before, scope| {
+                recorder.transition(
+                    image,
+                    aspect,
+                    (before, ImageLayout::UNDEFINED),
+                    (scope, ImageLayout::ATTACHMENT_OPTIMAL),
+                );
+            };
+            renew(depth.raw(), Aspect::DEPTH, Scope::DEPTH, Scope::DEPTH);
+            for image in multisampled.iter().map(Image::raw).chain([output.image]) {
+                renew(image, Aspect::COLOR, Scope::COLOUR.and(output.then.0), Scope::COLOUR);
+            }
+            let attachments = Attachments {
+                colour: multisampled.as_ref().map_or(output.view, Image::view),
+                resolve: multisampled.is_some().then_some(output.view),
+                depth: depth.view(),
+                depth_image: depth.raw(),
+                clear: true,
+            };
+            prepared.draw(commands, &attachments)?;
+            let drawn = (Scope::COLOUR, ImageLayout::ATTACHMENT_OPTIMAL);
+            self.renderer.recorder(commands).transition(output.image, Aspect::COLOR, drawn, output.then);
+        }
+        Ok(true)
+    }
+}
