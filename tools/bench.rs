@@ -1,0 +1,74 @@
+//! `ashvox bench`.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::Result;
+use ashvox::{Camera, Frame, Gpu, Headless};
+use serde_json::json;
+
+use crate::print;
+use crate::shared::input::Input;
+use crate::shared::view::View;
+use crate::shots::{Sequence, load_around};
+
+const WARM_UP_FRAMES: usize = 3;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The world to draw
+    world: PathBuf,
+    #[command(flatten)]
+    sequence: Sequence,
+    /// Print one line of JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    input: Input,
+    #[command(flatten)]
+    view: View,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let settings = args.view.settings();
+    let start = Instant::now();
+    let (mut world, cameras) = args.sequence.open(&args.world, &args.input, &args.view)?;
+    load_around(&mut world, cameras[0].eye, settings.distance, &args.world, &args.input)?;
+    let load_s = start.elapsed().as_secs_f64();
+
+    let gpu = Gpu::new(&args.view.gpu_options())?;
+    let mut target = Headless::with_samples(&gpu, args.view.size, args.view.msaa.unwrap_or(1))?;
+    let mut draw = |camera: Camera| {
+        load_around(&mut world, camera.eye, settings.distance, &args.world, &args.input)?;
+        let start = Instant::now();
+        target.submit(&Frame::new(&world, camera).with_settings(settings))?;
+        target.wait()?;
+        anyhow::Ok((start.elapsed().as_secs_f64() * 1e3, target.renderer().statistics()))
+    };
+    let (_, first) = draw(cameras[0])?;
+    for _ in 1..WARM_UP_FRAMES {
+        draw(cameras[0])?;
+    }
+    let (mut times, statistics): (Vec<_>, Vec<_>) = cameras.into_iter().map(draw).collect::<Result<_>>()?;
+
+    times.sort_by(f64::total_cmp);
+    let frames = times.len();
+    let percentile = |percent: usize| times[(frames * percent).div_ceil(100) - 1];
+    let mean = |count: fn(&ashvox::Statistics) -> u64| statistics.iter().map(count).sum::<u64>() / frames as u64;
+    let last = statistics[frames - 1];
+    let report = json!({
+        "device": gpu.info().name,
+        "frames": frames,
+        "frame_ms": {"mean": times.iter().sum::<f64>() / frames as f64, "median": percentile(50), "p99": percentile(99)},
+        "load_s": load_s,
+        "mesh_s": first.extraction_time.as_secs_f64(),
+        "instances": last.instances,
+        "instance_bytes": last.instance_bytes,
+        "allocated_bytes": last.page_bytes,
+        "gpu_bytes": gpu.allocated_bytes(),
+        "instances_drawn": mean(|frame| frame.drawn_instances),
+        "draws": mean(|frame| frame.draws),
+        "distance_that_fits": last.distance_that_fits,
+    });
+    if args.json { print(report) } else { print(format_args!("{report:#}")) }
+}

@@ -1,0 +1,169 @@
+//! `ashvox crd`: the chunk render distance calculator.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use ashvox::glam::{DVec3, UVec2};
+use ashvox::{CHUNK_SIDE, Forecast, Gpu, GpuOptions, Headless, InstanceLayout, Limit, Limits, Settings};
+use indicatif::DecimalBytes;
+use serde_json::{Value, json};
+
+use crate::shared::input::Input;
+use crate::shared::values;
+use crate::shots::load_around;
+use crate::{print, wrong_usage};
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Layout {
+    /// 64 bytes for every cell, in one buffer
+    Matrix,
+    /// This renderer's: 8 bytes for each merged face, in pages
+    Packed,
+}
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Give the size at this chunk render distance
+    #[arg(long, value_name = "N", conflicts_with_all = ["budget", "device"])]
+    distance: Option<u64>,
+    /// Give the largest distance within this much memory, such as 1GB or 4GiB
+    #[arg(long, value_name = "SIZE", value_parser = values::bytes)]
+    budget: Option<u64>,
+    /// Give the largest distance within the limits of this machine's device
+    #[arg(long)]
+    device: bool,
+    /// The device for --device: its number in `ashvox devices`, or part of its name
+    #[arg(long, value_name = "DEVICE", requires = "device")]
+    gpu: Option<String>,
+    /// The side of a chunk, in blocks
+    #[arg(long, default_value_t = 16, value_parser = clap::value_parser!(u64).range(1..))]
+    side: u64,
+    /// [default: matrix; packed with --world]
+    #[arg(long)]
+    layout: Option<Layout>,
+    /// Measure this world, instead of assuming the worst
+    #[arg(long)]
+    world: Option<PathBuf>,
+    /// The camera's position in that world [default: its middle]
+    #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true, requires = "world")]
+    eye: Option<DVec3>,
+    /// The picture size, for the forecast of all device memory
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = values::size)]
+    size: UVec2,
+    /// Samples per pixel, for the same
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = values::samples)]
+    msaa: u32,
+    /// Print one line of JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    input: Input,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let (layout, name) = match args.layout.unwrap_or(if args.world.is_some() { Layout::Packed } else { Layout::Matrix })
+    {
+        Layout::Matrix => (InstanceLayout::Matrix, "matrix"),
+        Layout::Packed => (InstanceLayout::Packed, "packed"),
+    };
+    let measured = args.world.as_ref().filter(|_| layout == InstanceLayout::Packed);
+    if measured.is_some() && args.side != CHUNK_SIDE as u64 {
+        wrong_usage("a world is measured in the renderer's own chunks, so --side must be 16");
+    }
+    let mut report = match args.distance {
+        Some(distance) => size(args, layout, distance, measured)?,
+        None if args.budget.is_some() || args.device => largest_distance(args, layout, measured)?,
+        None if args.json || args.world.is_some() => wrong_usage("give --distance, --budget or --device"),
+        None => return table(args.side),
+    };
+    report["layout"] = name.into();
+    if args.json {
+        return print(report);
+    }
+    for (key, value) in report.as_object().into_iter().flatten() {
+        let in_bytes = value.as_u64().filter(|_| key.ends_with("bytes") || key.ends_with("size"));
+        let readable = in_bytes.map(|bytes| format!(" ({})", DecimalBytes(bytes))).unwrap_or_default();
+        print(format_args!(
+            "{:<27}{}{readable}",
+            key.replace('_', " "),
+            value.as_str().map_or(value.to_string(), str::to_owned)
+        ))?;
+    }
+    Ok(())
+}
+
+fn size(args: &Args, layout: InstanceLayout, distance: u64, world: Option<&PathBuf>) -> Result<Value> {
+    let worst = layout.size(distance, args.side)?;
+    let Some(world) = world else {
+        let ashvox::BufferSize { chunks, chunk_bytes, buffer_bytes, allocated_bytes, .. } = worst;
+        return Ok(
+            json!({"chunks": chunks, "chunk_bytes": chunk_bytes, "buffer_bytes": buffer_bytes, "allocated_bytes": allocated_bytes}),
+        );
+    };
+    let forecast = forecast(args, world, distance.try_into().unwrap_or(u32::MAX), Limits::GUARANTEED, u64::MAX)?;
+    Ok(json!({
+        "chunks": worst.chunks,
+        "resident_chunks": forecast.chunks,
+        "chunk_bytes": forecast.instance_bytes.div_ceil(worst.chunks),
+        "buffer_bytes": forecast.instance_bytes,
+        "allocated_bytes": forecast.page_bytes,
+        "gpu_bytes": forecast.page_bytes + forecast.asset_bytes + Headless::bytes_for(args.size, args.msaa),
+        "worst_case_bytes": worst.buffer_bytes,
+    }))
+}
+
+fn largest_distance(args: &Args, layout: InstanceLayout, world: Option<&PathBuf>) -> Result<Value> {
+    let gpu =
+        args.device.then(|| Gpu::new(&GpuOptions { device: args.gpu.clone(), ..GpuOptions::default() })).transpose()?;
+    let limits = gpu.as_ref().map_or(Limits::NONE, |gpu| gpu.info().limits);
+    let (bytes, limit) = match (args.budget, layout) {
+        (None, InstanceLayout::Packed) => (limits.default_budget(), Limit::Heap),
+        (budget, _) => layout.limit(limits, budget.unwrap_or(u64::MAX)),
+    };
+    let max_distance = match world {
+        None => layout.max_distance(bytes, args.side)?,
+        Some(world) => {
+            let (most, room) =
+                (Settings::default().distance, bytes.saturating_sub(Headless::bytes_for(args.size, args.msaa)));
+            match forecast(args, world, most, limits.min(Limits::GUARANTEED), room)? {
+                Forecast { chunks: 0, distance_that_fits: Some(_), .. } => {
+                    bail!("{bytes} bytes do not hold one chunk of {}", world.display())
+                }
+                forecast => forecast.distance_that_fits.unwrap_or(most).into(),
+            }
+        }
+    };
+    let mut report = json!({"max_distance": max_distance, "limit_bytes": bytes, "limited_by": limit.to_string()});
+    if let Some(gpu) = gpu {
+        report["device"] = gpu.info().name.clone().into();
+        report["max_memory_allocation_size"] = limits.max_memory_allocation_size.into();
+    }
+    Ok(report)
+}
+
+fn forecast(args: &Args, file: &Path, distance: u32, limits: Limits, budget: u64) -> Result<Forecast> {
+    let mut imported = args.input.open(file, None)?;
+    let eye = args.eye.unwrap_or(imported.bounds.min.as_dvec3() + imported.bounds.size().as_dvec3() / 2.0);
+    load_around(&mut imported.world, eye, distance, file, &args.input)?;
+    Ok(Forecast::new(&imported.world, eye, distance, limits, budget))
+}
+
+fn table(side: u64) -> Result<()> {
+    let layouts = [InstanceLayout::Matrix, InstanceLayout::Packed];
+    let row = |[a, b, c, d]: [String; 4]| print(format_args!("{a:>8}{b:>12}{c:>14}{d:>22}"));
+    print(format_args!("Instance memory for chunks of {side} blocks a side\n"))?;
+    row(["CRD", "chunks", "matrix", "packed, worst case"].map(str::to_owned))?;
+    for distance in [1, 2, 5, 7, 11, 16, 32, 64] {
+        let (matrix, packed) = (layouts[0].size(distance, side)?, layouts[1].size(distance, side)?);
+        let [matrix_bytes, packed_bytes] = [matrix, packed].map(|size| DecimalBytes(size.allocated_bytes).to_string());
+        row([distance.to_string(), matrix.chunks.to_string(), matrix_bytes, packed_bytes])?;
+    }
+    print("\nThe largest CRD within")?;
+    for gigabytes in [1, 2, 4, 8] {
+        let [matrix, packed] = layouts.map(|layout| {
+            layout.max_distance(gigabytes * 1_000_000_000, side).map_or("none".into(), |crd| crd.to_string())
+        });
+        row([format!("{gigabytes} GB"), String::new(), matrix, packed])?;
+    }
+    print("\nThe worst case is a chequerboard; landscapes take about a thousandth of it. Measure yours with --world.")
+}

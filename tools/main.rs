@@ -1,0 +1,59 @@
+//! `ashvox`: draws, times and inspects voxel worlds.
+
+mod bench;
+mod crd;
+mod inspect;
+mod render;
+mod shared;
+mod shots;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use ashvox::Gpu;
+use clap::Parser;
+
+/// Draws, times and inspects voxel worlds.
+#[derive(Parser)]
+#[command(name = "ashvox", version)]
+enum Command {
+    /// Draw worlds to PNG files
+    Render(render::Args),
+    /// Time the frames of a camera path
+    Bench(bench::Args),
+    /// Count a world's blocks, and list what the packs lack
+    Inspect(inspect::Args),
+    /// Size the instance buffer for a chunk render distance, or find the distance that fits
+    Crd(crd::Args),
+    /// List the Vulkan devices, by the numbers that --gpu takes
+    Devices,
+}
+
+fn main() -> ExitCode {
+    shared::exit_code(match Command::parse() {
+        Command::Render(args) => render::run(&args),
+        Command::Bench(args) => bench::run(&args),
+        Command::Inspect(args) => inspect::run(&args),
+        Command::Crd(args) => crd::run(&args),
+        Command::Devices => list_devices(),
+    })
+}
+
+fn list_devices() -> Result<()> {
+    for (number, device) in Gpu::devices()?.iter().enumerate() {
+        let lacks = device.lacks.map(|lacks| format!(", lacks {lacks}")).unwrap_or_default();
+        print(format_args!("{number}: {} ({:?}{lacks})", device.name, device.kind))?;
+    }
+    Ok(())
+}
+
+/// Writes a line of results. Unlike `println!`, it does not panic when the reader has gone.
+fn print(line: impl std::fmt::Display) -> Result<()> {
+    use std::io::Write;
+    Ok(writeln!(std::io::stdout(), "{line}")?)
+}
+
+/// Ends the program as clap does on wrong usage.
+fn wrong_usage(message: &str) -> ! {
+    <Command as clap::CommandFactory>::command().error(clap::error::ErrorKind::ArgumentConflict, message).exit()
+}

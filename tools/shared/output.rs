@@ -1,0 +1,44 @@
+//! Writes pictures so that a failure leaves no partial file and keeps an existing one.
+
+use std::fs;
+use std::io::{Cursor, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use ashvox::image::{ImageFormat, RgbaImage};
+use tempfile::TempPath;
+
+/// A finished file that is not yet in its place. Dropping it removes it.
+pub struct Pending {
+    /// `None` if the destination is a pipe or a device, and has been written already.
+    written: Option<TempPath>,
+    destination: PathBuf,
+}
+
+impl Pending {
+    pub fn png(picture: &RgbaImage, destination: &Path) -> Result<Self> {
+        let write = || {
+            ensure!(!destination.is_dir(), "it is a folder");
+            let mut png = Vec::new();
+            picture.write_to(&mut Cursor::new(&mut png), ImageFormat::Png)?;
+            if destination.exists() && !destination.is_file() {
+                fs::write(destination, png)?;
+                return Ok(Self { written: None, destination: destination.into() });
+            }
+            // A link stays a link.
+            let destination = destination.canonicalize().or_else(|_| std::path::absolute(destination))?;
+            let folder = destination.parent().context("it has no folder")?;
+            ensure!(folder.is_dir(), "the folder {} does not exist", folder.display());
+            let mut file =
+                tempfile::Builder::new().prefix(".ashvox").make_in(folder, |path| fs::File::create_new(path))?;
+            file.write_all(&png)?;
+            Ok(Self { written: Some(file.into_temp_path()), destination })
+        };
+        write().with_context(|| format!("cannot write {}", destination.display()))
+    }
+
+    pub fn commit(self) -> Result<()> {
+        let moved = self.written.map_or(Ok(()), |written| written.persist(&self.destination));
+        moved.map_err(|failure| failure.error).with_context(|| format!("cannot write {}", self.destination.display()))
+    }
+}

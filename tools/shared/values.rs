@@ -1,0 +1,81 @@
+//! Parsers for the values of flags.
+
+use std::str::FromStr;
+
+use ashvox::glam::{DVec3, IVec3, UVec2};
+use ashvox::{Background, Bounds};
+
+type Parsed<T> = Result<T, String>;
+
+fn numbers<T: FromStr, const COUNT: usize>(text: &str, separators: &[char], form: &str) -> Parsed<[T; COUNT]> {
+    let numbers: Option<Vec<T>> = text.split(separators).map(|number| number.trim().parse().ok()).collect();
+    numbers.and_then(|numbers| numbers.try_into().ok()).ok_or_else(|| format!("expected {form}"))
+}
+
+pub fn size(text: &str) -> Parsed<UVec2> {
+    let size = UVec2::from(numbers(text, &['x', 'X'], "WIDTHxHEIGHT, such as 1280x720")?);
+    if size.min_element() > 0 { Ok(size) } else { Err("a picture needs at least one pixel".into()) }
+}
+
+pub fn point(text: &str) -> Parsed<DVec3> {
+    let point = DVec3::from(numbers::<f64, 3>(text, &[','], "X,Y,Z, such as -3,70.5,12")?);
+    if point.is_finite() { Ok(point) } else { Err("the coordinates must be finite".into()) }
+}
+
+pub fn cell(text: &str) -> Parsed<IVec3> {
+    numbers::<i32, 3>(text, &[','], "X,Y,Z in whole blocks").map(IVec3::from)
+}
+
+pub fn bounds(text: &str) -> Parsed<Bounds> {
+    let [a, b, c, x, y, z] = numbers(text, &[',', ':'], "two corner blocks, as X,Y,Z:X,Y,Z")?;
+    Ok(Bounds::new([a, b, c], [x, y, z]))
+}
+
+pub fn fov(text: &str) -> Parsed<f64> {
+    text.parse()
+        .ok()
+        .filter(|&fov| fov > 0.0 && fov < 180.0)
+        .ok_or_else(|| "expected degrees, between 0 and 180".into())
+}
+
+pub fn samples(text: &str) -> Parsed<u32> {
+    text.parse().ok().filter(|count| [1, 2, 4, 8].contains(count)).ok_or_else(|| "expected 1, 2, 4 or 8".into())
+}
+
+pub fn background(text: &str) -> Parsed<Background> {
+    let digits = text.strip_prefix('#').unwrap_or(text);
+    match (text, u32::from_str_radix(digits, 16)) {
+        ("sky", _) => Ok(Background::Sky),
+        ("transparent", _) => Ok(Background::Colour([0; 4])),
+        (_, Ok(rgb)) if digits.len() == 6 && !digits.starts_with('+') => {
+            Ok(Background::Colour((rgb << 8 | 0xff).to_be_bytes()))
+        }
+        _ => Err("expected RRGGBB, sky or transparent".into()),
+    }
+}
+
+/// A number of bytes, such as `4GB` (powers of ten) or `1.5GiB` (powers of two).
+pub fn bytes(text: &str) -> Parsed<u64> {
+    parse_size::parse_size(text.trim()).map_err(|error| format!("{error}: expected a size such as 500MB or 4GiB"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sizes_tell_decimal_from_binary() {
+        let parsed = ["123", "4GB", "4 GiB", "1.5mb"].map(|text| bytes(text).unwrap());
+        assert_eq!(parsed, [123, 4_000_000_000, 4 << 30, 1_500_000]);
+        assert!(["", "-1GB", "lots", "99999999999999EB"].iter().all(|text| bytes(text).is_err()));
+    }
+
+    #[test]
+    fn malformed_values_are_refused() {
+        assert_eq!(point("-3, 70,-12.5"), Ok(DVec3::new(-3.0, 70.0, -12.5)));
+        assert_eq!(background("#ff8000"), Ok(Background::Colour([255, 128, 0, 255])));
+        assert!(
+            point("1,2").is_err() && point("nan,0,0").is_err() && size("0x5").is_err() && background("fff").is_err()
+        );
+    }
+}

@@ -1,0 +1,98 @@
+//! The cameras that `render` and `bench` draw a world from.
+
+use std::fs;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use ashvox::glam::DVec3;
+use ashvox::{Bounds, Camera, Projection, World};
+use serde::Deserialize;
+
+use crate::shared::input::Input;
+use crate::shared::view::View;
+
+#[derive(clap::Args)]
+pub struct Sequence {
+    /// Cameras, as {"fov": 70, "frames": [{"eye": [x, y, z], "target": [x, y, z]}, ...]}
+    #[arg(long, value_name = "PATH.json", conflicts_with_all = ["eye", "target", "style"])]
+    path: Option<PathBuf>,
+    /// Go once round the world in this many frames
+    #[arg(long, value_name = "N", conflicts_with = "path", value_parser = clap::value_parser!(u16).range(1..))]
+    turntable: Option<u16>,
+    /// Take only the first N frames
+    #[arg(long, value_name = "N")]
+    frames: Option<NonZeroUsize>,
+}
+
+#[derive(Deserialize)]
+struct CameraPath {
+    fov: Option<f64>,
+    frames: Vec<Pose>,
+}
+
+#[derive(Deserialize)]
+struct Pose {
+    eye: DVec3,
+    target: DVec3,
+}
+
+impl Sequence {
+    /// Whether the result is numbered frames rather than one picture.
+    pub fn is_given(&self) -> bool {
+        self.path.is_some() || self.turntable.is_some()
+    }
+
+    /// Opens a world, reading no more of it than the cameras see where they are known beforehand.
+    pub fn open(&self, file: &Path, input: &Input, view: &View) -> Result<(World, Vec<Camera>)> {
+        let frames = self.frames.map_or(usize::MAX, NonZeroUsize::get);
+        let read = |path: &PathBuf| read_path(path, view.fov, frames).with_context(|| path.display().to_string());
+        let path = self.path.as_ref().map(read).transpose()?;
+        let eyes: Vec<_> = match &path {
+            Some(cameras) => cameras.iter().map(|camera| camera.eye).collect(),
+            None => view.eye.filter(|_| self.turntable.is_none() && view.target.is_some()).into_iter().collect(),
+        };
+        let seen_from = |eye: &DVec3| Some(Bounds::around(eye.floor().as_ivec3(), (view.distance? + 3) * 16));
+        let imported = input.open(file, eyes.iter().filter_map(seen_from).reduce(Bounds::union))?;
+
+        let cameras = path.unwrap_or_else(|| {
+            let steps = self.turntable.unwrap_or(1);
+            let bounds = if steps > 1 && view.eye.is_none() { swept(imported.bounds) } else { imported.bounds };
+            (0..steps)
+                .take(frames)
+                .map(|step| view.camera(bounds, std::f64::consts::TAU * f64::from(step) / f64::from(steps)))
+                .collect()
+        });
+        cameras.iter().try_for_each(Camera::check)?;
+        Ok((imported.world, cameras))
+    }
+}
+
+/// A box whose framing holds another however that turns about its middle.
+fn swept(bounds: Bounds) -> Bounds {
+    let size = bounds.size().as_dvec3();
+    // A square with this side, seen corner on, is as wide as the box's diagonal.
+    let side = size.x.hypot(size.z) * 0.8;
+    let growth = ((DVec3::new(side, size.y, side) - size) / 2.0).ceil().as_ivec3();
+    Bounds { min: bounds.min.saturating_sub(growth), max: bounds.max.saturating_add(growth) }
+}
+
+fn read_path(file: &Path, fov: Option<f64>, frames: usize) -> Result<Vec<Camera>> {
+    let path: CameraPath =
+        serde_json::from_str(&encoding_rs::UTF_8.decode(&fs::read(file)?).0).context("not a camera path")?;
+    ensure!(!path.frames.is_empty(), "the camera path has no frames");
+    let camera = |(number, pose): (usize, &Pose)| {
+        let mut camera = Camera::look_at(pose.eye, pose.target);
+        camera.projection = fov.or(path.fov).map_or(camera.projection, |fov| Projection::Perspective { fov });
+        camera.check().map(|()| camera).with_context(|| format!("frame {number}"))
+    };
+    path.frames.iter().take(frames).enumerate().map(camera).collect()
+}
+
+/// Loads all that a camera sees of a world that streams from disk.
+pub fn load_around(world: &mut World, eye: DVec3, distance: u32, file: &Path, input: &Input) -> Result<()> {
+    world.stream_around(eye, distance).with_context(|| file.display().to_string())?;
+    world.wait_until_ready();
+    let damage: Vec<_> = world.take_errors().iter().map(|error| format!("{}: {error}", file.display())).collect();
+    input.report(file, &[], &damage)
+}
