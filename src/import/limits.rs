@@ -10,6 +10,8 @@ use super::error::{Outcome, require};
 pub const STRUCTURE_BYTES: u64 = 1_000_000_000;
 /// Bytes of one decompressed chunk column of a save.
 pub const COLUMN_BYTES: u64 = 64_000_000;
+/// Sections of one chunk column. The game allows 254.
+pub const SECTIONS: usize = 1024;
 /// Bytes of an image, a mesh or a buffer that a mesh names.
 pub const ASSET_BYTES: u64 = 128_000_000;
 /// Bytes of a JSON file in a pack.
@@ -32,6 +34,10 @@ pub const SCENE_NODES: usize = 1 << 20;
 pub const VOXELS: usize = 1 << 28;
 /// Triangles of one mesh file.
 pub const TRIANGLES: usize = 1 << 18;
+/// Pixels of one image.
+pub const IMAGE_PIXELS: u64 = 1 << 26;
+/// Pixels of all the textures that are loaded from packs, or from one mesh.
+pub const TEXTURE_PIXELS: u64 = 1 << 28;
 /// Elements of one model.
 pub const ELEMENTS: usize = 1024;
 /// Parts, and choices of all parts together, that apply to one block state.

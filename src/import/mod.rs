@@ -16,20 +16,25 @@
 //! # Ok::<(), ashvox::BoxError>(())
 //! ```
 
+mod anvil;
 mod error;
 mod formats;
 mod limits;
+mod mesh;
 mod nbt;
 mod open;
 mod options;
 mod pack;
 mod picture;
+mod showcase;
 mod state;
 mod store;
 mod structure;
 mod write;
 
+pub use anvil::Save;
 pub use error::Error;
+pub use mesh::Mesh;
 pub use open::{Imported, Summary, inspect, open};
 pub use options::{Options, Progress};
 pub use pack::{Packs, Sprite};

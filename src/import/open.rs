@@ -3,12 +3,16 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::error::{Error, Outcome, blaming};
+use super::anvil::{self, Depth, Save};
+use super::error::{Error, Outcome, blaming, plain};
+use super::mesh::{self, Mesh};
 use super::options::Options;
 use super::pack::Packs;
+use super::showcase;
+use super::store::extension;
 use super::structure::Structure;
 use crate::geom::Bounds;
-use crate::registry::{Block, Registry, RegistryBuilder};
+use crate::registry::{Block, RegistryBuilder};
 use crate::world::World;
 
 /// A file's world, ready to draw.
@@ -40,28 +44,84 @@ pub struct Summary {
 }
 
 /// Reads a file of any supported format, and gives its blocks their looks from the options' packs.
+///
+/// A mesh or a model's .json becomes a world of one block, and a pack a display of all its blocks.
 pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Imported, Error> {
     let path = path.as_ref();
     blaming(path, || {
-        let mut packs = Packs::open(&options.packs)?;
-        let structure = Structure::open(path, options)?;
-        let registry = register(structure.states(), &mut packs)?;
-        let world = structure.into_world(&registry);
-        Ok(Imported { bounds: world.bounds(), world, unresolved: packs.unresolved(), warnings: Vec::new() })
+        let Loaded { blocks, builder, unresolved } = load(path, options, Depth::Palettes)?;
+        let registry = builder.finish()?;
+        Ok(match blocks {
+            Blocks::Structure(structure) => {
+                let world = structure.into_world(&registry);
+                Imported { bounds: world.bounds(), world, unresolved, warnings: Vec::new() }
+            }
+            Blocks::Save(save) => Imported {
+                bounds: save.bounds(),
+                warnings: save.warnings(),
+                world: save.into_world(&registry),
+                unresolved,
+            },
+        })
     })
 }
 
-/// Counts a file's blocks and finds what the options' packs lack for them.
+/// Counts a file's blocks and finds what the options' packs lack for them. A save of any size fits in memory.
 pub fn inspect(path: impl AsRef<Path>, options: &Options) -> Result<Summary, Error> {
-    let Imported { world, bounds, unresolved, warnings } = open(path, options)?;
-    let mut counts = BTreeMap::new();
-    for ((_, state), count) in world.registry().blocks().zip(world.counts()).filter(|(_, count)| *count > 0) {
-        *counts.entry(state.split('[').next().unwrap_or(state).to_owned()).or_default() += count;
-    }
-    Ok(Summary { blocks: counts.values().sum(), bounds, counts, unresolved, warnings })
+    let path = path.as_ref();
+    blaming(path, || {
+        let Loaded { blocks, builder, unresolved } = load(path, options, Depth::Blocks)?;
+        let (counts, bounds, warnings) = match blocks {
+            Blocks::Structure(structure) => {
+                let world = structure.into_world(&builder.finish()?);
+                let states = world.registry().blocks().map(|(_, state)| state);
+                (by_name(states.zip(world.counts())), world.bounds(), Vec::new())
+            }
+            Blocks::Save(save) => (by_name(save.counts()), save.bounds(), save.warnings()),
+        };
+        Ok(Summary { blocks: counts.values().sum(), bounds, counts, unresolved, warnings })
+    })
 }
 
-fn register(states: Vec<(&str, Option<[u8; 4]>)>, packs: &mut Packs) -> Outcome<Registry> {
+fn by_name<'a>(states: impl Iterator<Item = (&'a str, u64)>) -> BTreeMap<String, u64> {
+    let mut counts = BTreeMap::new();
+    for (state, count) in states.filter(|&(_, count)| count > 0) {
+        *counts.entry(state.split('[').next().unwrap_or(state).to_owned()).or_default() += count;
+    }
+    counts
+}
+
+enum Blocks {
+    Structure(Structure),
+    Save(Save),
+}
+
+/// A file's blocks, and a builder that holds their looks.
+struct Loaded {
+    blocks: Blocks,
+    builder: RegistryBuilder,
+    unresolved: Vec<String>,
+}
+
+fn load(path: &Path, options: &Options, depth: Depth) -> Outcome<Loaded> {
+    let (mut packs, kind) = (options.packs.clone(), extension(path));
+    if path.is_file() && (kind == "json" || mesh::EXTENSIONS.contains(&&*kind)) {
+        return load_model(path, options);
+    }
+    let is_save = anvil::is_save(path);
+    let is_pack = !is_save && (path.is_dir() || kind == "zip" || kind == "jar");
+    packs.extend(is_pack.then(|| path.to_owned()));
+    // Opened first, so that a mistyped pack is reported before a long scan.
+    let mut packs = Packs::open(packs)?;
+    let blocks = match (is_save, is_pack) {
+        (true, _) => Blocks::Save(Save::scan(path, options, depth)?),
+        (_, true) => Blocks::Structure(showcase::of_pack(path, options)?),
+        _ => Blocks::Structure(Structure::open(path, options)?),
+    };
+    let states = match &blocks {
+        Blocks::Structure(structure) => structure.states(),
+        Blocks::Save(save) => save.states().into_iter().map(|state| (state, None)).collect(),
+    };
     let mut builder = RegistryBuilder::new();
     for (state, colour) in states {
         let block = match colour {
@@ -70,5 +130,19 @@ fn register(states: Vec<(&str, Option<[u8; 4]>)>, packs: &mut Packs) -> Outcome<
         };
         builder.add_block(state, block)?;
     }
-    Ok(builder.finish()?)
+    Ok(Loaded { blocks, builder, unresolved: packs.unresolved() })
+}
+
+fn load_model(path: &Path, options: &Options) -> Outcome<Loaded> {
+    let mut builder = RegistryBuilder::new();
+    let (block, unresolved) = if extension(path) == "json" {
+        let mut packs = Packs::open(&options.packs)?;
+        (packs.model_file(&mut builder, path)?, packs.unresolved())
+    } else {
+        let mesh = Mesh::open(path)?;
+        (mesh.block(&mut builder, mesh.fit())?, mesh.unresolved().to_vec())
+    };
+    let name = plain(&path.file_name().unwrap_or_default().to_string_lossy());
+    builder.add_block(&name, block)?;
+    Ok(Loaded { blocks: Blocks::Structure(showcase::lay_out(&[name], options)?), builder, unresolved })
 }

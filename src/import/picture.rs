@@ -4,29 +4,37 @@ use std::io::Cursor;
 
 use glam::Vec4;
 use image::imageops::{self, FilterType};
-use image::{ImageError, ImageReader, Limits, Rgba, RgbaImage};
+use image::{ImageReader, Rgba, RgbaImage};
 
-use super::error::{Outcome, refuse};
+use super::error::{Outcome, require};
+use super::limits::{IMAGE_PIXELS, TEXTURE_PIXELS};
+use crate::atlas::MAX_PAGE_SIDE;
 use crate::colour;
-
-/// The most bytes of a decoded image.
-const PIXEL_BYTES: u64 = 1 << 28;
 
 /// A PNG or JPEG of any colour type.
 pub fn decode(bytes: &[u8]) -> Outcome<RgbaImage> {
     let reader = || ImageReader::new(Cursor::new(bytes)).with_guessed_format();
-    let decode = || {
-        let (width, height) = reader()?.into_dimensions()?;
-        // The decoder's own limit would let a grey image through, at four times the size once converted.
-        let mut limits = Limits::no_limits();
-        limits.max_alloc = Some(PIXEL_BYTES);
-        limits.reserve_buffer(width, height, image::ColorType::Rgba8)?;
-        reader()?.decode()
-    };
-    match decode() {
-        Ok(image) => Ok(image.into_rgba8()),
-        Err(ImageError::Limits(_)) => refuse!("the image has more than {} pixels", PIXEL_BYTES / 4),
-        Err(cause) => refuse!("it is not a whole PNG or JPEG image ({cause})"),
+    let damaged = |cause| format!("it is not a whole PNG or JPEG image ({cause})");
+    let (width, height) = reader()?.into_dimensions().map_err(damaged)?;
+    let pixels = u64::from(width) * u64::from(height);
+    require!(pixels <= IMAGE_PIXELS, "at {width}x{height}, it has more than {IMAGE_PIXELS} pixels");
+    Ok(reader()?.decode().map_err(damaged)?.into_rgba8())
+}
+
+/// Counts the pixels of the textures that are kept.
+#[derive(Default)]
+pub struct Budget(u64);
+
+impl Budget {
+    /// Shrinks an image that is larger than an atlas page, and counts it.
+    pub fn admit(&mut self, mut image: RgbaImage) -> Outcome<RgbaImage> {
+        let (width, height) = image.dimensions();
+        if width.max(height) > MAX_PAGE_SIDE {
+            image = imageops::thumbnail(&image, width.min(MAX_PAGE_SIDE), height.min(MAX_PAGE_SIDE));
+        }
+        self.0 += image.pixels().len() as u64;
+        require!(self.0 <= TEXTURE_PIXELS, "with it, the textures in use have more than {TEXTURE_PIXELS} pixels");
+        Ok(image)
     }
 }
 

@@ -1,9 +1,11 @@
 //! A folder or a zip archive from which files are read by name, and which they cannot lead out of.
 
+use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::{BufReader, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use serde::de::DeserializeOwned;
 use zip::ZipArchive;
 
 use super::error::{Error, Outcome, blaming, require};
@@ -46,6 +48,13 @@ impl Store {
         })
     }
 
+    /// The folder that a file is in, and the file's name.
+    pub fn around(file: &Path) -> Result<(Self, String), Error> {
+        let real = file.canonicalize().map_err(|cause| Error::new(file, cause))?;
+        let name = real.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        Ok((Self::open(&real.with_file_name(""))?, name))
+    }
+
     pub fn path(&self) -> &Path {
         &self.path
     }
@@ -72,7 +81,8 @@ impl Store {
         Ok(bytes.map(|bytes| Asset { path, bytes }))
     }
 
-    /// The names of everything up to a number of levels deep, sorted, without what systems hide.
+    /// The names of the files, sorted and cut off at a number of levels, without what systems hide. Folders may be
+    /// listed too.
     pub fn names(&self, depth: usize) -> Result<Vec<String>, Error> {
         let mut names = Vec::new();
         match &self.content {
@@ -93,6 +103,21 @@ impl Store {
     }
 }
 
+/// A path's extension in lower case.
+pub fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+pub fn text(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// Going by way of a value lets the last of two equal keys count, as it does in the game.
+pub fn parse_json<T: DeserializeOwned>(bytes: &[u8]) -> Outcome<T> {
+    let value = serde_json::from_str(&text(bytes)).map_err(|cause| format!("it is not valid JSON: {cause}"))?;
+    Ok(serde_json::from_value(value)?)
+}
+
 fn is_hidden(name: &str) -> bool {
     name.starts_with('.') || name == "__MACOSX"
 }
@@ -111,7 +136,7 @@ fn list(root: &Path, prefix: &str, depth: usize, names: &mut Vec<String>) -> Out
 }
 
 /// The name without `.` and `..`, unless it is absolute or climbs out.
-fn normalise(name: &str) -> Option<String> {
+pub fn normalise(name: &str) -> Option<String> {
     let mut parts = Vec::new();
     for part in name.split(['/', '\\']) {
         match part {

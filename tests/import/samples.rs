@@ -1,9 +1,10 @@
 //! Real files against the values that other readers found in them.
 
 use std::fs;
+use std::path::PathBuf;
 
-use ashvox::glam::IVec3;
-use ashvox::import::{self, Options, Structure};
+use ashvox::glam::{IVec3, Vec3};
+use ashvox::import::{self, Mesh, Options, Structure};
 use serde_json::Value;
 
 use crate::support::{folder_from, load};
@@ -12,9 +13,15 @@ fn point(value: &Value) -> IVec3 {
     IVec3::from_array(serde_json::from_value(value.clone()).unwrap())
 }
 
+/// The folder of samples, and the right answers for them.
+fn samples() -> Option<(PathBuf, Value)> {
+    let folder = folder_from("ASHVOX_SAMPLES")?;
+    let expected = serde_json::from_slice(&fs::read(folder.join("expected.json")).unwrap()).unwrap();
+    Some((folder, expected))
+}
+
 fn check_every(format: &str) {
-    let Some(folder) = folder_from("ASHVOX_SAMPLES") else { return };
-    let expected: Value = serde_json::from_slice(&fs::read(folder.join("expected.json")).unwrap()).unwrap();
+    let Some((folder, expected)) = samples() else { return };
     let files = expected["files"].as_object().unwrap();
     let files: Vec<_> = files.iter().filter(|(_, expected)| expected["format"] == format).collect();
     assert!(!files.is_empty());
@@ -71,4 +78,49 @@ fn litematic() {
 #[test]
 fn structure_nbt() {
     check_every("nbt");
+}
+
+#[test]
+fn anvil() {
+    check_every("anvil");
+}
+
+#[test]
+fn meshes() {
+    let Some((folder, expected)) = samples() else { return };
+    for (name, expected) in expected["meshes"].as_object().unwrap() {
+        let mesh = Mesh::open(folder.join(name)).unwrap();
+        assert_eq!(mesh.triangles(), expected["triangles"], "{name}");
+        for (corner, key) in mesh.bounds().into_iter().zip(["min", "max"]) {
+            let expected = Vec3::from_array(serde_json::from_value(expected[key].clone()).unwrap());
+            assert!(corner.abs_diff_eq(expected, 1e-3), "{name}: {corner}");
+        }
+        assert_eq!(mesh.unresolved(), [""; 0]);
+    }
+}
+
+#[test]
+fn packs() {
+    let Some((folder, expected)) = samples() else { return };
+    for (name, expected) in expected["packs"].as_object().unwrap() {
+        let summary = import::inspect(folder.join(name), &Options::default()).unwrap();
+        assert_eq!(summary.blocks, *expected.get("blockstates").unwrap_or(&expected["textures"]), "{name}");
+    }
+}
+
+#[test]
+fn a_mods_pack_stands_alone_but_for_the_games_textures() {
+    let Some((folder, _)) = samples() else { return };
+    let summary = import::inspect(folder.join("packs/farmers_delight"), &Options::default()).unwrap();
+    let others: Vec<_> = summary.unresolved.iter().filter(|missing| !missing.starts_with("texture ")).collect();
+    assert_eq!(others, [""; 0]);
+}
+
+#[test]
+fn every_state_of_the_game_resolves_with_its_assets() {
+    let (Some((folder, _)), Some(vanilla)) = (samples(), folder_from("ASHVOX_VANILLA")) else { return };
+    let options = Options { packs: vec![vanilla], ..Options::default() };
+    let imported = load(&folder.join("schematics/all_states_1.20.2_v3.schem"), &options);
+    assert_eq!(imported.unresolved, [""; 0]);
+    assert_eq!(imported.world.registry().blocks().len(), 1 + 24_272);
 }

@@ -15,6 +15,7 @@ use super::error::{Error, Outcome, blaming, refuse, require};
 use super::limits::{self, STRUCTURE_BYTES};
 use super::nbt::{self, Nbt};
 use super::options::Options;
+use super::store::extension;
 use super::structure::Structure;
 
 const SUPPORTED: &str = "a .vox, .schem, .litematic or structure .nbt file, a Minecraft Java save, a mesh or a pack";
@@ -97,9 +98,4 @@ impl Structure {
             Ok(structure)
         })
     }
-}
-
-/// A path's extension in lower case.
-pub fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }

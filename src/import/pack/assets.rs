@@ -5,17 +5,33 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::blockstate::Blockstate;
-use super::files::{Kind, Pack, parse_json};
+use super::files::{Kind, Pack};
 use super::model::ModelFile;
+use super::parents;
 use super::sprite::{Animation, Metadata, Sprite};
-use crate::import::error::{Error, blaming, plain};
+use crate::import::error::{Error, blaming, plain, require};
+use crate::import::mesh::Mesh;
 use crate::import::state::split_id;
+use crate::import::store::parse_json;
 use crate::import::{limits, picture};
 
-/// A model with all that it inherits, and the file to blame for it.
+pub enum Content {
+    /// With all that it inherits.
+    Elements(ModelFile),
+    Mesh(Mesh),
+}
+
+/// A model, and the file to blame for it.
 pub struct Resolved {
     pub path: PathBuf,
-    pub file: ModelFile,
+    pub content: Content,
+}
+
+impl Resolved {
+    /// Whether it leaves the drawing to the game's code.
+    pub fn is_empty(&self) -> bool {
+        matches!(&self.content, Content::Elements(file) if file.elements.is_none())
+    }
 }
 
 pub struct Assets {
@@ -35,6 +51,12 @@ pub fn full_id(id: &str) -> String {
 impl Assets {
     pub fn new(packs: Vec<Pack>) -> Self {
         Self { packs, unresolved: BTreeSet::new(), blockstates: HashMap::new(), models: HashMap::new() }
+    }
+
+    pub fn push_top(&mut self, pack: Pack) {
+        self.packs.insert(0, pack);
+        self.blockstates.clear();
+        self.models.clear();
     }
 
     pub fn note_missing(&mut self, what: &str) {
@@ -60,23 +82,35 @@ impl Assets {
             return Ok(known.clone());
         }
         let mut model = self.read_model(&id)?;
-        match &mut model {
-            None => self.note_missing(&format!("model {id}")),
-            Some(Resolved { path, file }) => {
-                if let Some(parent) = file.parent.as_deref().map(full_id) {
-                    children.push(id.clone());
-                    if children.contains(&parent) {
-                        let cycle = format!("its parents form a cycle: {} -> {parent}", children.join(" -> "));
-                        return Err(Error::new(&*path, cycle));
-                    } else if children.len() > limits::DEPTH {
-                        return Err(Error::new(&*path, format!("a model has more than {} parents", limits::DEPTH)));
-                    }
-                    match self.model_for(parent, children)? {
-                        Some(parent) => file.inherit(&parent.file),
-                        None if file.elements.is_none() => model = None,
-                        None => {}
-                    }
+        if model.is_none() {
+            self.note_missing(&format!("model {id}"));
+        }
+        if let Some(Resolved { path, content: Content::Elements(file) }) = &mut model {
+            let mut is_orphan = false;
+            if let Some(parent) = file.parent.as_deref().map(full_id) {
+                children.push(id.clone());
+                blaming(path, || {
+                    require!(
+                        !children.contains(&parent),
+                        "its parents form a cycle: {} -> {parent}",
+                        children.join(" -> ")
+                    );
+                    require!(children.len() <= limits::DEPTH, "a model has more than {} parents", limits::DEPTH);
+                    Ok(())
+                })?;
+                match self.model_for(parent, children)? {
+                    Some(parent) => match &parent.content {
+                        Content::Elements(parent) => file.inherit(parent),
+                        Content::Mesh(_) => return Ok(Some(parent)),
+                    },
+                    None => is_orphan = true,
                 }
+            }
+            if file.elements.is_none() && file.loader.is_some() {
+                self.note_missing(&format!("model {id}"));
+            }
+            if file.elements.is_none() && (is_orphan || file.loader.is_some()) {
+                model = None;
             }
         }
         Ok(self.models.entry(id).or_insert(model.map(Arc::new)).clone())
@@ -85,10 +119,14 @@ impl Assets {
     fn read_model(&mut self, id: &str) -> Result<Option<Resolved>, Error> {
         for pack in &mut self.packs {
             if let Some(asset) = pack.read(Kind::Model, id, "json")? {
-                return Ok(Some(Resolved { file: asset.decode(parse_json)?, path: asset.path }));
+                return Ok(Some(Resolved { content: Content::Elements(asset.decode(parse_json)?), path: asset.path }));
+            }
+            if let Some((mesh, path)) = pack.mesh(id)? {
+                self.unresolved.extend(mesh.unresolved().iter().cloned());
+                return Ok(Some(Resolved { content: Content::Mesh(mesh), path }));
             }
         }
-        Ok(None)
+        Ok(parents::model(id).map(|file| Resolved { content: Content::Elements(file), path: id.into() }))
     }
 
     /// A texture, and the file that it is from.

@@ -68,7 +68,9 @@ pub fn bake(file: &ModelFile, placement: &Placement) -> Outcome<Baked> {
             slots.push(layers);
             slots.len() - 1
         });
-        model = model.quad(corners, Surface { slot, cull, shaded, tinted });
+        #[allow(clippy::needless_update)]
+        let surface = Surface { slot, cull, shaded, tinted, ..Surface::default() };
+        model = model.quad(corners, surface);
     }
     model.check()?;
     Ok(Baked { model, slots })

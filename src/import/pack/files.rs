@@ -1,14 +1,15 @@
 //! Finds an asset by its id in one pack.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 
 use crate::import::error::{Error, Outcome};
 use crate::import::limits;
+use crate::import::mesh::{self, Mesh};
 use crate::import::state::split_id;
-use crate::import::store::{Asset, Store};
+use crate::import::store::{Asset, Store, parse_json};
 
 /// What an asset is. A resource pack has a folder for each.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,11 +45,36 @@ impl Pack {
     pub fn open(path: &Path) -> Result<Self, Error> {
         let store = Store::open(path)?;
         // Archiving a pack, or unpacking one, often wraps it in one more folder.
-        let assets = store.names(2)?.into_iter().filter(|name| last_part(name) == "assets").min_by_key(String::len);
-        if let Some(assets) = assets {
+        let assets_in = |name: &String| match name.split_once('/').unwrap_or((name, "")) {
+            ("assets", _) => Some("assets".to_owned()),
+            (_, inner) => (inner == "assets").then(|| name.clone()),
+        };
+        if let Some(assets) = store.names(2)?.iter().filter_map(assets_in).min_by_key(String::len) {
             return Ok(Self { store, layout: Layout::Assets(assets) });
         }
-        let mut names = store.names(limits::DEPTH)?;
+        Self::loose(store, limits::DEPTH)
+    }
+
+    /// The pack that a model file is in, and the model's id.
+    pub fn around_model(path: &Path) -> Outcome<(Self, String)> {
+        let path = path.canonicalize()?.with_extension("");
+        let has_name =
+            |folder: &Path, levels, name| folder.ancestors().nth(levels).is_some_and(|up| up.ends_with(name));
+        if let Some(models) =
+            path.ancestors().find(|folder| folder.ends_with("models") && has_name(folder, 2, "assets"))
+        {
+            let namespace = models.with_file_name("");
+            let name = path.strip_prefix(models)?.to_string_lossy().replace('\\', "/");
+            let id = format!("{}:{name}", namespace.file_name().unwrap_or_default().display());
+            let store = Store::open(&namespace.with_file_name(""))?;
+            return Ok((Self { store, layout: Layout::Assets(".".into()) }, id));
+        }
+        let (store, name) = Store::around(&path.with_added_extension("json"))?;
+        Ok((Self::loose(store, 2)?, name.trim_end_matches(".json").to_owned()))
+    }
+
+    fn loose(store: Store, depth: usize) -> Result<Self, Error> {
+        let mut names = store.names(depth)?;
         // The shallowest of several files with one name wins.
         names.sort_by_key(|name| std::cmp::Reverse(name.matches('/').count()));
         let files = names.into_iter().map(|name| (last_part(&name).to_lowercase(), name)).collect();
@@ -77,6 +103,15 @@ impl Pack {
         self.locate(kind, id, extension).map_or(Ok(None), |name| self.store.read(&name, limit))
     }
 
+    pub fn mesh(&mut self, id: &str) -> Result<Option<(Mesh, PathBuf)>, Error> {
+        for name in mesh::EXTENSIONS.map(|extension| self.locate(Kind::Model, id, extension)).into_iter().flatten() {
+            if let Some(mesh) = Mesh::read(&mut self.store, &name)? {
+                return Ok(Some((mesh, self.store.path().join(name))));
+            }
+        }
+        Ok(None)
+    }
+
     pub fn json<T: DeserializeOwned>(&mut self, kind: Kind, id: &str, extension: &str) -> Result<Option<T>, Error> {
         self.read(kind, id, extension)?.map(|asset| asset.decode(parse_json)).transpose()
     }
@@ -93,7 +128,7 @@ impl Pack {
             }
             Layout::Loose(files) => {
                 let split = files.keys().filter_map(|name| name.rsplit_once('.'));
-                let assets = split.filter(|(_, extension)| ["png", "glb", "gltf", "obj"].contains(extension));
+                let assets = split.filter(|(_, extension)| *extension == "png" || mesh::EXTENSIONS.contains(extension));
                 assets.map(|(name, _)| name.to_owned()).collect()
             }
         })
@@ -102,12 +137,4 @@ impl Pack {
 
 fn last_part(name: &str) -> &str {
     name.rsplit('/').next().unwrap_or(name)
-}
-
-/// Reads JSON as the game does: a byte-order mark is skipped, and the last of two equal keys counts.
-pub fn parse_json<T: DeserializeOwned>(bytes: &[u8]) -> Outcome<T> {
-    let text = String::from_utf8_lossy(bytes);
-    let value: serde_json::Value = serde_json::from_str(text.trim_start_matches('\u{feff}'))
-        .map_err(|cause| format!("it is not valid JSON: {cause}"))?;
-    Ok(serde_json::from_value(value)?)
 }

@@ -1,0 +1,134 @@
+//! The NBT of a chunk column, in the layouts from Minecraft 1.13 on.
+
+use glam::{IVec2, IVec3};
+use serde::Deserialize;
+
+use crate::geom::Bounds;
+use crate::import::error::{Outcome, require};
+use crate::import::limits;
+use crate::import::nbt::{self, Entry, Nbt, Packed, Text};
+use crate::import::state::split_id;
+use crate::registry::BlockId;
+use crate::world::Chunk;
+
+/// From this data version on, indices do not straddle words.
+const FIRST_PADDED_VERSION: i32 = 2529;
+
+#[derive(Deserialize)]
+struct Stored<'a> {
+    #[serde(rename = "DataVersion")]
+    version: Option<i32>,
+    /// Holds all the rest before 1.18.
+    #[serde(rename = "Level", borrow)]
+    level: Option<Box<Stored<'a>>>,
+    #[serde(rename = "xPos")]
+    x: Option<i32>,
+    #[serde(rename = "zPos")]
+    z: Option<i32>,
+    #[serde(alias = "Status")]
+    status: Option<Text<'a>>,
+    #[serde(alias = "Sections", default)]
+    sections: Vec<StoredSection<'a>>,
+}
+
+#[derive(Deserialize)]
+struct StoredSection<'a> {
+    #[serde(rename = "Y")]
+    y: i16,
+    #[serde(borrow)]
+    block_states: Option<States<'a>>,
+    #[serde(rename = "Palette", default)]
+    palette: Vec<Entry<'a>>,
+    #[serde(rename = "BlockStates", default)]
+    data: &'a [u8],
+}
+
+#[derive(Deserialize)]
+struct States<'a> {
+    #[serde(borrow)]
+    palette: Vec<Entry<'a>>,
+    #[serde(default)]
+    data: &'a [u8],
+}
+
+/// A chunk of a column, still packed.
+pub struct Section<'a> {
+    pub chunk: IVec3,
+    pub palette: Vec<Entry<'a>>,
+    /// `None` if the palette's one entry fills it.
+    indices: Option<Packed<'a>>,
+}
+
+pub enum Column<'a> {
+    Finished(Vec<Section<'a>>),
+    /// Still being generated, or holding no terrain, as in the `entities` and `poi` folders.
+    Unfinished,
+    /// From before Minecraft 1.13.
+    Old,
+}
+
+impl<'a> Stored<'a> {
+    fn parse(bytes: &'a [u8]) -> Outcome<Self> {
+        let mut root: Self = Nbt::check(bytes)?.parse()?;
+        Ok(match root.level.take() {
+            Some(level) => Self { version: root.version, ..*level },
+            None => root,
+        })
+    }
+}
+
+/// Where a column says that it is.
+pub fn position(bytes: &[u8]) -> Option<IVec2> {
+    let stored = Stored::parse(bytes).ok()?;
+    Some(IVec2::new(stored.x?, stored.z?))
+}
+
+impl<'a> Column<'a> {
+    pub fn parse(bytes: &'a [u8], at: IVec2) -> Outcome<Self> {
+        let Stored { version, status, sections, x, .. } = Stored::parse(bytes)?;
+        let version = version.unwrap_or(0);
+        if nbt::check_version(Some(version)).is_err() {
+            return Ok(Self::Old);
+        }
+        let is_final = |status: Text| matches!(split_id(&status.0).1, "full" | "fullchunk" | "postprocessed");
+        if !status.map_or(x.is_some(), is_final) {
+            return Ok(Self::Unfinished);
+        }
+        require!(sections.len() <= limits::SECTIONS, "it has more than {} sections", limits::SECTIONS);
+        let mut kept = Vec::with_capacity(sections.len());
+        for StoredSection { y, block_states, palette, data } in sections {
+            let States { palette, data } = block_states.unwrap_or(States { palette, data });
+            require!(palette.len() <= limits::STATES, "a palette has more than {} entries", limits::STATES);
+            let bits = nbt::index_bits(palette.len()).max(4);
+            let indices = match palette.len() {
+                0 => continue,
+                1 => None,
+                _ => Some(Packed::new(data, Chunk::VOLUME, bits, version >= FIRST_PADDED_VERSION)?),
+            };
+            kept.push(Section { chunk: IVec3::new(at.x, y.into(), at.y), palette, indices });
+        }
+        Ok(Self::Finished(kept))
+    }
+}
+
+impl Section<'_> {
+    /// The part of the chunk that is inside a box of blocks.
+    pub fn inside(&self, kept: Bounds) -> Bounds {
+        Bounds::of_chunk(self.chunk).intersection(kept)
+    }
+
+    /// The blocks, given the id of each palette entry. Those outside the box are air.
+    pub fn unpack(&self, ids: &[BlockId], kept: Bounds) -> Outcome<Chunk> {
+        let whole = Bounds::of_chunk(self.chunk);
+        let is_whole = self.inside(kept) == whole;
+        if is_whole && self.indices.is_none() {
+            return Ok(Chunk::filled(ids[0]));
+        }
+        let mut blocks = [ids[0]; Chunk::VOLUME];
+        self.indices.iter().try_for_each(|indices| indices.unpack(0, ids, &mut blocks))?;
+        if !is_whole {
+            whole.without(kept).flat_map(Bounds::cells).for_each(|cell| blocks[Chunk::index(cell)] = BlockId::AIR);
+        }
+        Ok(Chunk::from_blocks(&blocks))
+    }
+}

@@ -1,0 +1,96 @@
+//! Region files: 32 by 32 compressed chunk columns.
+
+use std::io::{Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+
+use flate2::bufread::{GzDecoder, ZlibDecoder};
+use glam::IVec2;
+use lz4_java_wrc::Lz4BlockInput;
+
+use crate::import::error::{Outcome, refuse, require};
+use crate::import::limits::{self, COLUMN_BYTES};
+
+/// Columns along a region's side.
+pub const SIDE: i32 = 32;
+const SECTOR: u64 = 4096;
+/// Set in the compression byte when the data is in a file of its own.
+const EXTERNAL: u8 = 128;
+
+/// A region file, opened afresh for each read so that any number of threads and files need no handles kept.
+#[derive(Debug)]
+pub struct Region {
+    pub path: PathBuf,
+    pub position: IVec2,
+}
+
+impl Region {
+    /// The position in a name such as `r.-1.2.mca`.
+    pub fn position_in_name(path: &Path) -> Option<IVec2> {
+        let (x, z) = path.file_stem()?.to_str()?.strip_prefix("r.")?.split_once('.')?;
+        Some(IVec2::new(x.parse().ok()?, z.parse().ok()?)).filter(|&position| Self::is_in_range(position))
+    }
+
+    /// Whether a region's blocks all have positions, with room to spare.
+    pub fn is_in_range(position: IVec2) -> bool {
+        position.chebyshev_distance(IVec2::ZERO) < 1 << 21
+    }
+
+    /// The columns that the file has data for.
+    pub fn columns(&self) -> Outcome<Vec<IVec2>> {
+        let mut table = Vec::new();
+        limits::open_file(&self.path)?.take(SECTOR).read_to_end(&mut table)?;
+        // The game leaves empty files behind for regions that it never filled.
+        require!(table.is_empty() || table.len() as u64 == SECTOR, "it is cut short");
+        let used = (0..).zip(table.as_chunks::<4>().0).filter(|(_, entry)| **entry != [0; 4]);
+        Ok(used.map(|(slot, _)| self.position * SIDE + IVec2::new(slot % SIDE, slot / SIDE)).collect())
+    }
+
+    /// A column's NBT, if the file has it.
+    pub fn read(&self, column: IVec2) -> Outcome<Option<Vec<u8>>> {
+        let mut file = limits::open_file(&self.path)?;
+        let mut read = |start: u64, length: u64| -> Outcome<Vec<u8>> {
+            let mut bytes = Vec::with_capacity(length as usize);
+            file.seek(SeekFrom::Start(start))?;
+            file.by_ref().take(length).read_to_end(&mut bytes)?;
+            Ok(bytes)
+        };
+        let slot = column & (SIDE - 1);
+        let (start, sectors) = match *read(4 * (slot.x + slot.y * SIDE) as u64, 4)? {
+            [a, b, c, sectors] if [a, b, c, sectors] != [0; 4] => (u32::from_be_bytes([0, a, b, c]), sectors),
+            _ => return Ok(None),
+        };
+        require!(start >= 2, "its data lies inside the file's header");
+        let stored = read(u64::from(start) * SECTOR, u64::from(sectors) * SECTOR)?;
+        // Every compression marks its own end, so the length in front, which some writers get wrong, is not needed.
+        let [_, _, _, _, compression, ref data @ ..] = *stored else { refuse!("the file ends before its data") };
+        if compression & EXTERNAL == 0 {
+            return decompress(compression, data).map(Some);
+        }
+        let name = format!("c.{}.{}.mcc", column.x, column.y);
+        let data = limits::read_file(&self.path.with_file_name(&name), COLUMN_BYTES);
+        decompress(compression & !EXTERNAL, &data.map_err(|cause| format!("{name}: {cause}"))?).map(Some)
+    }
+}
+
+fn decompress(compression: u8, data: &[u8]) -> Outcome<Vec<u8>> {
+    let bytes = match compression {
+        1 => limits::read_all(GzDecoder::new(data), COLUMN_BYTES),
+        2 => limits::read_all(ZlibDecoder::new(data), COLUMN_BYTES),
+        3 => Ok(data.to_vec()),
+        4 => limits::read_all(Lz4BlockInput::new(whole_lz4_blocks(data)), COLUMN_BYTES),
+        _ => refuse!("its compression, number {compression}, is not one that the game defines"),
+    };
+    bytes.map_err(|cause| format!("it cannot be decompressed: {cause}").into())
+}
+
+/// The leading blocks whose data is all there. The decoder would allocate whatever length a header claims.
+fn whole_lz4_blocks(data: &[u8]) -> &[u8] {
+    const HEADER: usize = 21;
+    let mut rest = data;
+    while let Some(length) = rest.strip_prefix(b"LZ4Block").and_then(|header| header.get(1..)?.first_chunk())
+        && let Some(after) = rest.get(HEADER.saturating_add(u32::from_le_bytes(*length) as usize)..)
+    {
+        rest = after;
+    }
+    &data[..data.len() - rest.len()]
+}

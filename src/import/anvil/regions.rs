@@ -1,0 +1,69 @@
+//! The region files of one dimension, and the part of them that is wanted.
+
+use std::path::Path;
+
+use glam::{IVec2, IVec3, Vec3Swizzles};
+use rustc_hash::FxHashMap;
+
+use super::column::{self, Column};
+use super::locate;
+use super::region::{self, Region};
+use crate::geom::Bounds;
+use crate::import::error::{Error, Outcome, blaming};
+use crate::import::options::Options;
+
+pub struct Regions {
+    by_position: FxHashMap<IVec2, Region>,
+    /// The blocks that are not cropped away.
+    pub kept: Bounds,
+    /// The chunks whose columns are read.
+    pub wanted: Bounds,
+}
+
+impl Regions {
+    pub fn find(path: &Path, options: &Options) -> Outcome<Self> {
+        let kept = options.kept();
+        let wanted = kept.intersection(options.within.unwrap_or(Bounds::ALL)).chunks();
+        let mut by_position = FxHashMap::default();
+        for file in locate::region_files(path)? {
+            let position = match Region::position_in_name(&file) {
+                Some(position) => position,
+                None if file == path => position_in_content(path)?,
+                // The game ignores such a file in a folder too: it is someone's backup copy.
+                None => continue,
+            };
+            by_position.insert(position, Region { path: file, position });
+        }
+        Ok(Self { by_position, kept, wanted })
+    }
+
+    /// The regions that hold a wanted column.
+    pub fn wanted_regions(&self) -> Vec<&Region> {
+        let touches = |region: &&Region| self.wants(region.position * region::SIDE, region::SIDE);
+        self.by_position.values().filter(touches).collect()
+    }
+
+    /// Whether any of a square of columns is wanted.
+    pub fn wants(&self, least: IVec2, side: i32) -> bool {
+        let Bounds { min, max } = self.wanted;
+        !self.wanted.is_empty() && least.cmple(max.xz()).all() && (least + side).cmpgt(min.xz()).all()
+    }
+
+    /// Hands a column to a function, unless the save lacks it.
+    pub fn visit<T>(&self, at: IVec2, visit: impl FnOnce(Column) -> Outcome<T>) -> Result<Option<T>, Error> {
+        let Some(region) = self.by_position.get(&at.div_euclid(IVec2::splat(region::SIDE))) else { return Ok(None) };
+        blaming(&region.path, || {
+            let visited = || region.read(at)?.map(|bytes| visit(Column::parse(&bytes, at)?)).transpose();
+            let IVec3 { x, z, .. } = Bounds::of_chunk(IVec3::new(at.x, 0, at.y)).min;
+            visited().map_err(|cause| format!("chunk {}, {} (at x {x}, z {z}): {cause}", at.x, at.y).into())
+        })
+    }
+}
+
+/// Where a region file that was renamed belongs, going by its columns.
+fn position_in_content(path: &Path) -> Outcome<IVec2> {
+    let region = Region { path: path.to_owned(), position: IVec2::ZERO };
+    let first = region.columns()?.into_iter().find_map(|at| column::position(&region.read(at).ok()??));
+    let position = first.map(|at| at.div_euclid(IVec2::splat(region::SIDE)));
+    Ok(position.filter(|&position| Region::is_in_range(position)).unwrap_or_default())
+}

@@ -1,0 +1,83 @@
+//! What the mesh readers share: the files beside a mesh, and the triangles and textures that they collect.
+
+use std::collections::BTreeSet;
+
+use glam::Vec4;
+use image::{Rgba, RgbaImage};
+
+use crate::import::error::{Error, Outcome, plain, require};
+use crate::import::limits;
+use crate::import::picture::{self, Budget};
+use crate::import::store::{self, Asset, Store};
+use crate::model::Vertex;
+
+/// Triangles with one texture.
+#[derive(Clone, Debug)]
+pub struct Part {
+    pub vertices: Vec<Vertex>,
+    pub triangles: Vec<[u32; 3]>,
+    pub texture: usize,
+    pub two_sided: bool,
+}
+
+pub struct Collector<'a> {
+    store: &'a mut Store,
+    /// The mesh's folder within the store, with a closing slash unless it is the root.
+    folder: &'a str,
+    budget: Budget,
+    triangles: usize,
+    pub parts: Vec<Part>,
+    pub textures: Vec<RgbaImage>,
+    pub missing: BTreeSet<String>,
+}
+
+impl<'a> Collector<'a> {
+    pub fn new(store: &'a mut Store, mesh: &'a str) -> Self {
+        let folder = mesh.trim_end_matches(|character| character != '/');
+        let (budget, triangles, parts, textures, missing) = Default::default();
+        Self { store, folder, budget, triangles, parts, textures, missing }
+    }
+
+    /// A file that the mesh names. Exporters often write a path from the artist's machine, which is not followed:
+    /// a file of that name beside the mesh stands in.
+    pub fn neighbour(&mut self, path: &str) -> Result<Option<Asset>, Error> {
+        let places = [path, path.rsplit(['/', '\\']).next().unwrap_or(path)];
+        for name in places.iter().filter_map(|place| store::normalise(&format!("{}{place}", self.folder))) {
+            if let Some(asset) = self.store.read(&name, limits::ASSET_BYTES)? {
+                return Ok(Some(asset));
+            }
+        }
+        self.missing.insert(plain(&format!("file {}{path}", self.folder)));
+        Ok(None)
+    }
+
+    pub fn image(&mut self, path: &str) -> Result<Option<RgbaImage>, Error> {
+        self.neighbour(path)?.map(|asset| asset.decode(picture::decode)).transpose()
+    }
+
+    /// Adds a material's texture: an image, or white, multiplied by a linear colour.
+    pub fn add_texture(&mut self, image: Option<RgbaImage>, colour: Vec4) -> Outcome<usize> {
+        let image = self.budget.admit(image.unwrap_or_else(|| RgbaImage::from_pixel(1, 1, Rgba([255; 4]))))?;
+        let tint = colour.with_w(1.0) * colour.w;
+        self.textures.push(if tint == Vec4::ONE { image } else { picture::composite(&[(image, tint)]) });
+        Ok(self.textures.len() - 1)
+    }
+
+    /// Adds triangles, keeping only the vertices that they use.
+    pub fn add_part(&mut self, mut part: Part) -> Outcome<()> {
+        self.triangles += part.triangles.len();
+        require!(self.triangles <= limits::TRIANGLES, "it has more than {} triangles", limits::TRIANGLES);
+        let all = std::mem::take(&mut part.vertices);
+        let mut numbers = vec![None; all.len()];
+        for index in part.triangles.as_flattened_mut() {
+            let vertex = *all.get(*index as usize).ok_or("a triangle names a vertex that does not exist")?;
+            require!(vertex.position.is_finite() && vertex.uv.is_finite(), "a vertex is not a finite number");
+            *index = *numbers[*index as usize].get_or_insert_with(|| {
+                part.vertices.push(vertex);
+                part.vertices.len() as u32 - 1
+            });
+        }
+        self.parts.extend((!part.triangles.is_empty()).then_some(part));
+        Ok(())
+    }
+}

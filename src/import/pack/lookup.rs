@@ -1,0 +1,81 @@
+//! Decides which of a stack's files give a block state its look.
+
+use super::blockstate::{Choices, Placement};
+use super::files::Kind;
+use super::pieces::Assembler;
+use crate::builtin;
+use crate::geom::Face;
+use crate::import::error::Outcome;
+use crate::import::mesh;
+use crate::import::state::State;
+use crate::registry::Block;
+
+/// Blocks that the game renamed, so that a world and a pack of different versions still meet.
+const RENAMED: [[&str; 2]; 6] = [
+    ["grass", "short_grass"],
+    ["grass_path", "dirt_path"],
+    ["chain", "iron_chain"],
+    ["sign", "oak_sign"],
+    ["wall_sign", "oak_wall_sign"],
+    ["cauldron", "water_cauldron"],
+];
+
+impl Assembler<'_> {
+    pub fn block(&mut self, text: &str) -> Outcome<Block> {
+        let state = State::parse(text);
+        let Some(block) = self.defined(text, &state)? else {
+            if !builtin::is_own(text) {
+                self.assets.note_missing(text);
+            }
+            return Ok(builtin::block(self.builder, text)?);
+        };
+        Ok(builtin::family(text).into_iter().fold(block, Block::family))
+    }
+
+    /// A model on its own, as a state shows it.
+    pub fn lone_model(&mut self, state: &str, model: String) -> Outcome<Option<Block>> {
+        self.assemble(state, &[&Choices(vec![Placement { model, ..Placement::default() }])])
+    }
+
+    fn defined(&mut self, text: &str, state: &State) -> Outcome<Option<Block>> {
+        let pair = RENAMED.iter().find(|pair| state.namespace == "minecraft" && pair.contains(&state.name));
+        let other_name = pair.map(|&[old, new]| if state.name == old { new } else { old });
+        for name in [state.name].into_iter().chain(other_name) {
+            let id = format!("{}:{name}", state.namespace);
+            for index in 0..self.assets.packs.len() {
+                let file = self.assets.blockstate(index, &id)?;
+                if let Some(parts) = file.as_ref().and_then(|file| file.parts(state)) {
+                    return self.assemble(text, &parts);
+                }
+                if ["json"].iter().chain(&mesh::EXTENSIONS).any(|kind| self.is_loose(index, Kind::Model, &id, kind)) {
+                    return self.lone_model(text, id);
+                }
+            }
+        }
+        self.loose_cube(&format!("{}:{}", state.namespace, state.name))
+    }
+
+    fn is_loose(&self, pack: usize, kind: Kind, id: &str, extension: &str) -> bool {
+        let pack = &self.assets.packs[pack];
+        pack.is_loose() && pack.locate(kind, id, extension).is_some()
+    }
+
+    /// A cube of the loose images that are named after a block.
+    fn loose_cube(&mut self, id: &str) -> Outcome<Option<Block>> {
+        let exists =
+            |id: &String| (0..self.assets.packs.len()).any(|pack| self.is_loose(pack, Kind::Texture, id, "png"));
+        let image = |face| {
+            let endings: &[&str] = match face {
+                Face::Up => &["_top", "", "_side"],
+                Face::Down => &["_bottom", "_top", "", "_side"],
+                Face::North => &["_front", "_side", ""],
+                _ => &["_side", ""],
+            };
+            endings.iter().map(|ending| format!("{id}{ending}")).find(exists)
+        };
+        let Some(images) = Face::ALL.map(image).into_iter().collect::<Option<Vec<_>>>() else { return Ok(None) };
+        let textures = images.iter().map(|id| self.texture(id)).collect::<Outcome<Vec<_>>>()?;
+        let cube = Block::cube(textures[0]);
+        Ok(Some(Face::ALL.into_iter().zip(textures).fold(cube, |cube, (face, texture)| cube.face(face, texture))))
+    }
+}
