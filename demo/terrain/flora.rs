@@ -55,7 +55,7 @@ impl Terrain {
         let height = dice.between(8, 13);
         plot.stack(foot, height - 2, self.blocks.spruce_log);
         for from_top in 0..height - 1 {
-            let radius = if from_top % 2 == 0 { 0.8 + 0.27 * from_top as f32 } else { 0.5 + 0.17 * from_top as f32 };
+            let radius = if from_top % 2 == 0 { 0.8 + 0.27 * from_top as f32 } else { 0.7 + 0.17 * from_top as f32 };
             plot.blob(foot + IVec3::Y * (height - from_top), [radius, 0.5], self.blocks.spruce_leaves, dice);
         }
     }
@@ -83,7 +83,7 @@ impl Terrain {
                 match dice.fraction() {
                     ..0.02 if is_shady => (blocks.red_mushroom, 1),
                     ..0.15 if is_shady => (blocks.fern, 1),
-                    roll if !is_shady && roll < 0.02 + 0.6 * patch.powi(4) => (dice.pick(&flowers), 1),
+                    roll if !is_shady && roll < 0.03 + 0.6 * patch.abs().powi(3) => (dice.pick(&flowers), 1),
                     0.62.. => (blocks.short_grass, 1),
                     _ => return,
                 }

@@ -126,20 +126,20 @@ impl Land {
     pub fn site(&self, spot: IVec2) -> Site {
         let (inland, hills) = (self.continents.at(spot) + 0.33, self.hills.at(spot));
         let climate = 0.75 * self.warmth.at(spot) + 0.06 * hills + 0.05;
-        let dryness = ramp(0.35, 0.47, climate);
+        let dryness = ramp(0.44, 0.56, climate);
         let from_river = (self.rivers.at(spot) + 0.035 * hills).abs();
 
         let mut elevation =
             inland * if inland < 0.0 { 45.0 } else { 15.0 } + hills * (5.0 + 11.0 * ramp(0.0, 0.6, inland));
         // Mountains keep back from coasts and rivers, which gives them foothills and wide valleys.
-        let range = ramp(-0.2, 0.6, self.ranges.at(spot)) * ramp(0.0, 0.55, inland) * ramp(0.0, 0.45, from_river);
+        let range = ramp(-0.2, 0.6, self.ranges.at(spot)) * ramp(0.0, 0.45, inland) * ramp(0.0, 0.4, from_river);
         if range > 0.0 {
             let ridge = 0.5 + 0.55 * self.ridges.at(spot);
-            let rise = range * (12.0 + 100.0 * ridge * ridge);
+            let rise = range * (10.0 + 120.0 * ridge * ridge);
             elevation += rise.lerp(terraced(0.5 * rise), dryness);
         }
         // High ground is rough and lowland nearly smooth.
-        elevation += self.bumps.at(spot) * (0.5 + 3.2 * ramp(8.0, 60.0, elevation)) * (1.0 - 0.8 * dryness);
+        elevation += self.bumps.at(spot) * (0.6 + 3.6 * ramp(4.0, 55.0, elevation)) * (1.0 - 0.8 * dryness);
         let river_bed = elevation.min(-3.5 + 2.0 * hills);
         elevation = river_bed.lerp(elevation, ramp(0.0, 0.06 + 0.007 * elevation.max(0.0), from_river));
 

@@ -10,7 +10,7 @@ use super::land::{Biome, SEA_LEVEL};
 use super::plot::{raise, square};
 
 const EYE_HEIGHT: f64 = 1.62;
-const CANDIDATES: usize = 300;
+const CANDIDATES: usize = 500;
 const BEARINGS: usize = 16;
 /// How many kinds of thing are worth seeing.
 const SIGHTS: usize = 4;
@@ -27,7 +27,8 @@ impl Terrain {
         });
         let mut views: Vec<_> = meadows.take(CANDIDATES).map(|spot| (self.best_view(spot), spot)).collect();
         views.sort_by(|((a, _), _), ((b, _), _)| b.total_cmp(a));
-        let ((_, bearing), spot) = *views.iter().find(|view| self.is_clear(view.1)).unwrap_or(&views[0]);
+        let ((_, bearing), spot) =
+            *views.iter().find(|&&((_, bearing), spot)| self.is_clear(spot, bearing)).unwrap_or(&views[0]);
         let eye = raise(spot, self.land.site(spot).height() + 1).as_dvec3() + DVec3::new(0.5, EYE_HEIGHT, 0.5);
         Camera::look_at(eye, eye + DVec3::new(bearing.x.into(), -0.03, bearing.y.into()))
     }
@@ -48,23 +49,25 @@ impl Terrain {
     /// How much water, forest, mountain and building shows along a line from a spot.
     fn sights(&self, spot: IVec2, bearing: Vec2) -> [f32; SIGHTS] {
         let eye = self.land.site(spot).height() as f32 + 2.0;
-        let (mut skyline, [mut water, mut forest, mut mountain, mut building]) = (-0.4, [0.0; SIGHTS]);
+        let (mut skyline, [mut water, mut forest, mut mountain, mut building]) = (-0.5, [0.0; SIGHTS]);
         let mut openness = 1.0;
-        for distance in [8.0, 18.0, 32.0, 50.0, 75.0, 105.0, 140.0, 180.0] {
+        for distance in [4.0, 9.0, 18.0, 32.0, 50.0, 75.0, 105.0, 140.0, 180.0] {
             let there = spot + (bearing * distance).as_ivec2();
             let height = self.land.site(there).height();
             let canopy = if height > SEA_LEVEL { 8.0 * self.land.woodedness(there) } else { 0.0 };
             let rise = (height.max(SEA_LEVEL) as f32 + canopy - eye) / distance;
             let shown = (rise - skyline).max(0.0);
             match height {
-                _ if (15.0..40.0).contains(&distance) && shown > 0.0 && self.is_built_on(there) => building = 0.2,
+                _ if (25.0..60.0).contains(&distance) && rise > skyline - 0.05 && self.is_built_on(there) => {
+                    building = 0.4
+                }
                 ..SEA_LEVEL => water += 3.0 * shown,
-                35.. if distance > 100.0 => mountain += 2.0 * shown,
+                55.. if distance > 100.0 => mountain += 2.0 * shown,
                 _ if distance > 40.0 => forest += shown * canopy / 8.0,
                 _ => {}
             }
             skyline += shown;
-            if distance < 80.0 && skyline > 0.15 {
+            if distance < 80.0 && skyline > 0.15 || distance < 10.0 && rise > -0.2 {
                 openness = 0.1;
             }
         }
@@ -72,12 +75,13 @@ impl Terrain {
         [water, forest, mountain, building].map(|amount| amount * openness)
     }
 
-    /// Whether nothing stands on a spot, and nothing taller than a flower near it.
-    fn is_clear(&self, spot: IVec2) -> bool {
-        const RADIUS: i32 = CHUNK_SIDE / 2;
-        let columns = square(2).map(|step| (spot - RADIUS).div_euclid(IVec2::splat(CHUNK_SIDE)) + step);
+    /// Whether nothing stands on a spot, and nothing close in front of it reaches eye level.
+    fn is_clear(&self, spot: IVec2, bearing: Vec2) -> bool {
+        const RADIUS: i32 = 12;
+        let (ahead, knee) = (spot + (bearing * 8.0).as_ivec2(), self.land.site(spot).height() + 1);
+        let columns = square(3).map(|step| (ahead - RADIUS).div_euclid(IVec2::splat(CHUNK_SIDE)) + step);
         let cells = columns.flat_map(|column| self.column(column).plot.placed).map(|placed| placed.cell);
-        let mut near = cells.filter(|cell| cell.xz().distance_squared(spot) < RADIUS * RADIUS);
-        near.all(|cell| cell.xz() != spot && cell.y <= self.land.site(cell.xz()).height() + 1)
+        let mut near = cells.filter(|cell| cell.xz().distance_squared(ahead) < RADIUS * RADIUS);
+        near.all(|cell| cell.xz() != spot && cell.y <= knee)
     }
 }

@@ -11,7 +11,7 @@ const STONE: Rgb = 0x8b8a89;
 const DEEPSLATE: Rgb = 0x51535c;
 const NETHERRACK: Rgb = 0x7a3634;
 const DIRT: Rgb = 0x8a6243;
-const GRASS: Rgb = 0x72a843;
+const GRASS: Rgb = 0x73a347;
 const STALK: Rgb = 0x579136;
 const SNOW: Rgb = 0xebf1f7;
 const OAK: Rgb = 0xb98f56;
@@ -27,7 +27,7 @@ pub const METAL: Paint = one(Smooth, DARK_IRON);
 pub const SLAB: Paint = one(Panel, 0xa5a4a2);
 pub const LINEN: Paint = one(Weave, 0xe8e6e0);
 pub const POTTERY: Paint = one(Smooth, 0xa05c40);
-pub const WATER: Paint = one(Water, 0x3580c4);
+pub const WATER: Paint = one(Water, 0x3680b8);
 
 const fn one(pattern: Pattern, base: Rgb) -> Paint {
     Paint::new(pattern, base)
@@ -105,7 +105,7 @@ fn wooden(name: &str) -> Option<Paint> {
         ("pale_oak", (one(Bark, 0x635a56), 0xe2d7d2, one(Leaves, 0x8d9886))),
         ("spruce", (one(Bark, 0x523a27), 0x7f5b38, one(Needles, 0x376a45))),
         ("birch", (one(Birch, 0xe2dfd2), 0xd6c088, two(Leaves, 0x7aa63e, 0x92b446))),
-        ("maple", (one(Bark, 0x66503c), 0xc99562, two(Leaves, 0xcf7029, 0xdd9630))),
+        ("maple", (one(Bark, 0x66503c), 0xc99562, two(Leaves, 0xc8752f, 0xd8963a))),
         ("jungle", (one(Bark, 0x5f4c26), 0xad7c56, two(Leaves, 0x3c8e2a, 0x4fa030))),
         ("acacia", (one(Bark, 0x6d665c), 0xb4633a, one(Leaves, 0x6c902e))),
         ("cherry", (one(Bark, 0x452c34), 0xe2b4ac, two(Leaves, 0xe49fbe, 0xf0c0d4))),
@@ -150,7 +150,7 @@ fn worked(name: &str) -> Option<Paint> {
 
 /// What is sold by the block and cut into bricks, slabs and stairs. An earlier row wins.
 static SUBSTANCES: Rules<Paint> = Rules::new(&[
-    ("red_sandstone", one(Strata, 0xbe6a30)),
+    ("red_sandstone", one(Strata, 0xc27c48)),
     ("sandstone", one(Strata, 0xd9c48e)),
     ("end_stone", one(Soil, 0xdcdea4)),
     ("blackstone", one(Rock, 0x342e36)),
@@ -234,19 +234,19 @@ static THINGS: Rules<Paint> = Rules::new(&[
     ("slime", one(Stained, 0x74c45c)),
     ("honey", one(Stained, 0xf4b034)),
     ("nether_portal", one(Water, 0x7a24d8)),
-    ("end_portal_frame", two(Drift, 0xdcdea4, 0x3e6e60)),
+    ("end_portal_frame", two(Capped, 0xdcdea4, 0x3e6e60)),
     ("end_portal end_gateway", two(Speckled, 0x0a0c14, 0x142c38)),
     // Furniture and machines.
     ("bookshelf", one(Books, OAK)),
     ("ender_chest", one(Crate, 0x263638)),
     ("chest", one(Crate, 0xac7a34)),
-    ("enchanting_table", two(Drift, 0x241c34, 0xa42c34)),
+    ("enchanting_table", two(Capped, 0x241c34, 0xa42c34)),
     ("table loom lectern beehive", one(Crate, OAK)),
     ("barrel composter jukebox note_block daylight_detector", one(Crate, 0x7c5636)),
     ("scaffolding", one(Lattice, 0xc8a85a)),
     ("spawner vault", one(Lattice, 0x2c3844)),
     ("furnace smoker dispenser dropper observer crafter", two(Hearth, 0x7c7b7a, 0x38363a)),
-    ("piston", two(Drift, 0x727170, OAK)),
+    ("piston", two(Capped, 0x727170, OAK)),
     ("stonecutter grindstone lever brewing_stand tripwire_hook", one(Cobble, STONE)),
     ("command_block", two(Lamp, 0xc89070, 0x8c6450)),
     ("structure_block jigsaw", two(Lamp, 0x8c788e, 0x40343f)),
@@ -259,10 +259,10 @@ static THINGS: Rules<Paint> = Rules::new(&[
     ("cobweb", one(Web, 0xe4e8ea)),
     ("shulker_box", one(Panel, 0x946a94)),
     ("candle cake egg bone_block tripwire", one(Smooth, 0xe6dcbe)),
-    ("wither_skeleton dragon_head dragon_wall_head", two(Hearth, 0x323234, 0x141416)),
-    ("skull", two(Hearth, 0xc6c4be, 0x504e4c)),
-    ("zombie creeper", two(Hearth, 0x5c9648, 0x243c20)),
-    ("head", two(Drift, 0xc4906c, 0x4a3220)),
+    ("wither_skeleton dragon_head dragon_wall_head", one(Rock, 0x323234)),
+    ("skull", one(Rock, 0xc6c4be)),
+    ("zombie creeper", one(Rock, 0x5c9648)),
+    ("player_head player_wall_head piglin", one(Rock, 0xc4906c)),
     ("sponge", one(Gravel, 0xc8c04c)),
     ("honeycomb bee_nest", one(Cobble, 0xe0a030)),
     // Plants.
@@ -313,6 +313,6 @@ static THINGS: Rules<Paint> = Rules::new(&[
     ("tulip torchflower", plant(Cup, 0xf08c28)),
     ("fern", plant(Fern, STALK)),
     ("seagrass sea_pickle", one(Drawn(Tuft), 0x44882e)),
-    ("grass", one(Drawn(Tuft), GRASS)),
+    ("grass", one(Drawn(Tuft), 0x61963b)),
     ("bush", plant(Bush, STALK)),
 ]);

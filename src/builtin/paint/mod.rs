@@ -40,7 +40,8 @@ impl Paint {
             (Turf | Drift, Face::Down) => Self::new(Soil, self.base),
             (Strata, Face::Up | Face::Down) => Self::new(Grain, self.base),
             (Books, Face::Up | Face::Down) => Self::new(Planks, self.base),
-            (Hearth, Face::Up | Face::Down) => Self::new(Panel, self.base),
+            (Capped, Face::Up) => Self::new(Crate, self.accent),
+            (Hearth | Capped, Face::Up | Face::Down) => Self::new(Panel, self.base),
             (Bark | Birch | Fibre | Ribs, Face::Up | Face::Down) => Self { pattern: Rings, ..self },
             _ => self,
         }

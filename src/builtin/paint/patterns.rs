@@ -19,6 +19,8 @@ pub enum Pattern {
     Turf,
     /// Soil under a cap of snow.
     Drift,
+    /// Cobbles under a board of the accent.
+    Capped,
     Rock,
     Speckled,
     Ore,
@@ -77,11 +79,12 @@ impl Paint {
         match self.pattern {
             Flat => base(0.0),
             Smooth => base(0.55 * blobs(x, y, [4, 4], 1) + 0.3 * speck),
-            Grain => base(0.7 * blobs(x + y, y, [8, 2], 2) + 0.65 * speck),
+            Grain => base(0.55 * blobs(x + y, y, [2, 2], 2) + 0.6 * speck),
             Soil => soil(self, x, y),
-            Grass => base(1.2 * blobs(x, y + x * 3, [1, 2], 3) + 0.9 * blobs(x, y, [4, 4], 4) + 0.4 * speck),
+            Grass => base(1.5 * blobs(x, y + x * 3, [1, 2], 3) + 0.8 * blobs(x, y, [2, 2], 4) + 0.5 * speck),
             Turf | Drift => {
-                let depth = (4.4 + 1.4 * blobs(x, 0, [2, 1], 5) + white(x, 0, 6)) as i32;
+                // From afar a hill shows mostly sides, and with a thin fringe it would look brown.
+                let depth = (10.8 + 1.8 * blobs(x, 0, [2, 1], 5) + white(x, 0, 6)) as i32;
                 match y - depth {
                     ..-1 => self.on(Face::Up).texel(x, y),
                     -1 => accent(-2.0 + speck),
@@ -89,6 +92,8 @@ impl Paint {
                     _ => soil(self, x, y),
                 }
             }
+            Capped if y < 4 => accent(planks(x, y)),
+            Capped => Paint::new(Cobble, self.base).texel(x, y),
             Rock => base(rock(x, y)),
             Speckled if blobs(x, y, [2, 2], 7) + 0.5 * speck > 0.45 => accent(speck),
             Speckled => base(0.7 * rock(x, y)),

@@ -73,7 +73,7 @@ pub fn banner(state: State, paint: Paint) -> Vec<Piece> {
 
 pub fn head(state: State, paint: Paint) -> Vec<Piece> {
     let cuboid = if state.facing().is_some() { [4, 4, 8, 12, 12, 16] } else { [4, 0, 4, 12, 8, 12] };
-    vec![rotated(state, &[cuboid], Paint::new(Pattern::Rock, paint.base))]
+    vec![rotated(state, &[cuboid], paint)]
 }
 
 /// An open tub, and what its name says that it holds.
