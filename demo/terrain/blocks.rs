@@ -24,7 +24,7 @@ macro_rules! blocks {
 
 blocks! {
     grass_block, snowy_grass = "grass_block[snowy=true]", dirt, sand, gravel, clay, snow_block,
-    stone, deepslate, bedrock, sandstone, red_sandstone, terracotta,
+    stone, tuff, deepslate, bedrock, sandstone, red_sandstone, terracotta,
     coal_ore, iron_ore, gold_ore, deepslate_diamond_ore, crystal,
     water, water_surface = "water[level=1]", ice,
     oak_log, birch_log, spruce_log, oak_leaves, birch_leaves, spruce_leaves, maple_leaves, cherry_leaves,

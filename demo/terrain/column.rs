@@ -12,6 +12,8 @@ struct Ground {
     height: i32,
     biome: Biome,
     is_frozen: bool,
+    /// How far the layers of bare rock are bent down.
+    dip: i32,
     /// The greatest y that a cave may reach.
     cave_roof: i32,
 }
@@ -42,7 +44,8 @@ impl Terrain {
             if !is_frozen {
                 self.sow(&mut plot, raise(corner + spot, height), biome);
             }
-            Ground { height, biome, is_frozen, cave_roof: if is_bare { height } else { lowest - 3 } }
+            let dip = if is_bare { (5.0 * self.land.patch(corner + spot)) as i32 } else { 0 };
+            Ground { height, biome, is_frozen, dip, cave_roof: if is_bare { height } else { lowest - 3 } }
         });
         let ground: Vec<_> = ground.collect();
         self.plant_trees(&mut plot);
@@ -60,7 +63,7 @@ impl Terrain {
         let mut cells = self.rock(origin);
         for (spot, ground) in square(CHUNK_SIDE).zip(&column.ground) {
             let soil_depth = match ground.biome {
-                Biome::Crag => 0,
+                Biome::Crag => 3,
                 Biome::Snowfield => 2,
                 Biome::Desert | Biome::Mesa => 14,
                 _ => 4,
@@ -98,6 +101,8 @@ impl Terrain {
                 3 | 8 | 9 => blocks.terracotta,
                 _ => blocks.red_sandstone,
             },
+            (Biome::Crag, _) if matches!((y + ground.dip).rem_euclid(13), 0..=2 | 7) => blocks.tuff,
+            (Biome::Crag, _) => blocks.stone,
             (Biome::Snowfield, _) => blocks.snow_block,
             (Biome::Tundra, 0) => blocks.snowy_grass,
             (_, 0) => blocks.grass_block,

@@ -140,6 +140,8 @@ impl Land {
         }
         // High ground is rough and lowland nearly smooth.
         elevation += self.bumps.at(spot) * (0.6 + 3.6 * ramp(4.0, 55.0, elevation)) * (1.0 - 0.8 * dryness);
+        // Easing off near the top of the world keeps summits pointed.
+        elevation -= 0.5 * (elevation - 85.0).max(0.0);
         let river_bed = elevation.min(-3.5 + 2.0 * hills);
         elevation = river_bed.lerp(elevation, ramp(0.0, 0.06 + 0.007 * elevation.max(0.0), from_river));
 

@@ -27,7 +27,6 @@ pub const METAL: Paint = one(Smooth, DARK_IRON);
 pub const SLAB: Paint = one(Panel, 0xa5a4a2);
 pub const LINEN: Paint = one(Weave, 0xe8e6e0);
 pub const POTTERY: Paint = one(Smooth, 0xa05c40);
-pub const WATER: Paint = one(Water, 0x3680b8);
 
 const fn one(pattern: Pattern, base: Rgb) -> Paint {
     Paint::new(pattern, base)
@@ -39,6 +38,11 @@ const fn two(pattern: Pattern, base: Rgb, accent: Rgb) -> Paint {
 
 const fn plant(sprite: Sprite, accent: Rgb) -> Paint {
     two(Drawn(sprite), STALK, accent)
+}
+
+/// A plain colour if no rule knows the name.
+pub fn paint_or_plain(state: State) -> Paint {
+    paint(state).unwrap_or_else(|| one(Flat, colour::of_unknown(state.name)))
 }
 
 /// `None` if no rule knows the name.
@@ -217,7 +221,7 @@ static THINGS: Rules<Paint> = Rules::new(&[
     ("sculk", two(Speckled, 0x11222b, 0x125462)),
     // Fluids, light and glass.
     ("cauldron hopper anvil heavy_core", one(Panel, DARK_IRON)),
-    ("water bubble_column", WATER),
+    ("water bubble_column", one(Water, 0x3680b8)),
     ("lava", two(Molten, 0xdc5c14, 0xffb838)),
     ("magma", two(Molten, 0x642c1c, 0xe8741e)),
     ("glowstone shroomlight", two(Molten, 0xecc070, 0xa87038)),

@@ -39,10 +39,10 @@ const NAMES: &str = "
     ashvox:bricks ashvox:oak_planks ashvox:birch_planks ashvox:spruce_planks ashvox:glass ashvox:lamp ashvox:torch
     ashvox:oak_log ashvox:birch_log ashvox:spruce_log ashvox:oak_leaves ashvox:birch_leaves ashvox:spruce_leaves
     ashvox:maple_leaves ashvox:cherry_leaves ashvox:sand ashvox:sandstone ashvox:red_sandstone ashvox:terracotta
-    ashvox:gravel ashvox:clay ashvox:snow_block ashvox:ice ashvox:deepslate ashvox:bedrock ashvox:coal_ore
-    ashvox:iron_ore ashvox:gold_ore ashvox:deepslate_diamond_ore ashvox:crystal ashvox:water ashvox:short_grass ashvox:fern
-    ashvox:poppy ashvox:dandelion ashvox:daisy ashvox:lupin ashvox:red_mushroom ashvox:dead_bush ashvox:reeds
-    ashvox:lily_pad ashvox:cactus ashvox:oak_fence ashvox:stone_brick_slab ashvox:spruce_slab
+    ashvox:gravel ashvox:clay ashvox:snow_block ashvox:ice ashvox:tuff ashvox:deepslate ashvox:bedrock ashvox:coal_ore
+    ashvox:iron_ore ashvox:gold_ore ashvox:deepslate_diamond_ore ashvox:crystal ashvox:water ashvox:short_grass
+    ashvox:fern ashvox:poppy ashvox:dandelion ashvox:daisy ashvox:lupin ashvox:red_mushroom ashvox:dead_bush
+    ashvox:reeds ashvox:lily_pad ashvox:cactus ashvox:oak_fence ashvox:stone_brick_slab ashvox:spruce_slab
     ashvox:spruce_stairs[facing=north] ashvox:spruce_stairs[facing=east] ashvox:spruce_stairs[facing=south]
     ashvox:spruce_stairs[facing=west] ashvox:oak_fence[east=true,west=true] ashvox:oak_fence[north=true,south=true]
     ashvox:grass_block[snowy=true] ashvox:water[level=1]
@@ -98,6 +98,25 @@ pub(crate) fn shape_for_empty_model(
     }
 }
 
+/// A state's built-in shape, all in one texture of a pack's.
+#[cfg_attr(not(feature = "import"), allow(dead_code))]
+pub(crate) fn textured(builder: &mut RegistryBuilder, state: &str, texture: TextureId) -> Result<Block> {
+    assemble(builder, state, Some(texture))
+}
+
+/// A stand-in for one of the game's textures, such as `oak_planks` or `oak_log_top`.
+#[cfg_attr(not(feature = "import"), allow(dead_code))]
+pub(crate) fn texture(name: &str) -> RgbaImage {
+    static ENDS: Rules<Face> = Rules::new(&[("top end", Face::Up), ("bottom", Face::Down)]);
+    materials::paint_or_plain(State::parse(name)).on(ENDS.by_ending(name).unwrap_or(Face::North)).image()
+}
+
+/// Whether a block shares its cell with water.
+pub(crate) fn holds_water(state: &str) -> bool {
+    let state = State::parse(state);
+    state.flag("waterlogged") || matches!(state.name, "kelp" | "kelp_plant" | "seagrass" | "tall_seagrass")
+}
+
 /// The colour for the faces of a pack's model that have a tint index.
 pub(crate) fn tint(state: &str) -> [u8; 3] {
     colour::channels(colour::tint(State::parse(state)))
@@ -126,8 +145,11 @@ fn assemble(builder: &mut RegistryBuilder, state: &str, texture: Option<TextureI
             None => Block::new(model, textures(builder, piece)?),
         });
     }
-    let holds_water = pieces.last().is_some_and(|piece| pieces[0].is_flat() && piece.paint == materials::WATER);
-    Ok(family(if holds_water { "water" } else { state }).into_iter().fold(block, Block::family))
+    // Without water of its own, a plant would stand in a hole in the sea.
+    if holds_water(state) && pieces.first().is_some_and(Piece::is_flat) {
+        block = block.with(assemble(builder, "water", None)?);
+    }
+    Ok(family(state).into_iter().fold(block, Block::family))
 }
 
 /// A piece's textures, in the order of [`Face::index`].

@@ -89,3 +89,17 @@ fn malformed_states_register() {
     let states: Vec<_> = names.iter().flat_map(|name| tails.map(|tail| format!("{name}{tail}"))).collect();
     assert_eq!(registry(states.iter().map(String::as_str)).blocks().len(), states.len() + 1);
 }
+
+#[test]
+fn a_texture_name_picks_its_face() {
+    assert_eq!(texture("oak_log_top"), materials::paint_or_plain(State::parse("oak_log")).on(Face::Up).image());
+    assert_ne!(texture("oak_log_top"), texture("oak_log"));
+}
+
+#[test]
+fn kelp_joins_the_water_around_it() {
+    let registry = registry(["water", "kelp"]);
+    let [water, kelp] =
+        ["water", "kelp"].map(|name| registry.looks().look(registry.id(name).unwrap(), Default::default));
+    assert_eq!((water.family, water.filled), (kelp.family, kelp.filled));
+}

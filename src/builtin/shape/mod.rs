@@ -10,7 +10,6 @@ pub use piece::Piece;
 
 use self::cuboid::{CUBE, Cuboid, turned};
 use self::piece::{Pose, Solid};
-use super::colour;
 use super::materials::{self, POTTERY};
 use super::paint::{Paint, Pattern};
 use super::rules::Rules;
@@ -25,19 +24,17 @@ pub fn pieces(state: State) -> Vec<Piece> {
     {
         return Vec::new();
     }
-    let paint = |state| materials::paint(state).unwrap_or(Paint::new(Pattern::Flat, colour::of_unknown(state.name)));
-    if let Some(name) = state.name.strip_prefix("potted_") {
-        let plant = Piece::new(Solid::Cross(16), paint(State::parse(name)));
-        let plant =
-            if matches!(plant.paint.pattern, Pattern::Drawn(_)) { plant } else { Piece::boxes([SHOOT], plant.paint) };
-        return vec![Piece::boxes([POT], POTTERY), plant];
+    let paint = materials::paint_or_plain(state);
+    let is_plant = matches!(paint.pattern, Pattern::Drawn(_) | Pattern::Web);
+    if state.name.starts_with("potted_") {
+        let plant = Piece::new(if is_plant { Solid::Cross(16) } else { Solid::Boxes(vec![SHOOT]) }, paint);
+        return vec![Piece::boxes([POT], POTTERY), plant.posed(Pose::Potted)];
     }
-    let paint = paint(state);
     match FORMS.by_ending(state.name) {
         Some(Facing(cuboids)) => vec![facing(state, cuboids.iter().copied(), paint)],
         Some(Pointing(cuboids)) => vec![pointing(state, Solid::Boxes(cuboids.to_vec()), paint)],
         Some(Built(build)) => build(state, paint),
-        None if matches!(paint.pattern, Pattern::Drawn(_) | Pattern::Web) => nature::plant(state, paint),
+        None if is_plant => vec![Piece::new(Solid::Cross(16), paint)],
         None => building::cube(state, paint),
     }
 }
@@ -69,7 +66,7 @@ enum Form {
 use Form::*;
 
 const POT: Cuboid = [5, 0, 5, 11, 5, 11];
-const SHOOT: Cuboid = [6, 5, 6, 10, 14, 10];
+const SHOOT: Cuboid = [5, 0, 5, 11, 14, 11];
 
 /// By the ending of the name. What is not here is a plant if its paint is a drawing, and else a cube.
 static FORMS: Rules<Form> = Rules::new(&[

@@ -1,8 +1,7 @@
 //! Plants, snow and fluids.
 
-use super::cuboid::{CUBE, mirrored_if};
+use super::cuboid::mirrored_if;
 use super::{Piece, Pose, Solid, pointing};
-use crate::builtin::materials::WATER;
 use crate::builtin::paint::{Paint, Pattern};
 use crate::builtin::state::State;
 use crate::geom::Face;
@@ -18,16 +17,6 @@ pub fn fluid(state: State, paint: Paint) -> Vec<Piece> {
 
 pub fn snow(state: State, paint: Paint) -> Vec<Piece> {
     layer(2 * state.number("layers").unwrap_or(1).clamp(1, 8), paint)
-}
-
-/// Whether a plant stands in water, which would otherwise have a hole around it.
-fn is_submerged(state: State) -> bool {
-    state.flag("waterlogged") || matches!(state.name, "kelp" | "kelp_plant" | "seagrass" | "tall_seagrass")
-}
-
-pub fn plant(state: State, paint: Paint) -> Vec<Piece> {
-    let water = is_submerged(state).then(|| Piece::boxes([CUBE], WATER));
-    [Piece::new(Solid::Cross(16), paint)].into_iter().chain(water).collect()
 }
 
 /// A plant that rises out of the ground until it is `ripe`.

@@ -31,6 +31,8 @@ pub enum Pose {
     Leaning(Face),
     /// A floor that climbs this way.
     Sloping(Face),
+    /// Shrunk to stand on a flower pot.
+    Potted,
 }
 
 #[derive(Clone, Debug)]
@@ -93,6 +95,7 @@ impl Pose {
             Self::Pointing(Face::Down) => tip(0.5),
             Self::Pointing(face) => towards(face) * tip(0.25),
             Self::Leaning(face) => towards(face) * Affine3A::from_translation(Vec3::new(0.0, 0.16, 0.3)) * tip(0.06),
+            Self::Potted => Affine3A::from_translation(Vec3::Y / 8.0) * Affine3A::from_scale(Vec3::splat(0.625)),
             Self::Sloping(face) => {
                 let shear = glam::Mat3::from_cols(Vec3::X, Vec3::Y, Vec3::Z - Vec3::Y);
                 towards(face) * Affine3A::from_mat3_translation(shear, Vec3::Y / 2.0)
