@@ -3,6 +3,11 @@
 #![cfg(feature = "import")]
 
 mod bad_files;
+mod fuzz;
+mod meshes;
+mod packs;
 mod samples;
+mod saves;
+mod schematics;
 mod support;
 mod vox;

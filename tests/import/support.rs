@@ -68,8 +68,11 @@ pub fn load(path: &Path, options: &Options) -> Imported {
     imported
 }
 
-/// Every block that is not air, by position.
-pub fn cells(world: &World) -> BTreeMap<[i32; 3], String> {
+/// Block names by position.
+pub type Cells = BTreeMap<[i32; 3], String>;
+
+/// Every block that is not air.
+pub fn cells(world: &World) -> Cells {
     let mut cells = BTreeMap::new();
     for (at, chunk) in world.chunks() {
         for (index, block) in chunk.blocks().into_iter().enumerate().filter(|(_, block)| *block != BlockId::AIR) {
@@ -86,4 +89,46 @@ pub fn assert_refused(path: &Path, cause: &str) {
     let message = import::open(path, &Options::default()).unwrap_err().to_string();
     assert!(message.contains(path.file_name().unwrap().to_str().unwrap()), "{message}");
     assert!(message.contains(cause) && !message.contains(char::is_control), "{message}");
+}
+
+pub fn png(width: u32, height: u32, pixel: impl Fn(u32, u32) -> [u8; 4]) -> Vec<u8> {
+    let mut bytes = std::io::Cursor::new(Vec::new());
+    let picture = image::RgbaImage::from_fn(width, height, |x, y| image::Rgba(pixel(x, y)));
+    picture.write_to(&mut bytes, image::ImageFormat::Png).unwrap();
+    bytes.into_inner()
+}
+
+/// Packs indices bit by bit, as the formats' descriptions have it.
+pub fn pack_bits(indices: &[usize], bits: usize, padded: bool) -> fastnbt::LongArray {
+    let (mut words, mut at) = (Vec::new(), 0_usize);
+    for index in indices {
+        if padded && at % 64 + bits > 64 {
+            at = at.next_multiple_of(64);
+        }
+        for bit in 0..bits {
+            words.resize(at / 64 + 1, 0);
+            words[at / 64] |= ((index >> bit & 1) as i64) << (at % 64);
+            at += 1;
+        }
+    }
+    fastnbt::LongArray::new(words)
+}
+
+/// A palette of air and then `test:1`, `test:2` and so on.
+pub fn numbered_palette(entries: usize) -> Vec<Value> {
+    let name = |index| if index == 0 { "minecraft:air".to_owned() } else { format!("test:{index}") };
+    (0..entries).map(|index| nbt!({"Name": name(index)})).collect()
+}
+
+/// Random indices into a [`numbered_palette`] for a box. Their blocks are laid over what is expected.
+pub fn random_blocks(random: &mut fastrand::Rng, whole: Bounds, entries: usize, expected: &mut Cells) -> Vec<usize> {
+    let indices: Vec<_> = whole.cells().map(|_| random.usize(..entries)).collect();
+    let filled = whole.cells().zip(&indices).filter(|(_, index)| **index > 0);
+    expected.extend(filled.map(|(cell, index)| (cell.to_array(), format!("test:{index}"))));
+    indices
+}
+
+pub fn random_box(random: &mut fastrand::Rng, reach: i32) -> Bounds {
+    let mut corner = || [(); 3].map(|()| random.i32(-reach..reach));
+    Bounds::new(corner(), corner())
 }

@@ -1,0 +1,93 @@
+//! glTF and OBJ files.
+
+use ashvox::glam::Vec3;
+use ashvox::import::Mesh;
+use serde_json::{Value, json};
+
+use crate::support::{Scratch, assert_refused, png};
+
+pub const OBJ: &str = "mtllib a.mtl\nusemtl wood\nv -2 0 0\nv 2 0 0\nv 2 8 0\nv -2 8 0\nvt 0 1\nf 1/1 2/1 3/1 4/1\n";
+
+/// A square as a strip, used twice: as it is, and scaled under a moved parent.
+pub fn squares() -> (Value, Vec<u8>) {
+    let corners: [f32; 12] = [0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 1.0, 1.0, 0.0];
+    let document = json!({
+        "asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}],
+        "nodes": [{"mesh": 0, "children": [1]}, {"translation": [0, 0, 3], "children": [2]}, {"mesh": 0, "scale": [-2, 1, 1]}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "TEXCOORD_0": 1}, "indices": 2, "mode": 5, "material": 0}]}],
+        "materials": [{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}, "alphaMode": "MASK"}],
+        "textures": [{"source": 0}], "images": [{"uri": "old%20wood.png"}],
+        "accessors": [
+            {"bufferView": 0, "componentType": 5126, "count": 4, "type": "VEC3", "min": [0, 0, 0], "max": [1, 1, 0]},
+            {"bufferView": 0, "componentType": 5126, "count": 4, "type": "VEC2"},
+            {"bufferView": 1, "componentType": 5121, "count": 4, "type": "SCALAR"},
+        ],
+        "bufferViews": [{"buffer": 0, "byteLength": 48, "byteStride": 12}, {"buffer": 0, "byteOffset": 48, "byteLength": 4}],
+        "buffers": [{"byteLength": 52}],
+    });
+    (document, corners.iter().flat_map(|number| number.to_le_bytes()).chain(0..4).collect())
+}
+
+pub fn glb(document: &Value, buffer: &[u8]) -> Vec<u8> {
+    let header = gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 };
+    gltf::Glb { header, json: document.to_string().into_bytes().into(), bin: Some(buffer.into()) }.to_vec().unwrap()
+}
+
+#[test]
+fn gltf_nodes_nest_and_buffers_come_from_anywhere() {
+    let (scratch, (mut document, buffer)) = (Scratch::new(), squares());
+    scratch.write("old wood.png", png(1, 1, |_, _| [255; 4]));
+    scratch.write("data/a.bin", &buffer);
+    let mut paths = vec![scratch.write("a.glb", glb(&document, &buffer))];
+    let inline = "data:;base64,AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAgD8AAAAAAACAPwAAgD8AAAAAAAECAw==";
+    for (name, uri) in [("b.gltf", "data/a.bin"), ("c.gltf", inline)] {
+        document["buffers"][0]["uri"] = uri.into();
+        paths.push(scratch.write(name, format!("\u{feff}{document}")));
+    }
+    for mesh in paths.iter().map(|path| Mesh::open(path).unwrap()) {
+        assert_eq!((mesh.triangles(), mesh.bounds()), (4, [Vec3::new(-2.0, 0.0, 0.0), Vec3::new(1.0, 1.0, 3.0)]));
+        assert_eq!(mesh.unresolved(), [""; 0]);
+    }
+}
+
+#[test]
+fn a_large_mesh_shrinks_to_stand_in_its_cell() {
+    let scratch = Scratch::new();
+    let mesh = Mesh::open(scratch.write("a.obj", OBJ)).unwrap();
+    let fitted = mesh.bounds().map(|corner| mesh.fit().transform_point3(corner));
+    assert_eq!(fitted, [Vec3::new(0.25, 0.0, 0.5), Vec3::new(0.75, 1.0, 0.5)]);
+    assert_eq!(mesh.unresolved(), ["file a.mtl"]);
+}
+
+#[test]
+fn a_texture_is_sought_only_in_the_meshs_folder() {
+    let scratch = Scratch::new();
+    let (path, outside) = (scratch.write("mesh/a.obj", OBJ), scratch.write("outside.png", png(1, 1, |_, _| [9; 4])));
+    scratch.write("mesh/old wood.png", png(1, 1, |_, _| [255; 4]));
+    let absolute = outside.to_str().unwrap();
+    for (texture, is_found) in [(r"C:\Art\old wood.png", true), ("../outside.png", false), (absolute, false)] {
+        scratch.write("mesh/a.mtl", format!("\u{feff}newmtl wood\r\nmap_Kd {texture}\r\n"));
+        let missing = Vec::from_iter((!is_found).then(|| format!("file {texture}")));
+        assert_eq!(Mesh::open(&path).unwrap().unresolved(), missing);
+    }
+}
+
+#[test]
+fn unsound_meshes_are_refused() {
+    let scratch = Scratch::new();
+    for (pointer, value, cause) in [
+        ("/nodes/1/children/0", 0, "cycle"),
+        ("/accessors/0/count", 0, "no elements"),
+        ("/accessors/0/count", 3, "vertex that does not exist"),
+        ("/accessors/0/count", 9, "past the end"),
+        ("/accessors/2/componentType", 5126, "wrong type"),
+        ("/meshes/0/primitives/0/attributes/POSITION", 7, "accessor that is missing"),
+    ] {
+        let (mut document, buffer) = squares();
+        *document.pointer_mut(pointer).unwrap() = value.into();
+        assert_refused(&scratch.write("a.glb", glb(&document, &buffer)), cause);
+    }
+    assert_refused(&scratch.write("a.glb", b"glTF\x02\0\0\0\x01\0\0\0"), "lies about its length");
+    assert_refused(&scratch.write("a.obj", ""), "no triangles");
+    assert_refused(&scratch.write("a.obj", "v 0 0 0\nf 1 2 3"), "not a valid OBJ");
+}

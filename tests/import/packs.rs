@@ -1,0 +1,217 @@
+//! Resource packs and loose assets. A model's height tells which file a block came from.
+
+use std::io::{Cursor, Write};
+use std::path::{Path, PathBuf};
+
+use ashvox::RegistryBuilder;
+use ashvox::glam::Vec3;
+use ashvox::import::{self, Options, Packs};
+use serde_json::{Value, json};
+
+use crate::support::{Scratch, png};
+
+pub const STATE: &str = "assets/mod/blockstates/post.json";
+pub const MODEL: &str = "assets/mod/models/block/post.json";
+pub const TEXTURE: &str = "assets/mod/textures/block/post.png";
+
+pub type Files = Vec<(String, Vec<u8>)>;
+
+fn model(height: i32) -> Value {
+    let faces = json!({"north": {"texture": "#side", "uv": [0, 0, 4, 8], "rotation": 90, "cullface": "north"}});
+    let rotation = json!({"origin": [8, 8, 8], "axis": "y", "angle": 0, "rescale": true});
+    json!({"credit": "Zoë", "parent": "block/block", "textures": {"side": "mod:block/post"},
+           "elements": [{"from": [0, 0, 0], "to": [16, height, 16], "rotation": rotation, "faces": faces}]})
+}
+
+/// A pack that defines `mod:post`.
+pub fn post(height: i32) -> Files {
+    let state = json!({"variants": {"": [{"model": "mod:block/post", "y": 90, "weight": 2}]}});
+    let pretty = |value| serde_json::to_vec_pretty(&value).unwrap();
+    let files = [(STATE, pretty(state)), (MODEL, pretty(model(height))), (TEXTURE, png(2, 2, |_, _| [255; 4]))];
+    files.map(|(name, bytes)| (name.to_owned(), bytes)).into()
+}
+
+fn with(mut files: Files, name: &str, content: impl Into<Vec<u8>>) -> Files {
+    files.retain(|file| file.0 != name);
+    files.push((name.to_owned(), content.into()));
+    files
+}
+
+pub fn folder(scratch: &Scratch, name: &str, files: &Files) -> PathBuf {
+    files.iter().for_each(|(file, bytes)| drop(scratch.write(&format!("{name}/{file}"), bytes)));
+    scratch.path(name)
+}
+
+pub fn zip(prefix: &str, files: &Files) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in files {
+        archive.start_file(format!("{prefix}{name}"), zip::write::SimpleFileOptions::default()).unwrap();
+        archive.write_all(bytes).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+/// The box around a state's look, in sixteenths, and what was missing.
+pub fn look(packs: &[impl AsRef<Path>], state: &str) -> Result<([Vec3; 2], Vec<String>), import::Error> {
+    let (mut packs, mut builder) = (Packs::open(packs)?, RegistryBuilder::new());
+    let block = packs.block(&mut builder, state)?;
+    let id = builder.add_block(state, block).unwrap();
+    let corners = builder.finish().unwrap().block_box(id).unwrap_or_default();
+    Ok((corners.map(|corner| corner * 16.0), packs.unresolved()))
+}
+
+#[track_caller]
+fn height(packs: &[impl AsRef<Path>], state: &str) -> f32 {
+    let ([_, max], unresolved) = look(packs, state).unwrap();
+    assert_eq!(unresolved, [""; 0]);
+    max.y
+}
+
+#[test]
+fn folders_zips_and_jars_read_alike_even_inside_an_extra_folder() {
+    let scratch = Scratch::new();
+    folder(&scratch, "outer/inner", &post(5));
+    let wrapped = with(post(5), "../__MACOSX/assets/._x", "");
+    for pack in [
+        folder(&scratch, "plain", &post(5)),
+        scratch.path("outer"),
+        scratch.write("client.jar", zip("", &with(post(5), "net/Main.class", ""))),
+        scratch.write("wrapped.zip", zip("My Pack 1.2/", &wrapped)),
+    ] {
+        assert_eq!(height(&[pack], "mod:post"), 5.0);
+    }
+}
+
+#[test]
+fn the_last_pack_wins_file_by_file_and_state_by_state() {
+    let scratch = Scratch::new();
+    let base = folder(&scratch, "base", &post(5));
+    let taller = folder(&scratch, "taller", &with(Files::new(), MODEL, model(9).to_string()));
+    assert_eq!([height(&[&base, &taller], "mod:post"), height(&[&taller, &base], "mod:post")], [9.0, 5.0]);
+    let flip = json!({"variants": {"hanging=true": {"model": "mod:block/post", "x": 180}}});
+    let packs = [base, folder(&scratch, "flip", &with(Files::new(), STATE, flip.to_string()))];
+    assert_eq!([height(&packs, "mod:post[hanging=true]"), height(&packs, "mod:post[hanging=false]")], [16.0, 5.0]);
+}
+
+#[test]
+fn json_reads_the_same_however_an_editor_saved_it() {
+    let scratch = Scratch::new();
+    let saves: [fn(&str) -> Vec<u8>; 4] = [
+        |text| format!("\u{feff}{}\r\n", text.replace('\n', "\r\n")).into(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        |text| text.chars().map(|character| character as u8).collect(),
+        |text| text.replacen('{', r#"{"groups": [{"name": null}], "variants": {}, "elements": [],"#, 1).into(),
+    ];
+    for save in saves {
+        let mut files = post(5);
+        files[..2].iter_mut().for_each(|(_, bytes)| *bytes = save(str::from_utf8(bytes).unwrap()));
+        assert_eq!(height(&[folder(&scratch, "pack", &files)], "mod:post"), 5.0);
+    }
+}
+
+#[test]
+fn a_broken_file_is_named_with_its_cause() {
+    let tall = model(999).to_string();
+    for (name, content, cause) in [
+        (STATE, "{\n\"variants\": {", "line 2"),
+        (STATE, r#"{"variants": {"": {"x": 90}}}"#, "missing field `model`"),
+        (STATE, r#"{"variants": {"": []}}"#, "weight above zero"),
+        (MODEL, "", "not valid JSON"),
+        (MODEL, r#"{"parent": "mod:block/post"}"#, "cycle: mod:block/post -> mod:block/post"),
+        (MODEL, r##"{"parent": "block/cube_all", "textures": {"all": "#b", "b": "#all"}}"##, "cycle"),
+        (MODEL, &tall, "outside its cell"),
+        (TEXTURE, "GIF89a", "not a whole PNG"),
+    ] {
+        let scratch = Scratch::new();
+        let pack = scratch.write("pack.zip", zip("", &with(post(5), name, content)));
+        let error = look(&[&pack], "mod:post").unwrap_err();
+        assert!(error.path() == pack.join(name) && error.to_string().contains(cause), "{error}");
+        assert!(look(&[pack], "mod:other").is_ok(), "a file that is not used is not read");
+    }
+}
+
+#[test]
+fn what_is_missing_is_listed_and_gets_a_stand_in() {
+    for (index, missing) in
+        [&["mod:post[a=b]"][..], &["mod:post[a=b]", "model mod:block/post"], &["texture mod:block/post"]]
+            .into_iter()
+            .enumerate()
+    {
+        let (scratch, mut files) = (Scratch::new(), post(5));
+        files.remove(index);
+        let ([_, max], unresolved) = look(&[folder(&scratch, "pack", &files)], "mod:post[a=b]").unwrap();
+        assert!(max.y > 0.0);
+        assert_eq!(unresolved, missing);
+    }
+}
+
+#[test]
+fn a_pack_cannot_reach_outside_its_folder() {
+    let scratch = Scratch::new();
+    let secret = scratch.write("secret.json", model(7).to_string());
+    let climbing = json!({"parent": "mod:../../../../secret"}).to_string();
+    let error = look(&[folder(&scratch, "climb", &with(post(5), MODEL, climbing))], "mod:post").unwrap_err();
+    assert!(error.to_string().contains("leads outside"), "{error}");
+    #[cfg(unix)]
+    {
+        let pack = folder(&scratch, "link", &post(5));
+        std::fs::remove_file(pack.join(MODEL)).unwrap();
+        std::os::unix::fs::symlink(secret, pack.join(MODEL)).unwrap();
+        assert!(look(&[pack], "mod:post").unwrap_err().to_string().contains("leads outside"));
+    }
+}
+
+#[test]
+fn an_image_is_whole_unless_its_metadata_makes_it_frames() {
+    let scratch = Scratch::new();
+    let frames = |width, height, metadata: Option<Value>| {
+        let mut files = with(post(5), TEXTURE, png(width, height, |x, y| [x as u8, y as u8, 0, 255]));
+        files.extend(metadata.map(|metadata| (format!("{TEXTURE}.mcmeta"), metadata.to_string().into())));
+        let mut packs = Packs::open([scratch.write("pack.zip", zip("", &files))]).unwrap();
+        let sprite = packs.sprite("mod:block/post").unwrap().unwrap();
+        sprite.frames().map(|(image, ticks)| (image.dimensions(), image[(0, 0)][1], ticks)).collect::<Vec<_>>()
+    };
+    for size in [(16, 32), (16, 16), (32, 32), (128, 128), (48, 5)] {
+        assert_eq!(frames(size.0, size.1, None), [(size, 0, 1)]);
+    }
+    assert_eq!(frames(16, 32, Some(json!({"texture": {"blur": true}}))), [((16, 32), 0, 1)]);
+    assert_eq!(frames(16, 32, Some(json!({"animation": {}}))), [((16, 16), 0, 1), ((16, 16), 16, 1)]);
+    let listed = json!({"animation": {"height": 8, "frametime": 3, "frames": [2, 9, {"index": 1, "time": 5}]}});
+    assert_eq!(frames(16, 32, Some(listed)), [((16, 8), 16, 3), ((16, 8), 8, 5)]);
+}
+
+#[test]
+fn loose_images_are_cubes_and_loose_meshes_are_models() {
+    let scratch = Scratch::new();
+    let strip = png(2, 6, |_, _| [255; 4]);
+    scratch.write("loose/mods/default/textures/default_Stone.png", &strip);
+    scratch.write("loose/lava_animated.png", &strip);
+    scratch.write("loose/ramp.obj", "v 0 0 0\nv 1 0 0\nv 1 0.25 1\nf 1 2 3");
+    let pack = [scratch.path("loose")];
+    let heights = ["default:stone", "default_stone", "any:ramp[a=b]"].map(|state| height(&pack, state));
+    assert_eq!(heights, [16.0, 16.0, 4.0]);
+    let mut packs = Packs::open(&pack).unwrap();
+    assert_eq!(packs.names().unwrap(), ["default_stone", "lava_animated", "ramp"]);
+    assert_eq!(["default_stone", "lava_animated"].map(|id| packs.sprite(id).unwrap().unwrap().frames().len()), [1, 3]);
+}
+
+#[test]
+fn a_blockstate_can_place_a_mesh() {
+    let (scratch, mut files) = (Scratch::new(), post(5));
+    files[1] = (MODEL.replace("json", "obj"), "v 0 0 0\nv 1 0 0\nv 1 1 0.25\nf 1 2 3".into());
+    let (corners, _) = look(&[folder(&scratch, "pack", &files)], "mod:post").unwrap();
+    assert_eq!(corners, [Vec3::new(12.0, 0.0, 0.0), Vec3::splat(16.0)], "north turns to east");
+}
+
+#[test]
+fn a_model_file_opens_with_the_textures_around_it() {
+    let scratch = Scratch::new();
+    let files = post(5);
+    scratch.write("desk/textures/post.png", &files[2].1);
+    for path in [folder(&scratch, "pack", &files).join(MODEL), scratch.write("desk/My Post.v2.json", &files[1].1)] {
+        let imported = import::open(path, &Options::default()).unwrap();
+        assert_eq!(imported.unresolved, [""; 0]);
+        assert_eq!(imported.world.registry().block_box(imported.world.block([0; 3])).unwrap()[1].y, 5.0 / 16.0);
+    }
+    crate::support::assert_refused(&scratch.write("other.json", "{}"), "not a block model");
+}
