@@ -1,7 +1,7 @@
 //! Places rectangles on one page.
 
 use glam::UVec2;
-use guillotiere::{AtlasAllocator, size2};
+use guillotiere::{AllocId, AtlasAllocator, size2};
 
 /// Hands out rectangles of a page. Each edge that it cuts lies at a sum of earlier rectangles' sides, so powers
 /// of two that arrive in descending order come out aligned.
@@ -13,11 +13,26 @@ impl Packer {
         Self(AtlasAllocator::new(size2(size.x as i32, size.y as i32)))
     }
 
-    /// The least corner of a free rectangle, which is now taken.
+    /// The least corner of a free rectangle, which is now taken for good.
     pub fn insert(&mut self, size: UVec2) -> Option<UVec2> {
-        let corner = self.0.allocate(size2(size.x as i32, size.y as i32))?.rectangle.min;
-        Some(UVec2::new(corner.x as u32, corner.y as u32))
+        Some(self.lease(size)?.corner)
     }
+
+    pub fn lease(&mut self, size: UVec2) -> Option<Lease> {
+        let allocation = self.0.allocate(size2(size.x as i32, size.y as i32))?;
+        let corner = allocation.rectangle.min;
+        Some(Lease { corner: UVec2::new(corner.x as u32, corner.y as u32), id: allocation.id })
+    }
+
+    pub fn release(&mut self, lease: Lease) {
+        self.0.deallocate(lease.id);
+    }
+}
+
+/// A rectangle that can be given back, once, to the packer that it came from.
+pub struct Lease {
+    pub corner: UVec2,
+    id: AllocId,
 }
 
 /// The next page size to try: the shorter side doubles.
