@@ -16,7 +16,7 @@ type Sources = Vec<(String, String)>;
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=shaders");
     println!("cargo::rerun-if-env-changed={UPDATE}");
-    let mut sources = vec![("layout.glsl".to_owned(), layout_glsl())];
+    let mut sources = layouts();
     for path in fs::read_dir("shaders")?.map(|entry| entry.map(|entry| entry.path())) {
         let path = path?;
         if is_stage(&path) || path.extension().is_some_and(|extension| extension == "glsl") {
@@ -81,8 +81,8 @@ fn spirv_folder(sources: &Sources) -> Result<PathBuf, Box<dyn Error>> {
     Ok(folder)
 }
 
-/// `src/layout/shared.rs` as GLSL. A bit field is an `ivec2` of its first bit and width.
-fn layout_glsl() -> String {
+/// The shared files of `src/layout` as GLSL. A bit field is an `ivec2` of its first bit and width.
+fn layouts() -> Sources {
     let mut glsl = String::new();
     macro_rules! constants {
         ($($(#[$doc:meta])* $name:ident: $kind:ident = $value:expr;)*) => {
@@ -109,5 +109,7 @@ fn layout_glsl() -> String {
     ($($section:ident { $($body:tt)* })*) => { { $($section! { $($body)* })* } };
 }
     include!("src/layout/shared.rs");
-    glsl
+    let blocks = std::mem::take(&mut glsl);
+    include!("src/layout/sprites.rs");
+    vec![("layout.glsl".to_owned(), blocks), ("sprite_layout.glsl".to_owned(), glsl)]
 }

@@ -1,4 +1,5 @@
-//! Every struct, bit field and constant that a shader sees. `build.rs` turns `shared.rs` into GLSL.
+//! Every struct, bit field and constant that a shader sees. `build.rs` turns `shared.rs` and `sprites.rs`
+//! into GLSL.
 
 /// A run of bits in a word.
 #[derive(Clone, Copy)]
@@ -86,6 +87,12 @@ macro_rules! shared {
 }
 
 include!("shared.rs");
+
+pub mod sprites {
+    use super::glsl::*;
+
+    include!("sprites.rs");
+}
 
 #[cfg(test)]
 mod tests;

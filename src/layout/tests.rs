@@ -2,8 +2,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use spirv::{Decoration, Op};
 
-use super::STRUCTS;
-
 const HEADER_WORDS: usize = 5;
 
 /// The name, member offsets and array stride, if any, of each struct that a module lays out in memory.
@@ -36,6 +34,7 @@ fn laid_out_structs(words: &[u32]) -> Vec<(String, Vec<usize>, Option<usize>)> {
 
 #[test]
 fn rust_and_spirv_agree_on_every_offset_and_stride() {
+    let structs = [super::STRUCTS, super::sprites::STRUCTS].concat();
     let mut checked = BTreeSet::new();
     for path in std::fs::read_dir(env!("ASHVOX_SPIRV")).unwrap().map(|entry| entry.unwrap().path()) {
         if path.extension().is_none_or(|extension| extension != "spv") {
@@ -43,11 +42,11 @@ fn rust_and_spirv_agree_on_every_offset_and_stride() {
         }
         let words = ash::util::read_spv(&mut std::fs::File::open(&path).unwrap()).unwrap();
         for (name, offsets, stride) in laid_out_structs(&words) {
-            if let Some(&(name, size, expected)) = STRUCTS.iter().find(|(known, ..)| *known == name) {
+            if let Some(&(name, size, expected)) = structs.iter().find(|(known, ..)| *known == name) {
                 assert_eq!((&offsets[..], stride.unwrap_or(size)), (expected, size), "{name} in {}", path.display());
                 checked.insert(name);
             }
         }
     }
-    assert_eq!(checked, STRUCTS.iter().map(|&(name, ..)| name).collect());
+    assert_eq!(checked, structs.iter().map(|&(name, ..)| name).collect());
 }

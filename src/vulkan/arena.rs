@@ -47,7 +47,7 @@ impl Arena {
                     | Usage::TRANSFER_DST
                     | Usage::UNIFORM_BUFFER
                     | Usage::STORAGE_BUFFER
-                    | Usage::VERTEX_BUFFER;
+                    | Usage::INDEX_BUFFER;
                 let usual =
                     self.bytes().clamp(LEAST_BLOCK, USUAL_BLOCK).min(gpu.info().limits.largest_buffer(u64::MAX).0);
                 self.blocks.push((Buffer::new(gpu, self.name, length.max(usual), usage, self.location)?, 0));

@@ -6,9 +6,10 @@ use super::Gpu;
 use super::memory::Slice;
 use super::owned::Owned;
 use crate::error::Result;
+use crate::layout::sprites::MAX_BOUND_ATLASES;
 
 const SETS_PER_POOL: u32 = 32;
-/// No layout has more descriptors of one type.
+/// No layout has more descriptors of one type, atlases aside.
 const MOST_OF_A_KIND: u32 = 16;
 
 /// What a binding holds.
@@ -19,6 +20,8 @@ pub enum Resource {
     Sampled(vk::Sampler, vk::ImageView, vk::ImageLayout),
     /// In the general layout.
     StorageImage(vk::ImageView),
+    /// An element of an array of images without samplers, in the read-only layout.
+    Texture(u32, vk::ImageView),
 }
 
 /// A pipeline layout of one descriptor set and some push constants.
@@ -30,14 +33,23 @@ pub struct Layout {
 
 impl Layout {
     pub fn new(gpu: &Gpu, bindings: &[(u32, Kind, vk::ShaderStageFlags)], push: vk::PushConstantRange) -> Result<Self> {
-        let binding = |&(binding, descriptor_type, stage_flags)| vk::DescriptorSetLayoutBinding {
+        Self::with_arrays(gpu, bindings.iter().map(|&(binding, kind, stages)| (binding, kind, stages, 1)), push)
+    }
+
+    /// Each binding has its number of descriptors too.
+    pub fn with_arrays(
+        gpu: &Gpu,
+        bindings: impl IntoIterator<Item = (u32, Kind, vk::ShaderStageFlags, u32)>,
+        push: vk::PushConstantRange,
+    ) -> Result<Self> {
+        let binding = |(binding, descriptor_type, stage_flags, descriptor_count)| vk::DescriptorSetLayoutBinding {
             binding,
             descriptor_type,
-            descriptor_count: 1,
+            descriptor_count,
             stage_flags,
             ..Default::default()
         };
-        let bindings: Vec<_> = bindings.iter().map(binding).collect();
+        let bindings: Vec<_> = bindings.into_iter().map(binding).collect();
         // SAFETY: the create infos point only to these locals.
         unsafe {
             let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
@@ -70,11 +82,22 @@ impl DescriptorPools {
     }
 
     /// Every binding of the layout must be given: lavapipe 22 reads even those that no shader uses.
-    pub fn set(&mut self, gpu: &Gpu, layout: &Layout, resources: &[(u32, Resource)]) -> Result<vk::DescriptorSet> {
+    pub fn set(
+        &mut self,
+        gpu: &Gpu,
+        layout: &Layout,
+        resources: impl IntoIterator<Item = (u32, Resource)>,
+    ) -> Result<vk::DescriptorSet> {
         let (device, index) = (gpu.device(), (self.taken / SETS_PER_POOL) as usize);
         if index == self.pools.len() {
-            let sizes = [Kind::UNIFORM_BUFFER, Kind::STORAGE_BUFFER, Kind::COMBINED_IMAGE_SAMPLER, Kind::STORAGE_IMAGE]
-                .map(|ty| vk::DescriptorPoolSize { ty, descriptor_count: SETS_PER_POOL * MOST_OF_A_KIND });
+            let sizes = [
+                (Kind::UNIFORM_BUFFER, MOST_OF_A_KIND),
+                (Kind::STORAGE_BUFFER, MOST_OF_A_KIND),
+                (Kind::COMBINED_IMAGE_SAMPLER, MOST_OF_A_KIND),
+                (Kind::STORAGE_IMAGE, MOST_OF_A_KIND),
+                (Kind::SAMPLED_IMAGE, MAX_BOUND_ATLASES),
+            ]
+            .map(|(ty, most)| vk::DescriptorPoolSize { ty, descriptor_count: SETS_PER_POOL * most });
             let info = vk::DescriptorPoolCreateInfo::default().max_sets(SETS_PER_POOL).pool_sizes(&sizes);
             // SAFETY: the info points only to `sizes`.
             self.pools.push(gpu.own(unsafe { device.create_descriptor_pool(&info, None) })?);
@@ -86,7 +109,7 @@ impl DescriptorPools {
         unsafe { (device.fp_v1_0().allocate_descriptor_sets)(device.handle(), &info, &mut set).result()? };
         self.taken += 1;
 
-        for &(binding, resource) in resources {
+        for (binding, resource) in resources {
             let (mut buffers, mut images) = ([Slice::default()], [vk::DescriptorImageInfo::default()]);
             let write = vk::WriteDescriptorSet::default().dst_set(set).dst_binding(binding);
             let write = match resource {
@@ -100,6 +123,10 @@ impl DescriptorPools {
                 Resource::Sampled(sampler, image_view, image_layout) => {
                     images[0] = vk::DescriptorImageInfo { sampler, image_view, image_layout };
                     write.descriptor_type(Kind::COMBINED_IMAGE_SAMPLER).image_info(&images)
+                }
+                Resource::Texture(element, view) => {
+                    images[0] = images[0].image_view(view).image_layout(vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL);
+                    write.dst_array_element(element).descriptor_type(Kind::SAMPLED_IMAGE).image_info(&images)
                 }
                 Resource::StorageImage(view) => {
                     images[0] = images[0].image_view(view).image_layout(vk::ImageLayout::GENERAL);

@@ -185,10 +185,15 @@ impl Image {
 }
 
 impl Gpu {
+    /// The greatest width and height of a picture or an atlas, in pixels.
+    pub fn max_image_side(&self) -> u32 {
+        let limits = self.device_limits();
+        limits.max_image_dimension2_d.min(limits.max_framebuffer_width).min(limits.max_framebuffer_height)
+    }
+
     /// Refuses a size that an image, or a picture drawn into one, cannot have.
     pub(super) fn check_image_size(&self, name: &str, size: UVec2) -> Result<()> {
-        let limits = self.device_limits();
-        let most = limits.max_image_dimension2_d.min(limits.max_framebuffer_width).min(limits.max_framebuffer_height);
+        let most = self.max_image_side();
         let UVec2 { x, y } = size;
         ensure!(size.min_element() > 0, Invalid, "{name} is {x}x{y}, and has no pixels");
         ensure!(size.max_element() <= most, Limit, "{name} is {x}x{y}, and the device allows {most} pixels a side");

@@ -18,6 +18,7 @@ mod pipeline;
 mod recorder;
 mod renderer;
 mod rendering;
+mod sprites;
 mod target;
 
 pub use adapter::DeviceInfo;

@@ -16,7 +16,7 @@ pub struct FrameSlot {
     /// What shaders read in place, which is much the same each frame.
     pub data: Arena,
     pub readback: Arena,
-    descriptors: DescriptorPools,
+    pub descriptors: DescriptorPools,
     retired: Vec<Box<dyn Send>>,
     /// The size of the pages among the retired.
     pub retired_page_bytes: u64,
@@ -32,6 +32,11 @@ impl FrameSlot {
             retired: Vec::new(),
             retired_page_bytes: 0,
         }
+    }
+
+    /// Keeps something alive until the slot's frame, and so every earlier one, is finished.
+    pub fn retire(&mut self, resource: impl Send + 'static) {
+        self.retired.push(Box::new(resource));
     }
 
     /// Frees what the slot's last frame retired. The device must have finished that frame.
@@ -90,9 +95,9 @@ impl<'a> Recorder<'a> {
         Self { gpu, commands, slot }
     }
 
-    /// Keeps something alive until this frame, and so every earlier one, is finished.
+    /// As [`FrameSlot::retire`].
     pub fn retire(&mut self, resource: impl Send + 'static) {
-        self.slot.retired.push(Box::new(resource));
+        self.slot.retire(resource);
     }
 
     pub fn barrier(&self, before: Scope, after: Scope) {
@@ -135,7 +140,7 @@ impl<'a> Recorder<'a> {
     }
 
     pub fn descriptor_set(&mut self, layout: &Layout, resources: &[(u32, Resource)]) -> Result<vk::DescriptorSet> {
-        self.slot.descriptors.set(self.gpu, layout, resources)
+        self.slot.descriptors.set(self.gpu, layout, resources.iter().copied())
     }
 
     pub fn bind_pipeline(&self, point: vk::PipelineBindPoint, pipeline: vk::Pipeline) {
@@ -171,6 +176,24 @@ impl<'a> Recorder<'a> {
         unsafe { self.gpu.device().cmd_copy_buffer(self.commands, from, to.raw(), regions) };
     }
 
+    /// The image is in the layout for copies to it, and the staged texels are exactly the region's.
+    pub fn copy_to_image(&self, staged: Slice, image: vk::Image, region: vk::BufferImageCopy) {
+        let layout = ImageLayout::TRANSFER_DST_OPTIMAL;
+        // SAFETY: the command buffer is recording, and the region lies in the buffer and the image.
+        unsafe { self.gpu.device().cmd_copy_buffer_to_image(self.commands, staged.buffer, image, layout, &[region]) };
+    }
+
+    /// Copies an image, which is in the layout for copies from it, to a buffer of its size, for the host to read.
+    pub fn read_back(&self, image: &Image, buffer: &Buffer) {
+        let (layout, regions) = (ImageLayout::TRANSFER_SRC_OPTIMAL, [image_copy(0, image.size, 0, 1)]);
+        self.barrier(Scope::COPY_WRITE, Scope::COPY_WRITE);
+        // SAFETY: the command buffer is recording, and the region lies in the image and the buffer.
+        unsafe {
+            self.gpu.device().cmd_copy_image_to_buffer(self.commands, image.raw(), layout, buffer.raw(), &regions)
+        };
+        self.barrier(Scope::COPY_WRITE, Scope::HOST_READ);
+    }
+
     /// A device-local buffer that will hold these bytes, once a barrier follows the copy.
     pub fn upload_buffer(&mut self, name: &str, bytes: &[u8], usage: vk::BufferUsageFlags) -> Result<Buffer> {
         let usage = usage | vk::BufferUsageFlags::TRANSFER_DST;
@@ -192,17 +215,7 @@ impl<'a> Recorder<'a> {
         self.transition(image.raw(), colour, (Scope::NOTHING, ImageLayout::UNDEFINED), writing);
         for (level, texels) in (0..).zip(levels) {
             let staged = self.stage(texels)?;
-            let region = image_copy(staged.offset, image.size >> level, level, layers);
-            // SAFETY: the command buffer is recording, and the staged texels are exactly the level's.
-            unsafe {
-                self.gpu.device().cmd_copy_buffer_to_image(
-                    self.commands,
-                    staged.buffer,
-                    image.raw(),
-                    writing.1,
-                    &[region],
-                )
-            };
+            self.copy_to_image(staged, image.raw(), image_copy(staged.offset, image.size >> level, level, layers));
         }
         self.transition(image.raw(), colour, writing, (Scope::DRAW_READ, ImageLayout::SHADER_READ_ONLY_OPTIMAL));
         Ok(())

@@ -10,8 +10,10 @@ use super::blocks::{Blocks, Memory, Statistics, TypeRange};
 use super::pipeline::Formats;
 use super::recorder::{FrameSlot, Recorder};
 use super::rendering::{Attachments, Rendering};
+use super::sprites::{Offscreen, SpritePass, Viewport};
 use crate::error::{Result, ensure};
 use crate::frame::Frame;
+use crate::sprite::{SpriteStatistics, Sprites};
 
 /// What a [`Renderer`] draws into, which is fixed for its lifetime.
 #[derive(Clone, Copy, Debug)]
@@ -40,12 +42,19 @@ impl Default for RendererOptions {
     }
 }
 
+impl RendererOptions {
+    fn formats(&self) -> Formats {
+        Formats { colour: self.colour_format, depth: self.depth_format, samples: self.samples }
+    }
+}
+
 /// Draws frames into command buffers and attachments that the caller owns.
 ///
 /// [`Headless`](super::Headless) and `WindowTarget` wrap it with no `unsafe`; use it directly to draw inside
 /// another engine's frame. It keeps one world's instances on the device, and follows that world's changes.
 pub struct Renderer {
     blocks: Blocks,
+    sprites: SpritePass,
     slots: Vec<FrameSlot>,
     /// The slot of the latest frame.
     current: usize,
@@ -57,11 +66,12 @@ impl Renderer {
     /// Checks the options against the device. Pipelines are built when a frame first needs them.
     pub fn new(gpu: &Gpu, options: RendererOptions) -> Result<Self> {
         ensure!(options.frames_in_flight > 0, Invalid, "at least one frame must be in flight");
-        let formats = Formats { colour: options.colour_format, depth: options.depth_format, samples: options.samples };
+        let formats = options.formats();
         check_formats(gpu, formats)?;
         let slots = (0..options.frames_in_flight).map(|_| FrameSlot::new()).collect();
         Ok(Self {
             blocks: Blocks::new(gpu, formats, options.frames_in_flight)?,
+            sprites: SpritePass::default(),
             slots,
             current: 0,
             options,
@@ -85,22 +95,51 @@ impl Renderer {
         frame: &Frame,
         size: UVec2,
     ) -> Result<Prepared<'a>> {
-        frame.camera.check()?;
+        frame.check()?;
         self.gpu.check_image_size("the picture", size)?;
         self.current = (self.current + 1) % self.slots.len();
         self.blocks.collect(self.current, &mut self.slots[self.current]);
         self.slots[self.current].reset(&self.gpu)?;
 
-        let memory = Memory {
-            staging: self.slots.iter().map(|slot| slot.staging.bytes()).sum(),
-            retired_pages: self.slots.iter().map(|slot| slot.retired_page_bytes).sum(),
-        };
-        // SAFETY: the caller's promises are the recorder's.
-        let mut recorder = unsafe { Recorder::new(&self.gpu, commands, &mut self.slots[self.current]) };
-        let prepared =
-            self.blocks.prepare(&mut recorder, self.current, frame, size, memory, self.options.wait_for_chunks);
-        prepared.inspect_err(|_| self.blocks.forget(&mut recorder))?;
+        // SAFETY: the caller's promises are these.
+        unsafe { self.record_uploads(commands, frame, size) }.inspect_err(|_| self.forget())?;
         Ok(Prepared { renderer: self, size })
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Self::recorder`].
+    unsafe fn record_uploads(&mut self, commands: vk::CommandBuffer, frame: &Frame, size: UVec2) -> Result<()> {
+        let Self { blocks, sprites, slots, current, options, gpu } = self;
+        // Sprites come first, as the blocks make do with the memory that is left.
+        let viewport = Viewport { formats: options.formats(), size, camera: &frame.camera };
+        // SAFETY: the caller's promise.
+        sprites.prepare(&mut unsafe { Recorder::new(gpu, commands, &mut slots[*current]) }, frame.sprites, viewport)?;
+        let memory = Memory {
+            staging: slots.iter().map(|slot| slot.staging.bytes()).sum(),
+            retired_pages: slots.iter().map(|slot| slot.retired_page_bytes).sum(),
+        };
+        // SAFETY: the caller's promise.
+        let mut recorder = unsafe { Recorder::new(gpu, commands, &mut slots[*current]) };
+        blocks.prepare(&mut recorder, *current, frame, size, memory, options.wait_for_chunks)
+    }
+
+    /// Records sprites into an offscreen sheet, apart from any frame.
+    ///
+    /// # Safety
+    ///
+    /// `commands` is recording, [`Self::frames_finished`] has been called since the last frame, and the device
+    /// finishes these commands before the next.
+    pub(super) unsafe fn record_offscreen(
+        &mut self,
+        commands: vk::CommandBuffer,
+        offscreen: &Offscreen,
+        sprites: Sprites,
+    ) -> Result<()> {
+        let slot = &mut self.slots[self.current];
+        slot.reset(&self.gpu)?;
+        // SAFETY: the caller's promise.
+        offscreen.record(&mut unsafe { Recorder::new(&self.gpu, commands, slot) }, &mut self.sprites, sprites)
     }
 
     /// Frees what the frames in flight were keeping, and makes the latest frame's counts readable.
@@ -109,6 +148,7 @@ impl Renderer {
     ///
     /// Every frame that was prepared has finished on the device, or was discarded.
     pub unsafe fn frames_finished(&mut self) {
+        self.sprites.retire_unused(&mut self.slots[self.current]);
         for age in (0..self.slots.len()).rev() {
             let index = (self.current + self.slots.len() - age) % self.slots.len();
             self.blocks.collect(index, &mut self.slots[index]);
@@ -119,6 +159,11 @@ impl Renderer {
     /// What is resident, and what was drawn.
     pub fn statistics(&self) -> Statistics {
         self.blocks.statistics()
+    }
+
+    /// What the latest frame's sprites took.
+    pub fn sprite_statistics(&self) -> SpriteStatistics {
+        self.sprites.statistics()
     }
 
     /// The map from block type to its range of the world instance buffer, in the latest frame known to have
@@ -147,12 +192,13 @@ impl Renderer {
         unsafe { Recorder::new(&self.gpu, commands, &mut self.slots[self.current]) }
     }
 
-    /// Drops all that is on the device for the world, as after a frame that was prepared but not submitted.
+    /// Drops all that is on the device for the world and the atlases, as after a frame that was never submitted.
     pub(super) fn forget(&mut self) {
         // SAFETY: forgetting only retires resources, and records nothing.
         let mut recorder =
             unsafe { Recorder::new(&self.gpu, vk::CommandBuffer::null(), &mut self.slots[self.current]) };
         self.blocks.forget(&mut recorder);
+        self.sprites.forget(recorder.slot);
     }
 
     /// Whether another frame would upload more of the chunks that the world has now.
@@ -187,7 +233,7 @@ impl Prepared<'_> {
     /// `commands` is as for [`Renderer::prepare`], and is the same buffer or is submitted after it. The
     /// attachments are as [`Attachments`] describes, and live until the frame has finished.
     pub unsafe fn draw(self, commands: vk::CommandBuffer, attachments: &Attachments) -> Result<()> {
-        let Renderer { blocks, slots, current, gpu, .. } = self.renderer;
+        let Renderer { blocks, sprites, slots, current, gpu, .. } = self.renderer;
         // SAFETY: the caller's promises are the recorder's.
         let mut recorder = unsafe { Recorder::new(gpu, commands, &mut slots[*current]) };
         let whole = Rendering {
@@ -197,10 +243,14 @@ impl Prepared<'_> {
             depth: Some(attachments.depth),
             clear: attachments.clear.then(|| blocks.background()),
         };
-        let drawn = blocks
-            .draw_occluders(&mut recorder, whole, attachments)
-            .and_then(|rest| recorder.render(rest, |recorder| blocks.draw_rest(recorder)));
-        drawn.inspect_err(|_| blocks.forget(&mut recorder))
+        let drawn = blocks.draw_occluders(&mut recorder, whole, attachments).and_then(|rest| {
+            recorder.render(rest, |recorder| {
+                blocks.draw_rest(recorder)?;
+                sprites.draw_billboards(recorder)?;
+                sprites.draw_overlays(recorder)
+            })
+        });
+        drawn.inspect_err(|_| self.renderer.forget())
     }
 
     pub(super) fn renderer(&mut self) -> &mut Renderer {

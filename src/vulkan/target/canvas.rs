@@ -4,10 +4,13 @@ use ash::vk::{self, ImageAspectFlags as Aspect, ImageLayout, ImageUsageFlags as 
 use glam::UVec2;
 
 use super::queue::CommandRing;
+use crate::atlas::{Atlases, ImageId};
 use crate::error::{Error, Result};
 use crate::frame::Frame;
+use crate::sprite::{Layer, Sprites};
 use crate::vulkan::memory::{Image, ImageDescription};
 use crate::vulkan::recorder::Scope;
+use crate::vulkan::sprites::Offscreen;
 use crate::vulkan::{Attachments, Gpu, Renderer, RendererOptions};
 
 /// The image that a frame ends up in.
@@ -86,9 +89,34 @@ impl Canvas {
     /// Records a frame into the command buffer that the ring has begun, and submits it. If the renderer waits for
     /// chunks and more are to come, the frame only uploads. Returns whether it drew.
     pub fn submit(&mut self, commands: vk::CommandBuffer, frame: &Frame, output: Output) -> Result<bool> {
-        frame.camera.check()?;
-        let submitted =
-            self.record(commands, frame, output).and_then(|drew| self.ring.submit(output.semaphores).map(|()| drew));
+        frame.check()?;
+        let recorded = self.record(commands, frame, output).or_else(|error| match error {
+            // A new atlas may find the budget taken by instances, which make way and load again.
+            Error::Limit(_) if frame.sprites.is_some() => {
+                self.renderer.forget();
+                self.wait()?;
+                let commands = self.ring.begin()?;
+                self.record(commands, frame, output)
+            }
+            other => Err(other),
+        });
+        self.submit_recorded(recorded, output.semaphores)
+    }
+
+    pub fn draw_into(&mut self, atlases: &mut Atlases, image: ImageId, layers: &[Layer]) -> Result<()> {
+        let sprites = Sprites { atlases, layers };
+        sprites.check_target(image)?;
+        self.wait()?;
+        let offscreen = self.make_room_for(|gpu| Offscreen::new(gpu, atlases.read(image)?))?;
+        let commands = self.ring.begin()?;
+        // SAFETY: the buffer is recording, and there is a wait on either side, whatever fails.
+        let recorded = unsafe { self.renderer.record_offscreen(commands, &offscreen, sprites) };
+        self.submit_recorded(recorded, None).and(self.wait())?;
+        atlases.write(image, UVec2::ZERO, &offscreen.finish())
+    }
+
+    fn submit_recorded<T>(&mut self, recorded: Result<T>, semaphores: Option<[vk::Semaphore; 2]>) -> Result<T> {
+        let submitted = recorded.and_then(|value| self.ring.submit(semaphores).map(|()| value));
         if submitted.is_err() {
             self.renderer.forget();
             // The renderer has moved on to its next slot and the ring has not, so nothing may stay in flight.

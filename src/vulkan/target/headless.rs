@@ -8,10 +8,12 @@ use gpu_allocator::MemoryLocation;
 use image::RgbaImage;
 
 use super::canvas::{Canvas, Output};
+use crate::atlas::{Atlases, ImageId};
 use crate::colour;
 use crate::error::{Error, Result};
 use crate::frame::Frame;
-use crate::vulkan::memory::{Buffer, Image, ImageDescription, image_copy};
+use crate::sprite::Layer;
+use crate::vulkan::memory::{Buffer, Image, ImageDescription};
 use crate::vulkan::recorder::Scope;
 use crate::vulkan::{Gpu, Renderer, RendererOptions};
 
@@ -118,13 +120,7 @@ impl Headless {
             drawn.ok_or_else(|| Error::Invalid("no frame has been drawn at this size".into()))?;
         let commands = self.canvas.ring.begin()?;
         // SAFETY: the buffer is recording, the last frame left the image in this layout, and the readback holds it.
-        unsafe {
-            let recorder = self.canvas.renderer.recorder(commands);
-            recorder.barrier(Scope::COPY_WRITE, Scope::COPY_WRITE);
-            let region = image_copy(0, image.size, 0, 1);
-            recorder.gpu.device().cmd_copy_image_to_buffer(commands, image.raw(), READABLE, readback.raw(), &[region]);
-            recorder.barrier(Scope::COPY_WRITE, Scope::HOST_READ);
-        }
+        unsafe { self.canvas.renderer.recorder(commands) }.read_back(image, readback);
         self.canvas.ring.submit(None)?;
         self.canvas.wait()?;
 
@@ -134,6 +130,14 @@ impl Headless {
             *pixel = colour::unpremultiply(colour::premultiply([r, g, b, 255]).with_w(f32::from(alpha) / 255.0));
         }
         Ok(RgbaImage::from_raw(image.size.x, image.size.y, bytes).expect("the readback is as large as the image"))
+    }
+
+    /// Draws layers of sprites over what an image holds, with (0, 0) of the screen at its top left. It waits for
+    /// the device, so that the atlases have the new pixels on return.
+    ///
+    /// Billboards, and a sprite on the image's own atlas, are errors.
+    pub fn draw_into(&mut self, atlases: &mut Atlases, image: ImageId, layers: &[Layer]) -> Result<()> {
+        self.canvas.draw_into(atlases, image, layers)
     }
 
     /// The renderer inside, for its statistics.

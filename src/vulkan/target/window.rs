@@ -8,8 +8,10 @@ use raw_window_handle::{HandleError, HasDisplayHandle, HasWindowHandle};
 
 use super::canvas::{Canvas, Output};
 use super::swapchain::{Surface, Swapchain};
+use crate::atlas::{Atlases, ImageId};
 use crate::error::{Error, Result};
 use crate::frame::Frame;
+use crate::sprite::Layer;
 use crate::vulkan::adapter::Adapter;
 use crate::vulkan::instance::Instance;
 use crate::vulkan::recorder::Scope;
@@ -77,7 +79,7 @@ impl WindowTarget {
     /// Returns false if nothing was drawn, because the window is minimised or keeps changing size.
     pub fn draw(&mut self, frame: &Frame, size: impl Into<UVec2>) -> Result<bool> {
         let size = size.into();
-        frame.camera.check()?;
+        frame.check()?;
         if size != self.asked_size {
             (self.swapchain, self.asked_size) = (None, size);
         }
@@ -130,6 +132,11 @@ impl WindowTarget {
             Err(error) => return Err(error.into()),
         }
         Ok(true)
+    }
+
+    /// As [`Headless::draw_into`](super::Headless::draw_into).
+    pub fn draw_into(&mut self, atlases: &mut Atlases, image: ImageId, layers: &[Layer]) -> Result<()> {
+        self.canvas.draw_into(atlases, image, layers)
     }
 
     /// The renderer inside, for its statistics and its [`Gpu`].

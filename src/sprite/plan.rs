@@ -1,0 +1,117 @@
+//! Turns a layer into draws, with no device.
+
+use std::ops::Range;
+
+use glam::{DVec4, UVec2};
+
+use super::batches::Submission;
+use super::item::Blend;
+use super::layer::Layer;
+use super::material::MaterialId;
+use crate::atlas::{AtlasId, Atlases};
+use crate::error::Result;
+use crate::geom::Camera;
+use crate::layout::pair;
+use crate::layout::sprites::{SpriteDraw, SpriteTile};
+
+/// What a renderer did for the sprites of its latest frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SpriteStatistics {
+    /// The sprites of all layers.
+    pub sprites: usize,
+    /// The draw calls that they took.
+    pub draws: usize,
+    /// The texels that were copied to atlases, in bytes.
+    pub uploaded_bytes: u64,
+    /// The texels of the atlases that it keeps on the device, in bytes.
+    pub atlas_bytes: u64,
+}
+
+/// What must be the same for all the sprites of a draw.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Run {
+    pub material: MaterialId,
+    /// Which chunk of [`Plan::atlases`] is bound.
+    pub binding: u32,
+}
+
+/// The plan of one layer. Its lists are kept, so that like frames allocate nothing.
+#[derive(Default)]
+pub struct Plan {
+    /// Those that the layer reads, ascending. They are bound [`Self::bound`] at a time.
+    pub atlases: Vec<AtlasId>,
+    /// A power of two, so that few pipelines are needed.
+    pub bound: usize,
+    /// For each look.
+    pub tiles: Vec<SpriteTile>,
+    runs: Vec<Run>,
+    /// Each with its part of the order.
+    pub draws: Vec<(Run, Range<u32>)>,
+    pub constants: SpriteDraw,
+}
+
+impl Plan {
+    /// `most_bound` is a power of two.
+    pub fn make(&mut self, atlases: &Atlases, layer: &Layer, most_bound: usize) -> Result<()> {
+        self.atlases.clear();
+        self.atlases.extend(layer.batches.groups().map(|group| group.atlas));
+        self.atlases.dedup();
+        self.bound = match layer.submission {
+            Submission::Exact => self.atlases.len().next_power_of_two().min(most_bound),
+            Submission::Grouped => 1,
+        };
+
+        let looks = layer.batches.0.looks.list.len();
+        self.tiles.resize(looks, SpriteTile::default());
+        self.runs.resize(looks, Run::default());
+        let mut rank = 0;
+        for (number, look) in layer.looks() {
+            rank += usize::from(self.atlases[rank] != look.image.atlas());
+            let place = atlases.home(look.image)?.corner(look.image).map(|corner| [corner, look.image.size()]);
+            let [corner, size] = place.unwrap_or_default().map(|texels| pair(texels.as_ivec2()));
+            let (atlas, additive) = ((rank % self.bound) as u32, (look.blend == Blend::Additive).into());
+            self.tiles[number] = SpriteTile { corner, size, atlas, additive };
+            self.runs[number] = Run { material: look.material, binding: (rank / self.bound) as u32 };
+        }
+        self.find_draws(layer);
+        Ok(())
+    }
+
+    fn find_draws(&mut self, layer: &Layer) {
+        let (batcher, runs) = (layer.batches.0, &self.runs);
+        let groups = batcher.looks.groups.iter().map(|(look, range)| (runs[usize::from(*look)], range.clone()));
+        self.draws.clear();
+        self.draws.extend(groups);
+        if layer.submission == Submission::Grouped {
+            return;
+        }
+        match self.draws[..] {
+            [] => {}
+            // As is usual, nothing parts the sprites, and they need not be visited.
+            [(run, _), ..] if self.draws.iter().all(|draw| draw.0 == run) => {
+                self.draws.truncate(1);
+                self.draws[0].1.end = batcher.len() as u32;
+            }
+            _ => {
+                self.draws.clear();
+                for (place, &slot) in (0..).zip(&batcher.order) {
+                    let run = runs[usize::from(batcher.look_of[slot as usize])];
+                    match self.draws.last_mut() {
+                        Some((last, range)) if *last == run => range.end += 1,
+                        _ => self.draws.push((run, place..place + 1)),
+                    }
+                }
+            }
+        }
+    }
+
+    /// Sets the constants that all the layer's draws share.
+    pub fn aim(&mut self, layer: &Layer, camera: &Camera, size: UVec2) {
+        let ((matrix, axes), [order_start, looks_start]) = (layer.space.to_clip(camera, size), layer.batches.starts());
+        let [right, down] = axes.map(|axis: DVec4| axis.as_vec4().to_array());
+        let (parameters, clip_from_position) = (layer.parameters, matrix.as_mat4().to_cols_array());
+        self.constants =
+            SpriteDraw { parameters, clip_from_position, right, down, first: 0, end: 0, order_start, looks_start };
+    }
+}

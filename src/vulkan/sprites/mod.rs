@@ -1,0 +1,183 @@
+//! The sprite pass of a frame: copy the atlases that changed and each layer's instances, then draw the billboards
+//! among the blocks and the other layers over them.
+
+mod material;
+mod offscreen;
+mod pipelines;
+mod textures;
+
+pub use offscreen::Offscreen;
+
+use std::ops::Range;
+
+use ash::vk;
+use glam::UVec2;
+
+use super::Gpu;
+use super::arena::DESCRIPTOR_ALIGNMENT;
+use super::descriptors::Resource;
+use super::memory::Slice;
+use super::pipeline::Formats;
+use super::recorder::{FrameSlot, Recorder};
+use crate::atlas::Atlases;
+use crate::error::{Result, ensure};
+use crate::geom::Camera;
+use crate::layout::sprites::*;
+use crate::sprite::{Layer, Plan, Run, SpriteStatistics, Sprites};
+use pipelines::Pipelines;
+use textures::Textures;
+
+const GRAPHICS: vk::PipelineBindPoint = vk::PipelineBindPoint::GRAPHICS;
+const QUAD: [u16; 6] = [0, 1, 2, 2, 1, 3];
+const INDICES: usize = QUAD.len() * SPRITES_PER_INSTANCE as usize;
+
+struct Draw {
+    pipeline: vk::Pipeline,
+    set: vk::DescriptorSet,
+    sprites: Range<u32>,
+}
+
+struct PreparedLayer {
+    in_world: bool,
+    bound: usize,
+    constants: SpriteDraw,
+    draws: Range<usize>,
+}
+
+/// What sprites are drawn into.
+#[derive(Clone, Copy)]
+pub struct Viewport<'a> {
+    pub formats: Formats,
+    pub size: UVec2,
+    pub camera: &'a Camera,
+}
+
+#[derive(Default)]
+pub struct SpritePass {
+    textures: Textures,
+    pipelines: Pipelines,
+    // The rest is of the latest frame.
+    plan: Plan,
+    sets: Vec<vk::DescriptorSet>,
+    layers: Vec<PreparedLayer>,
+    draws: Vec<Draw>,
+    indices: Slice,
+    counts: SpriteStatistics,
+}
+
+impl SpritePass {
+    /// Retires what was kept for atlases and materials that have been freed.
+    pub fn retire_unused(&mut self, slot: &mut FrameSlot) {
+        self.textures.retire(slot, false);
+        self.pipelines.retire_unused(slot);
+    }
+
+    /// Retires every texture, since uploads that were recorded may never run.
+    pub fn forget(&mut self, slot: &mut FrameSlot) {
+        self.textures.retire(slot, true);
+    }
+
+    pub fn prepare(&mut self, recorder: &mut Recorder, sprites: Option<Sprites>, viewport: Viewport) -> Result<()> {
+        self.retire_unused(recorder.slot);
+        self.layers.clear();
+        self.draws.clear();
+        self.counts = SpriteStatistics::default();
+        let Some(Sprites { atlases, layers }) = sprites else { return Ok(()) };
+        let indices: [u16; INDICES] = std::array::from_fn(|at| (4 * (at / QUAD.len())) as u16 + QUAD[at % QUAD.len()]);
+        self.indices = recorder.slot.data.write(recorder.gpu, bytemuck::cast_slice(&indices))?;
+        let mut filled = layers.iter().filter(|layer| !layer.batches.batcher().is_empty());
+        filled.try_for_each(|layer| self.prepare_layer(recorder, atlases, layer, viewport))
+    }
+
+    fn prepare_layer(
+        &mut self,
+        recorder: &mut Recorder,
+        atlases: &Atlases,
+        layer: &Layer,
+        Viewport { formats, size, camera }: Viewport,
+    ) -> Result<()> {
+        let (gpu, plan) = (recorder.gpu, &mut self.plan);
+        let instances = Resource::Storage(write_instances(recorder, layer)?);
+        plan.make(atlases, layer, most_bound(gpu))?;
+        plan.aim(layer, camera, size);
+        for &atlas in &plan.atlases {
+            self.counts.uploaded_bytes += self.textures.follow(recorder, atlas, atlases.page(atlas)?)?;
+        }
+
+        let tiles = Resource::Storage(recorder.slot.data.write(gpu, bytemuck::cast_slice(&plan.tiles))?);
+        let buffers = [(BINDING_RECORDS, instances), (BINDING_INDICES, instances), (BINDING_TILES, tiles)];
+        self.sets.clear();
+        for bound in plan.atlases.chunks(plan.bound) {
+            // Every element must be written, so the atlases repeat.
+            let views = bound.iter().cycle().take(plan.bound).map(|&atlas| self.textures.view(atlas));
+            let images = (0..).zip(views).map(|(element, view)| (BINDING_ATLASES, Resource::Texture(element, view)));
+            let layout = self.pipelines.layout(gpu, plan.bound)?;
+            self.sets.push(recorder.slot.descriptors.set(gpu, layout, images.chain(buffers))?);
+        }
+
+        let first = self.draws.len();
+        for (Run { material, binding }, sprites) in plan.draws.iter().cloned() {
+            let pipeline = self.pipelines.get(gpu, formats, layer, plan.bound, material)?;
+            self.draws.push(Draw { pipeline, set: self.sets[binding as usize], sprites });
+        }
+        let (in_world, draws) = (layer.space.is_world(), first..self.draws.len());
+        self.layers.push(PreparedLayer { in_world, bound: plan.bound, constants: plan.constants, draws });
+        self.counts.sprites += layer.batches.batcher().len();
+        self.counts.draws = self.draws.len();
+        Ok(())
+    }
+
+    /// Draws the layers that are in the world, against the depth of the blocks.
+    pub fn draw_billboards(&mut self, recorder: &Recorder) -> Result<()> {
+        self.draw(recorder, true)
+    }
+
+    /// Draws the other layers, over everything.
+    pub fn draw_overlays(&mut self, recorder: &Recorder) -> Result<()> {
+        self.draw(recorder, false)
+    }
+
+    fn draw(&mut self, recorder: &Recorder, in_world: bool) -> Result<()> {
+        let (device, Slice { buffer, offset, .. }) = (recorder.gpu.device(), self.indices);
+        for layer in self.layers.iter().filter(|layer| layer.in_world == in_world) {
+            let layout = self.pipelines.layout(recorder.gpu, layer.bound)?;
+            // SAFETY: the command buffer is recording, and the indices are this frame's.
+            unsafe { device.cmd_bind_index_buffer(recorder.commands, buffer, offset, vk::IndexType::UINT16) };
+            let (mut pipeline, mut set) = Default::default();
+            for draw in &self.draws[layer.draws.clone()] {
+                if std::mem::replace(&mut pipeline, draw.pipeline) != draw.pipeline {
+                    recorder.bind_pipeline(GRAPHICS, pipeline);
+                }
+                if std::mem::replace(&mut set, draw.set) != draw.set {
+                    recorder.bind_set(GRAPHICS, layout, set);
+                }
+                let Range { start: first, end } = draw.sprites;
+                recorder.push(layout, &SpriteDraw { first, end, ..layer.constants });
+                let (sprites, instances) =
+                    ((end - first).min(SPRITES_PER_INSTANCE), (end - first).div_ceil(SPRITES_PER_INSTANCE));
+                // SAFETY: the indices cover so many sprites, and the shader reads no slot past `end`.
+                unsafe { device.cmd_draw_indexed(recorder.commands, sprites * QUAD.len() as u32, instances, 0, 0, 0) };
+            }
+        }
+        Ok(())
+    }
+
+    pub fn statistics(&self) -> SpriteStatistics {
+        SpriteStatistics { atlas_bytes: self.textures.bytes(), ..self.counts }
+    }
+}
+
+/// How many atlases one draw can read: a power of two, and at least 16.
+fn most_bound(gpu: &Gpu) -> usize {
+    1 << gpu.device_limits().max_per_stage_descriptor_sampled_images.min(MAX_BOUND_ATLASES).ilog2()
+}
+
+fn write_instances(recorder: &mut Recorder, layer: &Layer) -> Result<Slice> {
+    let (bytes, most) = (layer.batches.instance_bytes(), recorder.gpu.info().limits.max_storage_buffer_range);
+    ensure!(bytes as u64 <= most, Limit, "a layer's sprites take {bytes} bytes, and maxStorageBufferRange is {most}");
+    // With room to spare, a count that creeps up does not take a new block each frame.
+    let padded = bytes.next_multiple_of(bytes.next_power_of_two() / 8);
+    let (slice, room) = recorder.slot.data.take(recorder.gpu, padded, DESCRIPTOR_ALIGNMENT)?;
+    layer.batches.write_instances(layer.submission, room);
+    Ok(slice.range(bytes as u64))
+}

@@ -1,0 +1,113 @@
+//! The device's copies of atlases, with frames in flight.
+
+use ashvox::atlas::{Atlases, Placement};
+use ashvox::{Error, Headless};
+use fastrand::Rng;
+
+use crate::atlases::Modelled;
+use crate::compositor::Composite;
+use crate::support::*;
+
+#[test]
+fn two_renderers_follow_growth_compaction_writes_and_freeing() {
+    const SIZE: [u32; 2] = [240, 240];
+    with_target(SIZE, |gpu, eager| {
+        let lagging = &mut Headless::new(gpu, SIZE).unwrap();
+        let (random, mut model) = (&mut Rng::with_seed(2), Modelled::new());
+        for frame in 0..300 {
+            (0..random.u8(..4)).for_each(|_| model.step(random));
+            let cells = (0..100).map(|cell| [cell % 10, cell / 10].map(|at| 24.0 * at as f32));
+            let sprites: Vec<_> = model.images.iter().zip(cells).map(|((image, _), at)| unscaled(*image, at)).collect();
+            submit(eager, &model.atlases, &sprites).unwrap();
+            if frame % 25 == 24 {
+                let expected = Composite::new(plain(SIZE, BLACK), &model.atlases, &sprites, false);
+                expected.assert_equals(&eager.read().unwrap());
+                if frame % 100 == 99 {
+                    expected.assert_equals(&picture(lagging, &model.atlases, &sprites));
+                }
+            }
+        }
+    });
+}
+
+#[test]
+fn a_thousand_scene_changes_leave_the_allocator_at_its_starting_size() {
+    with_target([16, 16], |gpu, target| {
+        let mut atlases = Atlases::new();
+        let hud = unscaled(atlases.add(plain([4, 4], RED)).unwrap(), [0.0; 2]);
+        // Staging memory lingers for as many frames as can be in flight.
+        let settled_bytes = |target: &mut Headless, atlases: &Atlases| {
+            (0..6).for_each(|_| submit(target, atlases, &[hud]).unwrap());
+            gpu.allocated_bytes()
+        };
+        let (start, mut peak) = (settled_bytes(target, &atlases), 0);
+        for scene in 0..1000 {
+            let level = atlases.create_atlas("level", options(32, false)).unwrap();
+            let alone = atlases.add_to(Placement::Unmanaged, plain([9, 9], GREEN)).unwrap();
+            for side in [20, 40 + scene % 200] {
+                let image = atlases.add_to(level, plain([side, side], GREEN)).unwrap();
+                submit(target, &atlases, &[hud, unscaled(image, [4.0; 2]), unscaled(alone, [8.0; 2])]).unwrap();
+            }
+            atlases.free_atlas(level).unwrap();
+            atlases.free(alone).unwrap();
+            peak = gpu.allocated_bytes().max(peak);
+        }
+        assert!(peak > start && peak < start + (4 << 20), "{start} grew to {peak}");
+        assert_eq!(settled_bytes(target, &atlases), start);
+    });
+}
+
+#[test]
+fn memory_returns_on_a_wait_when_an_atlas_is_compacted_or_its_set_is_dropped() {
+    with_target([4, 4], |gpu, target| {
+        let mut atlases = Atlases::new();
+        let [large, small] = [1000, 4].map(|side| atlases.add(plain([side, side], RED)).unwrap());
+        let sprites = [unscaled(small, [0.0; 2])];
+        let mut returned = |atlases: &mut Atlases, change: &dyn Fn(&mut Atlases)| {
+            assert_eq!(picture(target, atlases, &sprites), plain([4, 4], RED));
+            submit(target, atlases, &sprites).unwrap();
+            let before = gpu.allocated_bytes();
+            change(atlases);
+            target.wait().unwrap();
+            before - gpu.allocated_bytes()
+        };
+        assert_eq!(returned(&mut atlases, &|atlases| atlases.free(large).unwrap()), 0);
+        assert!(returned(&mut atlases, &|atlases| atlases.compact(small.atlas()).unwrap()) >= 4 << 20);
+        assert!(returned(&mut atlases, &|atlases| *atlases = Atlases::new()) >= 256 << 10);
+    });
+}
+
+#[test]
+fn only_what_was_written_is_uploaded() {
+    with_target([4, 4], |_, target| {
+        let mut atlases = Atlases::new();
+        let image = atlases.add(plain([100, 100], RED)).unwrap();
+        let mut uploaded = |atlases: &Atlases| {
+            submit(target, atlases, &[unscaled(image, [0.0; 2])]).unwrap();
+            target.renderer().sprite_statistics().uploaded_bytes
+        };
+        assert_eq!([uploaded(&atlases), uploaded(&atlases)], [40_000, 0]);
+        atlases.write(image, [50, 7], &plain([3, 2], GREEN)).unwrap();
+        assert_eq!(uploaded(&atlases), 24);
+    });
+}
+
+#[test]
+fn freed_foreign_and_unaffordable_images_are_errors_that_the_next_frame_survives() {
+    with_target([4, 4], |gpu, target| {
+        let mut atlases = Atlases::new();
+        let level = atlases.create_atlas("level", options(8, true)).unwrap();
+        let places = [Placement::Automatic, Placement::Automatic, level.into()];
+        let [kept, freed, orphan] = places.map(|place| atlases.add_to(place, plain([4, 4], GREEN)).unwrap());
+        let foreign = Atlases::new().add(plain([4, 4], RED)).unwrap();
+        let large = atlases.add_to(Placement::Unmanaged, plain([1024, 1024], RED)).unwrap();
+        atlases.free(freed).unwrap();
+        atlases.free_atlas(level).unwrap();
+        gpu.set_budget(Some(gpu.allocated_bytes() + (2 << 20)));
+        for image in [large, freed, orphan, foreign] {
+            let error = submit(target, &atlases, &[kept, image].map(|image| unscaled(image, [0.0; 2]))).unwrap_err();
+            assert!(if image == large { matches!(error, Error::Limit(_)) } else { matches!(error, Error::Invalid(_)) });
+            assert_eq!(picture(target, &atlases, &[unscaled(kept, [0.0; 2])]), plain([4, 4], GREEN));
+        }
+    });
+}

@@ -1,0 +1,14 @@
+//! Atlases, the batcher and the drawing of sprites, through the public API.
+
+mod allocations;
+mod atlases;
+mod batcher;
+mod billboards;
+mod compositor;
+mod counting;
+mod lifetimes;
+mod materials;
+mod pictures;
+mod support;
+#[cfg(feature = "text")]
+mod text;
