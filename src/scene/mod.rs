@@ -79,10 +79,10 @@ pub struct Scene {
 
 impl Scene {
     pub fn update(&mut self, world: &World, request: Request) {
+        let before = self.pages.bytes();
         let edited = self.follow(world);
         self.centre = request.centre;
         self.shells = request.distance.min(MAX_DISTANCE).min(farthest(world.extent(), request.centre)) + 1;
-        let before = self.pages.bytes();
         self.fit_allowance(request.allowance);
         let retiring = request.allowance.retiring + before - self.pages.bytes();
         let request = Request { allowance: Allowance { retiring, ..request.allowance }, ..request };
@@ -135,7 +135,9 @@ impl Scene {
                 edited.extend(self.entries.keys().copied().chain(world.chunks().map(|(at, _)| at)));
             }
             None => {
+                // Another world: its registry may be another too, for which the pages have the wrong size.
                 self.forget_where(|_| true);
+                self.pages.list.clear();
                 (self.range, self.reach) = (None, Reach::Unlimited);
             }
         }
