@@ -12,6 +12,9 @@ use super::Chunk;
 use crate::error::{BoxError, Error, Result};
 use crate::geom::Bounds;
 
+/// The most chunks that a worker takes at a time.
+const MAX_COLUMN: usize = 32;
+
 /// A generator or a store that a streamed [`World`](super::World) takes its chunks from.
 ///
 /// A closure `Fn(IVec3) -> Result<Chunk, BoxError>` is one.
@@ -56,8 +59,8 @@ struct Queue {
 }
 
 impl Queue {
-    /// Waits for a chunk to load. `None` means that the world is gone.
-    fn next(&mut self) -> Option<IVec3> {
+    /// Waits for a column of chunks to load. `None` means that the world is gone.
+    fn next(&mut self) -> Option<Vec<IVec3>> {
         let mut centre = None;
         loop {
             let request = match self.requests.try_recv() {
@@ -77,7 +80,10 @@ impl Queue {
                 Reverse((offset.with_y(0).length_squared(), offset.x, offset.z, offset.y.abs()))
             });
         }
-        self.wanted.pop()
+        let nearest = *self.wanted.last()?;
+        let column =
+            self.wanted.iter().rev().take_while(|chunk| chunk.with_y(0) == nearest.with_y(0)).take(MAX_COLUMN).count();
+        Some(self.wanted.split_off(self.wanted.len() - column))
     }
 }
 
@@ -98,9 +104,9 @@ impl Loader {
             let (queue, source, results) = (queue.clone(), source.clone(), result_sender.clone());
             thread::spawn(move || {
                 let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
-                while let Some(chunk) = next()
-                    && results.send((chunk, load(&*source, chunk))).is_ok()
-                {}
+                let mut chunks = std::iter::from_fn(next).flat_map(|column| column.into_iter().rev());
+                // Sending fails once the world is gone.
+                chunks.try_for_each(|chunk| results.send((chunk, load(&*source, chunk))).ok());
             });
         }
         Self { requests, results: Mutex::new(results) }
