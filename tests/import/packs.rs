@@ -8,7 +8,7 @@ use ashvox::glam::Vec3;
 use ashvox::import::{self, Options, Packs};
 use serde_json::{Value, json};
 
-use crate::support::{Scratch, png};
+use crate::support::{Scratch, assert_refused, folder_from, png};
 
 pub const STATE: &str = "assets/mod/blockstates/post.json";
 pub const MODEL: &str = "assets/mod/models/block/post.json";
@@ -213,5 +213,32 @@ fn a_model_file_opens_with_the_textures_around_it() {
         assert_eq!(imported.unresolved, [""; 0]);
         assert_eq!(imported.world.registry().block_box(imported.world.block([0; 3])).unwrap()[1].y, 5.0 / 16.0);
     }
-    crate::support::assert_refused(&scratch.write("other.json", "{}"), "not a block model");
+    assert_refused(&scratch.write("other.json", "{}"), "not a block model");
+}
+
+#[test]
+fn a_waterlogged_block_holds_water() {
+    let scratch = Scratch::new();
+    let pack = [folder(&scratch, "pack", &post(5))];
+    assert_eq!(["false", "true"].map(|wet| height(&pack, &format!("mod:post[waterlogged={wet}]"))), [5.0, 16.0]);
+}
+
+#[test]
+fn built_in_parents_fill_the_same_box_as_the_games() {
+    let Some(vanilla) = folder_from("ASHVOX_VANILLA") else { return };
+    let scratch = Scratch::new();
+    let mut compared = 0;
+    for entry in std::fs::read_dir(vanilla.join("assets/minecraft/models/block")).unwrap() {
+        let name = entry.unwrap().path().file_stem().unwrap().to_str().unwrap().to_owned();
+        let state = json!({"variants": {"": {"model": format!("block/{name}")}}});
+        let pack = folder(&scratch, "pack", &with(Files::new(), STATE, state.to_string()));
+        let mut alone = Packs::open([&pack]).unwrap();
+        alone.block(&mut RegistryBuilder::new(), "mod:post").unwrap();
+        if !alone.unresolved().contains(&format!("model minecraft:block/{name}")) {
+            let [ours, theirs] = [&[&pack][..], &[&vanilla, &pack]].map(|packs| look(packs, "mod:post").unwrap().0);
+            assert!((0..2).all(|end| ours[end].abs_diff_eq(theirs[end], 1.0)), "{name}: {ours:?}, {theirs:?}");
+            compared += 1;
+        }
+    }
+    assert!(compared > 70, "{compared}");
 }

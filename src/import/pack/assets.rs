@@ -40,6 +40,8 @@ pub struct Assets {
     pub unresolved: BTreeSet<String>,
     blockstates: HashMap<(usize, String), Option<Arc<Blockstate>>>,
     models: HashMap<String, Option<Arc<Resolved>>>,
+    /// Whether each exists.
+    textures: HashMap<String, bool>,
 }
 
 /// An id with its namespace spelt out.
@@ -50,13 +52,15 @@ pub fn full_id(id: &str) -> String {
 
 impl Assets {
     pub fn new(packs: Vec<Pack>) -> Self {
-        Self { packs, unresolved: BTreeSet::new(), blockstates: HashMap::new(), models: HashMap::new() }
+        let (unresolved, blockstates, models, textures) = Default::default();
+        Self { packs, unresolved, blockstates, models, textures }
     }
 
     pub fn push_top(&mut self, pack: Pack) {
         self.packs.insert(0, pack);
         self.blockstates.clear();
         self.models.clear();
+        self.textures.clear();
     }
 
     pub fn note_missing(&mut self, what: &str) {
@@ -127,6 +131,14 @@ impl Assets {
             }
         }
         Ok(parents::model(id).map(|file| Resolved { content: Content::Elements(file), path: id.into() }))
+    }
+
+    pub fn has_texture(&mut self, id: &str) -> Result<bool, Error> {
+        if let Some(&known) = self.textures.get(id) {
+            return Ok(known);
+        }
+        let found = self.packs.iter_mut().find_map(|pack| pack.read(Kind::Texture, id, "png").transpose());
+        Ok(*self.textures.entry(id.to_owned()).or_insert(found.transpose()?.is_some()))
     }
 
     /// A texture, and the file that it is from.

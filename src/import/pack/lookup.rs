@@ -27,9 +27,33 @@ impl Assembler<'_> {
             if !builtin::is_own(text) {
                 self.assets.note_missing(text);
             }
-            return Ok(builtin::block(self.builder, text)?);
+            return self.stand_in(text, &state);
         };
-        Ok(builtin::family(text).into_iter().fold(block, Block::family))
+        let block = builtin::family(text).into_iter().fold(block, Block::family);
+        // Without its water, a plant on the sea floor would stand in a bubble.
+        let is_wet = builtin::holds_water(text);
+        Ok(if is_wet { block.with(self.water()?) } else { block })
+    }
+
+    fn water(&mut self) -> Outcome<Block> {
+        const WATER: &str = "minecraft:water[level=0]";
+        let defined = self.defined(WATER, &State::parse(WATER))?;
+        Ok(defined.map_or_else(|| builtin::block(self.builder, WATER), Ok)?)
+    }
+
+    /// The built-in shape. Most packs only replace the game's textures, so it wears one that is named after it.
+    fn stand_in(&mut self, text: &str, state: &State) -> Outcome<Block> {
+        const CUTS: [&str; 7] = ["_stairs", "_slab", "_wall", "_fence", "_fence_gate", "_button", "_pressure_plate"];
+        let material = CUTS.iter().find_map(|cut| state.name.strip_suffix(cut));
+        let endings: &[_] = if material.is_some() { &["", "s", "_planks"] } else { &[""] };
+        for ending in endings {
+            let id = format!("{}:block/{}{ending}", state.namespace, material.unwrap_or(state.name));
+            if self.assets.has_texture(&id)? {
+                let texture = self.texture(&id)?;
+                return Ok(builtin::textured(self.builder, text, texture)?.tint(builtin::tint(text)));
+            }
+        }
+        Ok(builtin::block(self.builder, text)?)
     }
 
     /// A model on its own, as a state shows it.

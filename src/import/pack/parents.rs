@@ -136,9 +136,10 @@ fn fitting(name: &str) -> Option<Shape> {
         let stick = cuboid([x, y, 7, x + 2, y + 10, 9], "torch").unshaded();
         stick.uv(SIDES, [7, 6, 9, 16]).uv(&[Up], [7, 6, 9, 8]).uv(&[Down], [7, 13, 9, 15])
     };
-    let lantern = |y: i8| {
+    let lantern = |y: i8, top: i8| {
+        let link = cuboid([6, y + 9, 8, 10, top, 8], "lantern").uv(SIDES, [11, 1, 14, top - y - 8]);
         let cap = cuboid([6, y + 7, 6, 10, y + 9, 10], "lantern").uv(SIDES, [1, 0, 5, 2]).uv(ENDS, [1, 10, 5, 14]);
-        cap + cuboid([5, y, 5, 11, y + 7, 11], "lantern").uv(SIDES, [0, 2, 6, 9]).uv(ENDS, [0, 9, 6, 15])
+        link + cap + cuboid([5, y, 5, 11, y + 7, 11], "lantern").uv(SIDES, [0, 2, 6, 9]).uv(ENDS, [0, 9, 6, 15])
     };
     let rail = |y| cuboid([0, y, 0, 16, y, 16], "rail");
     Some(match name {
@@ -147,8 +148,8 @@ fn fitting(name: &str) -> Option<Shape> {
         "pressure_plate_up" | "pressure_plate_down" => cuboid([1, 0, 1, 15, 1, 15], "texture"),
         "torch" => torch(7, 0),
         "torch_wall" | "wall_torch" => torch(-1, 3).tilted(Axis::Z, -22.5, [0, 3, 8], false),
-        "lantern" => lantern(0),
-        "hanging_lantern" => lantern(1),
+        "lantern" => lantern(0, 11),
+        "hanging_lantern" => lantern(1, 16),
         "rail_flat" | "rail_curved" => rail(1),
         "rail_raised_ne" => rail(9).tilted(Axis::X, 45.0, [8, 9, 8], true),
         "rail_raised_sw" => rail(9).tilted(Axis::X, -45.0, [8, 9, 8], true),

@@ -116,7 +116,7 @@ impl Assembler<'_> {
 fn image(assets: &mut Assets, added: &mut Added, id: &str) -> Outcome<RgbaImage> {
     let Some((sprite, path)) = assets.sprite(id)? else {
         assets.note_missing(&format!("texture {}", if id.starts_with('#') { id.to_owned() } else { full_id(id) }));
-        return Ok(RgbaImage::from_pixel(1, 1, image::Rgba([128, 128, 128, 255])));
+        return Ok(builtin::texture(id.rsplit([':', '/']).next().unwrap_or(id)));
     };
     Ok(blaming(&path, || added.budget.admit(sprite.first_frame()))?)
 }
