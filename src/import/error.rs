@@ -42,6 +42,9 @@ pub fn blaming<T>(path: &Path, step: impl FnOnce() -> Outcome<T>) -> Result<T, E
 
 /// Escapes what a terminal would obey instead of showing: control characters and changes of writing direction.
 pub fn plain(text: &str) -> String {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return text.to_owned();
+    }
     let mut shown = String::with_capacity(text.len());
     for character in text.chars() {
         if character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {

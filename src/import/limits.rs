@@ -18,8 +18,12 @@ pub const ASSET_BYTES: u64 = 128_000_000;
 pub const JSON_BYTES: u64 = 8_000_000;
 /// Levels of NBT tags, scene nodes, parent models, texture variables and folders.
 pub const DEPTH: usize = 128;
-/// Compounds, lists and strings in one NBT file.
-pub const NBT_VALUES: usize = 1 << 24;
+/// NBT values in a structure file. An array counts as one.
+pub const STRUCTURE_VALUES: usize = 1 << 24;
+/// NBT values in one chunk column.
+pub const COLUMN_VALUES: usize = 1 << 22;
+/// Values in one JSON document.
+pub const JSON_VALUES: usize = 1 << 21;
 /// Distinct block states besides air. One id is kept back to mark a gap in a palette.
 pub const STATES: usize = u16::MAX as usize - 1;
 /// Bytes of a block state's name.
@@ -47,7 +51,13 @@ pub const LOOSE_FILES: usize = 1 << 18;
 
 /// Reads to the end, which must come within a number of bytes.
 pub fn read_all(reader: impl Read, limit: u64) -> Outcome<Vec<u8>> {
+    read_expecting(reader, 0, limit)
+}
+
+/// As [`read_all`], but with room from the start for the bytes that are expected, so that none is wasted.
+pub fn read_expecting(reader: impl Read, expected: u64, limit: u64) -> Outcome<Vec<u8>> {
     let mut bytes = Vec::new();
+    bytes.try_reserve_exact(expected.min(limit + 1).try_into()?)?;
     reader.take(limit + 1).read_to_end(&mut bytes)?;
     check_size(bytes.len() as u64, limit)?;
     Ok(bytes)
@@ -55,8 +65,9 @@ pub fn read_all(reader: impl Read, limit: u64) -> Outcome<Vec<u8>> {
 
 /// Reads a whole file of up to a number of bytes.
 pub fn read_file(path: &Path, limit: u64) -> Outcome<Vec<u8>> {
-    check_size(fs::metadata(path)?.len(), limit)?;
-    read_all(open_file(path)?, limit)
+    let size = fs::metadata(path)?.len();
+    check_size(size, limit)?;
+    read_expecting(open_file(path)?, size, limit)
 }
 
 /// Opens an ordinary file. A pipe in its place would block for ever.

@@ -11,7 +11,16 @@ use super::limits;
 use super::state::{Palette, State};
 use crate::registry::BlockId;
 
+const BYTE: u8 = 1;
+const INT: u8 = 3;
+const LONG: u8 = 4;
+const BYTE_ARRAY: u8 = 7;
+const STRING: u8 = 8;
+const LIST: u8 = 9;
 pub const COMPOUND: u8 = 10;
+const INT_ARRAY: u8 = 11;
+const LONG_ARRAY: u8 = 12;
+
 /// The data version of Minecraft 1.13, the first with named block states.
 const FIRST_NAMED_VERSION: i32 = 1451;
 pub const TOO_OLD: &str = "the format of Minecraft before 1.13 is not supported: save it again in a newer version";
@@ -27,8 +36,8 @@ pub fn check_version(data_version: Option<i32>) -> Outcome<()> {
 pub struct Nbt<'a>(&'a [u8]);
 
 impl<'a> Nbt<'a> {
-    pub fn check(bytes: &'a [u8]) -> Outcome<Self> {
-        let mut walker = Walker { rest: bytes, values: 0 };
+    pub fn check(bytes: &'a [u8], most_values: usize) -> Outcome<Self> {
+        let mut walker = Walker { rest: bytes, values: 0, most_values };
         require!(walker.take(1)? == [COMPOUND], "it does not hold NBT data");
         walker.skip_string()?;
         walker.skip(COMPOUND, 0)?;
@@ -44,6 +53,7 @@ impl<'a> Nbt<'a> {
 struct Walker<'a> {
     rest: &'a [u8],
     values: usize,
+    most_values: usize,
 }
 
 impl<'a> Walker<'a> {
@@ -62,27 +72,27 @@ impl<'a> Walker<'a> {
 
     fn skip(&mut self, tag: u8, depth: usize) -> Outcome<()> {
         let number_size = |tag: u8| [1, 2, 4, 8, 4, 8].get(usize::from(tag).wrapping_sub(1)).copied();
+        self.values += 1;
+        require!(self.values <= self.most_values, "it has more than {} NBT values", self.most_values);
         if let Some(size) = number_size(tag) {
             return self.take(size).map(drop);
         }
-        self.values += 1;
-        require!(self.values <= limits::NBT_VALUES, "it has more than {} NBT values", limits::NBT_VALUES);
         require!(depth <= limits::DEPTH, "its NBT data is nested more than {} deep", limits::DEPTH);
         let element = match tag {
-            7 => 1,
-            8 => return self.skip_string(),
-            9 => self.take(1)?[0],
+            BYTE_ARRAY => BYTE,
+            STRING => return self.skip_string(),
+            LIST => self.take(1)?[0],
             COMPOUND => loop {
                 let &[tag @ 1..=u8::MAX] = self.take(1)? else { return Ok(()) };
                 self.skip_string()?;
                 self.skip(tag, depth + 1)?;
             },
-            11 => 3,
-            12 => 4,
+            INT_ARRAY => INT,
+            LONG_ARRAY => LONG,
             _ => refuse!("its NBT data has the unknown tag {tag}"),
         };
         let count = self.length(4)?;
-        match number_size(element) {
+        match number_size(element).filter(|_| tag != LIST) {
             Some(size) => self.take(count.saturating_mul(size)).map(drop),
             None => (0..count).try_for_each(|_| self.skip(element, depth + 1)),
         }

@@ -3,8 +3,7 @@
 use std::io::Cursor;
 
 use glam::Vec4;
-use image::imageops::{self, FilterType};
-use image::{ImageReader, Rgba, RgbaImage};
+use image::{ImageReader, Rgba, RgbaImage, imageops};
 
 use super::error::{Outcome, require};
 use super::limits::{IMAGE_PIXELS, TEXTURE_PIXELS};
@@ -43,10 +42,29 @@ impl Budget {
 pub fn composite(layers: &[(RgbaImage, Vec4)]) -> RgbaImage {
     let greatest = |side: fn(&RgbaImage) -> u32| layers.iter().map(|(image, _)| side(image)).max().unwrap_or(1);
     let (width, height) = (greatest(RgbaImage::width), greatest(RgbaImage::height));
-    let stretch = |image| imageops::resize(image, width, height, FilterType::Nearest);
-    let layers: Vec<_> = layers.iter().map(|(image, tint)| (stretch(image), *tint)).collect();
     RgbaImage::from_fn(width, height, |x, y| {
-        let lights = layers.iter().map(|(image, tint)| colour::premultiply(image.get_pixel(x, y).0) * tint);
+        let texel = |image: &RgbaImage| image[(x * image.width() / width, y * image.height() / height)].0;
+        let lights = layers.iter().map(|(image, tint)| colour::premultiply(texel(image)) * tint);
         Rgba(colour::unpremultiply(lights.fold(Vec4::ZERO, |below, above| above + below * (1.0 - above.w))))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tinted_overlay_covers_a_smaller_base_where_it_is_opaque() {
+        let base = RgbaImage::from_fn(2, 1, |x, _| Rgba([10 + x as u8, 20, 30, 255]));
+        let overlay = RgbaImage::from_fn(4, 1, |x, _| Rgba([255, 255, 255, if x == 1 { 255 } else { 0 }]));
+        let image = composite(&[(base, Vec4::ONE), (overlay, colour::premultiply([90, 200, 40, 255]))]);
+        let expected = [[10, 20, 30, 255], [90, 200, 40, 255], [11, 20, 30, 255], [11, 20, 30, 255]];
+        assert_eq!(image.as_raw(), expected.as_flattened());
+    }
+
+    #[test]
+    fn an_image_larger_than_a_page_shrinks() {
+        let image = Budget::default().admit(RgbaImage::new(MAX_PAGE_SIDE * 2, 3)).unwrap();
+        assert_eq!(image.dimensions(), (MAX_PAGE_SIDE, 3));
+    }
 }

@@ -114,6 +114,8 @@ pub fn text(bytes: &[u8]) -> Cow<'_, str> {
 
 /// Going by way of a value lets the last of two equal keys count, as it does in the game.
 pub fn parse_json<T: DeserializeOwned>(bytes: &[u8]) -> Outcome<T> {
+    let commas = bytes.iter().filter(|&&byte| byte == b',').count();
+    require!(commas < limits::JSON_VALUES, "it has more than {} values", limits::JSON_VALUES);
     let value = serde_json::from_str(&text(bytes)).map_err(|cause| format!("it is not valid JSON: {cause}"))?;
     Ok(serde_json::from_value(value)?)
 }

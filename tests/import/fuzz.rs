@@ -11,12 +11,13 @@ use serde_json::{Value, json};
 use crate::support::{Cells, Scratch, nbt_bytes, row_schem};
 use crate::{meshes, packs, saves, schematics, vox};
 
-/// Opens what a function writes, once for each seed.
-fn fuzz<P: AsRef<Path>>(write: impl Fn(&mut Rng) -> P) {
+/// Opens what a function writes: undamaged, then once for each seed.
+fn fuzz<P: AsRef<Path>>(write: impl Fn(Option<&mut Rng>) -> P) {
+    import::inspect(write(None), &Options::default()).unwrap();
     let rounds = std::env::var("ASHVOX_FUZZ_ROUNDS").map_or(300, |rounds| rounds.parse().unwrap());
     let mut refused = 0;
     for seed in 0..rounds {
-        let path = write(&mut Rng::with_seed(seed));
+        let path = write(Some(&mut Rng::with_seed(seed)));
         let path = path.as_ref();
         let outcome = catch_unwind(|| import::inspect(path, &Options::default()));
         if let Err(error) = outcome.unwrap_or_else(|_| panic!("seed {seed}")) {
@@ -24,10 +25,11 @@ fn fuzz<P: AsRef<Path>>(write: impl Fn(&mut Rng) -> P) {
             refused += 1;
         }
     }
-    assert!(0 < refused && refused < rounds, "the damage should matter only sometimes");
+    assert!(refused > 0, "the damage never mattered");
 }
 
-fn damage_bytes(random: &mut Rng, mut bytes: Vec<u8>) -> Vec<u8> {
+fn damage_bytes(random: Option<&mut Rng>, mut bytes: Vec<u8>) -> Vec<u8> {
+    let Some(random) = random else { return bytes };
     // Runs of zeros are padding, where damage finds nothing.
     let places: Vec<_> = (0..bytes.len() - 4).filter(|&at| bytes[at..][..4] != [0; 4]).collect();
     for _ in 0..random.usize(1..4) {
@@ -38,7 +40,8 @@ fn damage_bytes(random: &mut Rng, mut bytes: Vec<u8>) -> Vec<u8> {
     bytes
 }
 
-fn damage_json(random: &mut Rng, value: &mut Value) {
+fn damage_json(random: Option<&mut Rng>, value: &mut Value) {
+    let Some(random) = random else { return };
     let mut children: Vec<_> = match value {
         Value::Array(items) => items.iter_mut().collect(),
         Value::Object(entries) => entries.values_mut().collect(),
@@ -46,7 +49,7 @@ fn damage_json(random: &mut Rng, value: &mut Value) {
     };
     if !children.is_empty() && random.u8(..12) > 0 {
         let child = children.swap_remove(random.usize(..children.len()));
-        return damage_json(random, child);
+        return damage_json(Some(random), child);
     }
     let odd =
         json!([0, 1, 2, 4, -1, 45, 5123, i32::MIN, u32::MAX, u64::MAX, 1e39, null, "", "#side", "\u{1b}/..", [], {}]);
@@ -87,10 +90,10 @@ fn gltf_documents() {
 fn pack_json() {
     let scratch = Scratch::new();
     let animation = json!({"animation": {"width": 1, "height": 1, "frametime": 2, "frames": [1, {"index": 0}]}});
-    fuzz(|random| {
+    fuzz(|mut random| {
         let mut files = packs::post(5);
         files.push((format!("{}.mcmeta", packs::TEXTURE), animation.to_string().into()));
-        let (_, bytes) = &mut files[[0, 1, 1, 3][random.usize(..4)]];
+        let (_, bytes) = &mut files[[0, 1, 1, 3][random.as_mut().map_or(0, |random| random.usize(..4))]];
         let mut value = serde_json::from_slice(bytes).unwrap();
         damage_json(random, &mut value);
         *bytes = value.to_string().into();

@@ -75,6 +75,7 @@ fn folders_zips_and_jars_read_alike_even_inside_an_extra_folder() {
     for pack in [
         folder(&scratch, "plain", &post(5)),
         scratch.path("outer"),
+        scratch.path("plain/assets"),
         scratch.write("client.jar", zip("", &with(post(5), "net/Main.class", ""))),
         scratch.write("wrapped.zip", zip("My Pack 1.2/", &wrapped)),
     ] {
@@ -146,6 +147,15 @@ fn what_is_missing_is_listed_and_gets_a_stand_in() {
 }
 
 #[test]
+fn a_blockstate_whose_model_is_missing_gives_way_to_the_one_below() {
+    let scratch = Scratch::new();
+    let stale = with(Files::new(), STATE, json!({"variants": {"": {"model": "mod:gone"}}}).to_string());
+    let packs = [folder(&scratch, "base", &post(5)), folder(&scratch, "stale", &stale)];
+    let ([_, max], unresolved) = look(&packs, "mod:post").unwrap();
+    assert_eq!((max.y, unresolved), (5.0, vec!["model mod:gone".to_owned()]));
+}
+
+#[test]
 fn a_pack_cannot_reach_outside_its_folder() {
     let scratch = Scratch::new();
     let secret = scratch.write("secret.json", model(7).to_string());
@@ -185,7 +195,7 @@ fn loose_images_are_cubes_and_loose_meshes_are_models() {
     let scratch = Scratch::new();
     let strip = png(2, 6, |_, _| [255; 4]);
     scratch.write("loose/mods/default/textures/default_Stone.png", &strip);
-    scratch.write("loose/lava_animated.png", &strip);
+    scratch.write("loose/assets/lava_animated.png", &strip);
     scratch.write("loose/ramp.obj", "v 0 0 0\nv 1 0 0\nv 1 0.25 1\nf 1 2 3");
     let pack = [scratch.path("loose")];
     let heights = ["default:stone", "default_stone", "any:ramp[a=b]"].map(|state| height(&pack, state));
@@ -234,7 +244,9 @@ fn built_in_parents_fill_the_same_box_as_the_games() {
         let pack = folder(&scratch, "pack", &with(Files::new(), STATE, state.to_string()));
         let mut alone = Packs::open([&pack]).unwrap();
         alone.block(&mut RegistryBuilder::new(), "mod:post").unwrap();
-        if !alone.unresolved().contains(&format!("model minecraft:block/{name}")) {
+        let is_built_in = !alone.unresolved().contains(&format!("model minecraft:block/{name}"));
+        // Older versions draw a torch on sheets that are wide, but transparent around the stick.
+        if is_built_in && !name.contains("torch") {
             let [ours, theirs] = [&[&pack][..], &[&vanilla, &pack]].map(|packs| look(packs, "mod:post").unwrap().0);
             assert!((0..2).all(|end| ours[end].abs_diff_eq(theirs[end], 1.0)), "{name}: {ours:?}, {theirs:?}");
             compared += 1;

@@ -6,36 +6,29 @@ use std::fs;
 use ashvox::glam::IVec3;
 use ashvox::import::{self, Options};
 use ashvox::{Block, BlockId, Bounds, RegistryBuilder, World};
-use fastnbt::{Value, nbt};
+use fastnbt::nbt;
 use fastrand::Rng;
-use serde::Serialize;
 
 use crate::support::*;
 
-/// A compound that keeps its order.
-struct Regions(Vec<Value>);
-
-impl Serialize for Regions {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.iter().enumerate().map(|(index, region)| (format!("r{}", 9 - index), region)))
-    }
-}
-
 /// Three overlapping regions, each given from any of its corners, with their blocks and their least corner.
 pub fn litematic(random: &mut Rng, reach: i32) -> (Vec<u8>, Cells, IVec3) {
-    let (mut expected, mut least, mut regions) = (Cells::new(), IVec3::MAX, Vec::new());
-    for _ in 0..3 {
+    let (mut expected, mut least, mut regions) = (Cells::new(), IVec3::MAX, BTreeMap::new());
+    for name in ["a", "b", "c"] {
         let (whole, (entries, bits)) = (random_box(random, reach), [(2, 2), (5, 3), (33, 6)][random.usize(..3)]);
         let indices = random_blocks(random, whole, entries, &mut expected);
         let flipped = [(); 3].map(|()| random.bool()).into();
         let size = whole.size().as_ivec3();
         let [position, size] = [IVec3::select(flipped, whole.max, whole.min), IVec3::select(flipped, -size, size)]
             .map(|point| nbt!({"x": point.x, "y": point.y, "z": point.z}));
-        regions.push(nbt!({"Position": position, "Size": size, "BlockStatePalette": numbered_palette(entries),
-                           "BlockStates": pack_bits(&indices, bits, false)}));
+        regions.insert(
+            name,
+            nbt!({"Position": position, "Size": size, "BlockStatePalette": numbered_palette(entries),
+                           "BlockStates": pack_bits(&indices, bits, false)}),
+        );
         least = least.min(whole.min);
     }
-    (fastnbt::to_bytes(&BTreeMap::from([("Regions", Regions(regions))])).unwrap(), expected, least)
+    (nbt_bytes(&nbt!({"Regions": regions})), expected, least)
 }
 
 fn moved(cells: Cells, offset: IVec3, crop: Bounds) -> Cells {

@@ -16,7 +16,7 @@ pub fn folder_from(variable: &str) -> Option<PathBuf> {
     if folder.is_none() {
         // The test harness would swallow `eprintln!`.
         let test = std::thread::current().name().unwrap_or_default().to_owned();
-        writeln!(std::io::stderr(), "skipped {test}: {variable} is not set").unwrap();
+        std::io::stderr().write_all(format!("skipped {test}: {variable} is not set\n").as_bytes()).unwrap();
     }
     folder
 }
@@ -47,8 +47,24 @@ pub fn gzip(bytes: &[u8]) -> Vec<u8> {
     encoder.finish().unwrap()
 }
 
+/// Sorts each compound, which is a hash map, so that a seed always gives the same file.
+struct Sorted<'a>(&'a Value);
+
+impl serde::Serialize for Sorted<'_> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.0 {
+            Value::Compound(entries) => {
+                let sorted = BTreeMap::from_iter(entries);
+                serializer.collect_map(sorted.into_iter().map(|(key, value)| (key, Sorted(value))))
+            }
+            Value::List(items) => serializer.collect_seq(items.iter().map(Sorted)),
+            other => other.serialize(serializer),
+        }
+    }
+}
+
 pub fn nbt_bytes(value: &Value) -> Vec<u8> {
-    fastnbt::to_bytes(value).unwrap()
+    fastnbt::to_bytes(&Sorted(value)).unwrap()
 }
 
 /// A version 2 schematic of blocks in a row along x.

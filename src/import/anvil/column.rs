@@ -69,7 +69,7 @@ pub enum Column<'a> {
 
 impl<'a> Stored<'a> {
     fn parse(bytes: &'a [u8]) -> Outcome<Self> {
-        let mut root: Self = Nbt::check(bytes)?.parse()?;
+        let mut root: Self = Nbt::check(bytes, limits::COLUMN_VALUES)?.parse()?;
         Ok(match root.level.take() {
             Some(level) => Self { version: root.version, ..*level },
             None => root,

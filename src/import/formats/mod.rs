@@ -45,7 +45,7 @@ impl<'a> Format<'a> {
         let nbt = match bytes {
             [] => refuse!("it is empty"),
             [b'V', b'O', b'X', b' ', ..] => return Ok(Self::Vox),
-            [nbt::COMPOUND, 0, ..] => Nbt::check(bytes)?,
+            [nbt::COMPOUND, 0, ..] => Nbt::check(bytes, limits::STRUCTURE_VALUES)?,
             _ => refuse!("it is not {SUPPORTED}"),
         };
         Ok(match nbt.parse()? {
@@ -80,7 +80,9 @@ impl Structure {
                 refuse!("Bedrock Edition's .{label} is not supported: convert it for Java Edition");
             }
             if bytes.starts_with(&[0x1f, 0x8b]) {
-                bytes = limits::read_all(MultiGzDecoder::new(&*bytes), STRUCTURE_BYTES)
+                // A gzip stream ends with the size of its content.
+                let size = bytes.last_chunk().copied().map_or(0, u32::from_le_bytes);
+                bytes = limits::read_expecting(MultiGzDecoder::new(&*bytes), size.into(), STRUCTURE_BYTES)
                     .map_err(|cause| format!("it cannot be decompressed: {cause}"))?;
             }
             let format = Format::of(&bytes)?;

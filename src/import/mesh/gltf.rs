@@ -70,7 +70,7 @@ fn fetch(uri: &str, collector: &mut Collector) -> Outcome<Option<Vec<u8>>> {
     if uri.starts_with("data:") {
         return Ok(Some(buffer::Data::from_source(buffer::Source::Uri(uri), None)?.0));
     }
-    Ok(collector.neighbour(&uri.replace("%20", " "))?.map(|asset| asset.bytes))
+    Ok(collector.neighbour(&urlencoding::decode(uri)?)?.map(|asset| asset.bytes))
 }
 
 impl Reader<'_, '_> {
@@ -174,11 +174,13 @@ impl Reader<'_, '_> {
 }
 
 fn triangles(mode: Mode, indices: &[u32]) -> Vec<[u32; 3]> {
-    let runs = indices.windows(3).enumerate();
+    let runs = indices.windows(3);
     match mode {
         Mode::Triangles => indices.as_chunks().0.to_vec(),
-        Mode::TriangleStrip => runs.map(|(number, run)| [run[0], run[1 + number % 2], run[2 - number % 2]]).collect(),
-        Mode::TriangleFan => runs.map(|(_, run)| [indices[0], run[1], run[2]]).collect(),
+        Mode::TriangleStrip => {
+            runs.enumerate().map(|(number, run)| [run[0], run[1 + number % 2], run[2 - number % 2]]).collect()
+        }
+        Mode::TriangleFan => runs.map(|run| [indices[0], run[1], run[2]]).collect(),
         Mode::Points | Mode::Lines | Mode::LineLoop | Mode::LineStrip => Vec::new(),
     }
 }

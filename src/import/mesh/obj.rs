@@ -7,14 +7,21 @@ use glam::{Vec2, Vec3, Vec4};
 use tobj::{LoadError, Material};
 
 use super::parts::{Collector, Part};
-use crate::import::error::Outcome;
+use crate::import::error::{Outcome, require};
+use crate::import::limits;
 use crate::import::store::text;
 use crate::model::Vertex;
 
 pub fn read(bytes: &[u8], collector: &mut Collector) -> Outcome<()> {
+    let source = text(bytes);
+    // Counted first, because the parser takes many times a statement's length in memory.
+    let shapes = source.lines().filter(|line| !line.trim_start().starts_with(['v', '#', 's']));
+    let words = shapes.flat_map(str::split_whitespace).count();
+    require!(words <= 8 * limits::TRIANGLES, "it has more than {} triangles", limits::TRIANGLES);
+
     // The parser's callback can neither change anything nor fail in words of its own.
     let shared = RefCell::new((collector, Ok(())));
-    let loaded = tobj::load_obj_buf(&mut text(bytes).as_bytes(), &tobj::GPU_LOAD_OPTIONS, |path| {
+    let loaded = tobj::load_obj_buf(&mut source.as_bytes(), &tobj::GPU_LOAD_OPTIONS, |path| {
         let (collector, outcome) = &mut *shared.borrow_mut();
         let library = collector.neighbour(&path.to_string_lossy()).and_then(|asset| {
             let parse = |bytes: &[u8]| Ok(tobj::load_mtl_buf(&mut text(bytes).as_bytes())?);

@@ -12,6 +12,9 @@ use crate::model::{Model, Surface, Vertex};
 /// The names of the faces, by [`Face::index`].
 pub const FACE_NAMES: [&str; 6] = ["west", "east", "down", "up", "north", "south"];
 
+/// The most textures that are composited into one.
+const MAX_LAYERS: usize = 4;
+
 /// One texture of a face.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Layer {
@@ -54,8 +57,8 @@ pub fn bake(file: &ModelFile, placement: &Placement) -> Outcome<Baked> {
             let shaded = element.shade.unwrap_or(true);
             // An overlay becomes a layer of the quad below it, which lets a grass block be a plain cube.
             match quads.iter_mut().find(|quad| (quad.corners, quad.cull, quad.shaded) == (corners, cull, shaded)) {
-                Some(below) => below.layers.push(layer),
-                None => quads.push(Quad { corners, cull, shaded, layers: vec![layer] }),
+                Some(below) if below.layers.len() < MAX_LAYERS => below.layers.push(layer),
+                _ => quads.push(Quad { corners, cull, shaded, layers: vec![layer] }),
             }
         }
     }

@@ -20,6 +20,8 @@ pub enum Kind {
 }
 
 impl Kind {
+    const ALL: [Self; 3] = [Self::Blockstate, Self::Model, Self::Texture];
+
     fn folder(self) -> &'static str {
         match self {
             Self::Blockstate => "blockstates",
@@ -30,7 +32,7 @@ impl Kind {
 }
 
 enum Layout {
-    /// A resource pack, with the name of its `assets` folder.
+    /// A resource pack, with the way to its namespaces, such as `assets/`.
     Assets(String),
     /// Files anywhere, by their own names in lower case.
     Loose(BTreeMap<String, String>),
@@ -45,11 +47,16 @@ impl Pack {
     pub fn open(path: &Path) -> Result<Self, Error> {
         let store = Store::open(path)?;
         // Archiving a pack, or unpacking one, often wraps it in one more folder.
-        let assets_in = |name: &String| match name.split_once('/').unwrap_or((name, "")) {
-            ("assets", _) => Some("assets".to_owned()),
-            (_, inner) => (inner == "assets").then(|| name.clone()),
+        let assets_in = |name: &String| {
+            let parts: Vec<_> = name.split('/').collect();
+            let is_kind = |folder| Kind::ALL.map(Kind::folder).contains(&folder);
+            let depth = (0..parts.len().saturating_sub(1)).find(|&depth| {
+                let parent = depth.checked_sub(1).map_or(path, |above| Path::new(parts[above]));
+                parent.ends_with("assets") && is_kind(parts[depth + 1])
+            })?;
+            Some(parts[..depth].iter().flat_map(|part| [part, "/"]).collect())
         };
-        if let Some(assets) = store.names(2)?.iter().filter_map(assets_in).min_by_key(String::len) {
+        if let Some(assets) = store.names(4)?.iter().filter_map(assets_in).min_by_key(String::len) {
             return Ok(Self { store, layout: Layout::Assets(assets) });
         }
         Self::loose(store, limits::DEPTH)
@@ -67,7 +74,7 @@ impl Pack {
             let name = path.strip_prefix(models)?.to_string_lossy().replace('\\', "/");
             let id = format!("{}:{name}", namespace.file_name().unwrap_or_default().display());
             let store = Store::open(&namespace.with_file_name(""))?;
-            return Ok((Self { store, layout: Layout::Assets(".".into()) }, id));
+            return Ok((Self { store, layout: Layout::Assets(String::new()) }, id));
         }
         let (store, name) = Store::around(&path.with_added_extension("json"))?;
         Ok((Self::loose(store, 2)?, name.trim_end_matches(".json").to_owned()))
@@ -89,7 +96,7 @@ impl Pack {
     pub fn locate(&self, kind: Kind, id: &str, extension: &str) -> Option<String> {
         let (namespace, path) = split_id(id);
         match &self.layout {
-            Layout::Assets(assets) => Some(format!("{assets}/{namespace}/{}/{path}.{extension}", kind.folder())),
+            Layout::Assets(assets) => Some(format!("{assets}{namespace}/{}/{path}.{extension}", kind.folder())),
             Layout::Loose(_) if kind == Kind::Blockstate => None,
             Layout::Loose(files) => {
                 let name = format!("{}.{extension}", last_part(path)).to_lowercase();
@@ -121,7 +128,7 @@ impl Pack {
         Ok(match &self.layout {
             Layout::Assets(assets) => {
                 let block = |name: &String| {
-                    let (namespace, rest) = name.strip_prefix(assets)?.strip_prefix('/')?.split_once('/')?;
+                    let (namespace, rest) = name.strip_prefix(assets)?.split_once('/')?;
                     Some(format!("{namespace}:{}", rest.strip_prefix("blockstates/")?.strip_suffix(".json")?))
                 };
                 self.store.names(limits::DEPTH)?.iter().filter_map(block).collect()

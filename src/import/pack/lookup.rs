@@ -20,6 +20,12 @@ const RENAMED: [[&str; 2]; 6] = [
     ["cauldron", "water_cauldron"],
 ];
 
+/// Endings of the blocks that are cut from another and show its texture.
+const CUTS: [&str; 7] = ["_stairs", "_slab", "_wall", "_fence", "_fence_gate", "_button", "_pressure_plate"];
+/// Blocks whose texture is a sheet of small parts, which only their own model can wear.
+const SHEETS: [&str; 7] =
+    ["lantern", "soul_lantern", "lever", "brewing_stand", "sea_pickle", "flower_pot", "turtle_egg"];
+
 impl Assembler<'_> {
     pub fn block(&mut self, text: &str) -> Outcome<Block> {
         let state = State::parse(text);
@@ -43,12 +49,13 @@ impl Assembler<'_> {
 
     /// The built-in shape. Most packs only replace the game's textures, so it wears one that is named after it.
     fn stand_in(&mut self, text: &str, state: &State) -> Outcome<Block> {
-        const CUTS: [&str; 7] = ["_stairs", "_slab", "_wall", "_fence", "_fence_gate", "_button", "_pressure_plate"];
+        let is_sheet =
+            SHEETS.contains(&state.name) || ["candle", "chain", "_rod"].iter().any(|end| state.name.ends_with(end));
         let material = CUTS.iter().find_map(|cut| state.name.strip_suffix(cut));
         let endings: &[_] = if material.is_some() { &["", "s", "_planks"] } else { &[""] };
         for ending in endings {
             let id = format!("{}:block/{}{ending}", state.namespace, material.unwrap_or(state.name));
-            if self.assets.has_texture(&id)? {
+            if !is_sheet && self.assets.has_texture(&id)? {
                 let texture = self.texture(&id)?;
                 return Ok(builtin::textured(self.builder, text, texture)?.tint(builtin::tint(text)));
             }
@@ -68,8 +75,10 @@ impl Assembler<'_> {
             let id = format!("{}:{name}", state.namespace);
             for index in 0..self.assets.packs.len() {
                 let file = self.assets.blockstate(index, &id)?;
-                if let Some(parts) = file.as_ref().and_then(|file| file.parts(state)) {
-                    return self.assemble(text, &parts);
+                if let Some(parts) = file.as_ref().and_then(|file| file.parts(state))
+                    && let Some(block) = self.assemble(text, &parts)?
+                {
+                    return Ok(Some(block));
                 }
                 if ["json"].iter().chain(&mesh::EXTENSIONS).any(|kind| self.is_loose(index, Kind::Model, &id, kind)) {
                     return self.lone_model(text, id);

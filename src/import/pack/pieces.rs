@@ -48,8 +48,10 @@ impl Assembler<'_> {
         if let Some(first) = models.first().filter(|_| models.iter().all(|model| model.is_empty()))
             && let Content::Elements(file) = &first.content
         {
-            let particle = blaming(&first.path, || file.texture("particle"))?;
-            let particle = particle.map(|id| self.texture(id)).transpose()?;
+            let particle = match blaming(&first.path, || file.texture("particle"))? {
+                Some(id) if self.assets.has_texture(id)? => Some(self.texture(id)?),
+                _ => None,
+            };
             return Ok(Some(builtin::shape_for_empty_model(self.builder, state, particle)?));
         }
         let tint = builtin::tint(state);
