@@ -20,11 +20,16 @@ vec3 to_face(vec3 v, uint axis) { return axis == 0 ? v.zyx : axis == 1 ? v.xzy :
 // Each of those orders is its own inverse.
 vec3 from_face(vec3 v, uint axis) { return to_face(v, axis); }
 
+// Whether a face, in a plane at this position from the eye, turns its front to it.
+bool faces_eye(uint face, float plane) {
+    float towards = ORTHOGRAPHIC ? to_face(view.forward.xyz, axis_of(face)).z : plane;
+    return is_positive(face) ? towards < 0.0 : towards > 0.0;
+}
+
 // The ray through a point of the framebuffer, relative to the eye. Its direction advances by one in depth.
 // `precise` makes every pipeline compute the very same bits.
 void pixel_ray(vec2 point, out vec3 origin, out vec3 direction) {
-    precise vec3 aside = view.ray_corner.xyz + view.ray_right.xyz * point.x + view.ray_down.xyz * point.y;
-    precise vec3 ahead = ORTHOGRAPHIC ? view.forward.xyz : view.forward.xyz + aside;
-    origin = ORTHOGRAPHIC ? aside : vec3(0);
-    direction = ahead;
+    precise vec3 varying_part = view.ray_corner.xyz + view.ray_right.xyz * point.x + view.ray_down.xyz * point.y;
+    origin = ORTHOGRAPHIC ? varying_part : vec3(0);
+    direction = ORTHOGRAPHIC ? view.forward.xyz : varying_part;
 }

@@ -21,7 +21,7 @@ bool box_passes(uint box, vec3 origin, uint run) {
 void list(uint first, uint end, ivec3 chunk, bool seen) {
     uint groups = (end - first + GROUP_SIZE - 1) / GROUP_SIZE;
     uint item = atomicAdd(heads[HEAD].items, groups);
-    uint workgroups = ((item + groups) * GROUP_SIZE + WORKGROUP_SIZE - 1) / WORKGROUP_SIZE;
+    uint workgroups = (item + groups + WORKGROUP_SIZE - 1) / WORKGROUP_SIZE;
     atomicMax(heads[HEAD].x, min(workgroups, MAX_WORKGROUPS));
 
     uint flags = PUT(seen, WORK_SEEN) | PUT(chunk.z >> WORK_Z_LOW.y, WORK_Z_HIGH);

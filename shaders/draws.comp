@@ -5,17 +5,25 @@
 
 layout(local_size_x = WORKGROUP_SIZE) in;
 layout(push_constant) uniform Dispatch { uint range_count; };
-layout(binding = BINDING_CURSORS) buffer Cursors { uint cursors[]; };
+layout(binding = BINDING_CURSORS) buffer Cursors { uvec2 cursors[]; };
 layout(binding = BINDING_RANGES) buffer Ranges { BatchRange ranges[]; };
 layout(binding = BINDING_COMMANDS) writeonly buffer Commands { DrawCommand commands[]; };
 // Read by the host.
-layout(binding = BINDING_COUNTS) writeonly buffer Counts { uvec2 counts[]; };
+layout(binding = BINDING_COUNTS) writeonly buffer Counts { Drawn counts[]; };
 
 // Draws hardware instances of `copies` records each, from record `start`.
 DrawCommand draw(BatchRange range, uint start, uint copies, uint instances) {
     uint slot = bitfieldExtract(start, 0, int(range.copies_log2));
     return DrawCommand(copies * range.indices_per_copy, copies == 0 ? 0 : instances, range.first_index,
                        range.vertex_offset + slot * range.slot_stride, start >> range.copies_log2);
+}
+
+// Writes the two commands that draw the records from `start` to `end`. Returns how many are not empty.
+uint write_draws(uint place, BatchRange range, uint start, uint end) {
+    uint copies = 1u << range.copies_log2, whole = (end - start) >> range.copies_log2, rest = (end - start) & (copies - 1);
+    commands[2 * place] = draw(range, start, copies, whole);
+    commands[2 * place + 1] = draw(range, end - rest, rest, 1);
+    return uint(whole > 0) + uint(rest > 0);
 }
 
 void main() {
@@ -27,16 +35,18 @@ void main() {
             heads[0] = WorkHead(0, 1, 1, 0);
             heads[1] = WorkHead(0, 1, 1, 0);
         }
-        cursors[range.batch] = range.first;
-        ranges[index].drawn = range.first;
+        cursors[range.batch] = uvec2(range.first, range.end);
+        ranges[index].front = range.first;
+        ranges[index].back = range.end;
         return;
     }
 
-    uint end = cursors[range.batch], copies = 1u << range.copies_log2;
-    uint whole = (end - range.drawn) >> range.copies_log2, rest = (end - range.drawn) & (copies - 1);
-    commands[2 * index] = draw(range, range.drawn, copies, whole);
-    commands[2 * index + 1] = draw(range, end - rest, rest, 1);
-    ranges[index].drawn = end;
-    uint draws = uint(whole > 0) + uint(rest > 0);
-    counts[HEAD * range_count + index] = uvec2(end - range.drawn, draws);
+    uvec2 cursor = cursors[range.batch];
+    BatchRange dots = range;
+    dots.first_index = DOT_FIRST_INDEX;
+    dots.indices_per_copy = 1;
+    uint draws = write_draws(index, range, range.front, cursor.x) + write_draws(range_count + index, dots, cursor.y, range.back);
+    ranges[index].front = cursor.x;
+    ranges[index].back = cursor.y;
+    counts[HEAD * range_count + index] = Drawn(cursor.x - range.front, range.back - cursor.y, draws);
 }

@@ -10,6 +10,10 @@ layout(location = 0) flat in vec4 edges;
 layout(location = 1) flat in vec4 mapping;
 layout(location = 2) flat in uvec4 paint_and_plane;
 
+#ifdef DOT
+layout(depth_less) out float gl_FragDepth;
+#endif
+
 // Keeps texture coordinates on the face, in blocks.
 const float INSET = 1.0 / 2048.0;
 
@@ -21,13 +25,14 @@ const vec2 SAMPLE_OFFSETS[14] = {
 };
 
 // Whether the ray through a point of the framebuffer meets the face, and where it meets its plane.
-bool meets(vec2 point, uint axis, out vec3 hit) {
+bool meets(vec2 point, uint axis, out vec3 hit, out float at_plane) {
     vec3 origin, direction;
     pixel_ray(point, origin, direction);
     origin = to_face(origin, axis);
     direction = to_face(direction, axis);
     precise vec3 pace = 1.0 / mix(direction, vec3(1e-20), equal(direction, vec3(0)));
-    precise float at_plane = (uintBitsToFloat(paint_and_plane.w) - origin.z) * pace.z;
+    precise float crossing = (uintBitsToFloat(paint_and_plane.w) - origin.z) * pace.z;
+    at_plane = crossing;
     precise vec4 at_edges = (edges - origin.xyxy) * pace.xyxy;
     hit = origin + direction * at_plane;
 
@@ -40,14 +45,19 @@ bool meets(vec2 point, uint axis, out vec3 hit) {
 void main() {
     uint axis = axis_of(GET(paint_and_plane.y, TILE_FACE));
     vec3 hit, unused;
-    bool covered = meets(gl_FragCoord.xy, axis, hit);
+    float ahead, unused_ahead;
+    bool covered = meets(gl_FragCoord.xy, axis, hit, ahead);
 #ifdef MULTISAMPLED
     int mask = 0;
     for (int number = 0; number < SAMPLES; number++) {
-        mask |= int(meets(gl_FragCoord.xy + SAMPLE_OFFSETS[SAMPLES - 2 + number] / 16.0, axis, unused)) << number;
+        mask |= int(meets(gl_FragCoord.xy + SAMPLE_OFFSETS[SAMPLES - 2 + number] / 16.0, axis, unused, unused_ahead)) << number;
     }
     gl_SampleMask[0] = mask;
     covered = true;
+#endif
+
+#ifdef DOT
+    gl_FragDepth = min(ORTHOGRAPHIC ? 1.0 - view.depth_scale * ahead : view.depth_scale / ahead, gl_FragCoord.z);
 #endif
 
     vec2 uv = mapping.xy + mapping.zw * clamp(hit.xy - edges.xy, vec2(INSET), edges.zw - edges.xy - INSET);

@@ -6,6 +6,7 @@
 layout(constant_id = OPTION_CUTOUT) const bool CUTOUT = false;
 layout(constant_id = OPTION_BEST_FILTER) const bool BEST_FILTER = false;
 layout(constant_id = OPTION_FOG) const bool FOG = false;
+layout(constant_id = OPTION_LIGHTING) const uint LIGHTING = 0;
 
 // Takes the nearest texel, and blends mip levels only with `BEST_FILTER`.
 layout(binding = BINDING_ATLAS) uniform sampler2DArray atlas;
@@ -24,7 +25,11 @@ vec4 sample_tile(uvec3 paint, vec2 uv, vec2 uv_right, vec2 uv_down) {
 
     vec2 lengths = vec2(dot(uv_right * size, uv_right * size), dot(uv_down * size, uv_down * size));
     float major = max(lengths.x, lengths.y);
-    if (!BEST_FILTER) return TAP(uv, min(0.5 * log2(major), last_level));
+    if (!BEST_FILTER) {
+        // Rounds half the logarithm, by the exponent's bits.
+        int level = clamp((floatBitsToInt(major) >> 23) - 126 >> 1, 0, int(last_level));
+        return texelFetch(atlas, ivec3(ivec2(corner + min(fract(uv) * size, last)) >> level, page), level);
+    }
 
     // Taps along the longer side of the pixel's footprint, each as wide as the shorter.
     float taps = clamp(round(sqrt(major / max(min(lengths.x, lengths.y), 1.0))), 1.0, MAX_TAPS);
@@ -39,7 +44,7 @@ vec4 sample_tile(uvec3 paint, vec2 uv, vec2 uv_right, vec2 uv_down) {
 void shade(uvec3 paint, vec4 texel, vec3 position) {
     if (CUTOUT && texel.a < 0.5) discard;
     vec4 factors = unpackUnorm4x8(paint.z);
-    float light = mix(1.0, factors.a * (255.0 / float(FULL_SHADE)), view.shading);
+    float light = LIGHTING == 0 ? 1.0 : factors.a * (255.0 / float(FULL_SHADE));
     colour = vec4(texel.rgb * factors.rgb * factors.rgb * light, 1.0);
     if (FOG) {
         float distance = length(position), fog = clamp(distance * view.fog.x + view.fog.y, 0.0, 1.0);

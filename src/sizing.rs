@@ -11,8 +11,8 @@ use crate::layout::{BatchRange, ChunkEntry, DrawCommand, GROUP_SIZE, Instance, R
 
 /// The largest alignment that a device may ask of a storage buffer's offset.
 const ALIGNMENT: u64 = 256;
-/// Each batch has a draw for its whole hardware instances and one for the rest.
-pub(crate) const COMMANDS_PER_BATCH: u64 = 2;
+/// Each side of a batch's range has a draw for its whole hardware instances and one for the rest.
+pub(crate) const COMMANDS_PER_SIDE: u64 = 2;
 /// One for each phase of a frame.
 pub(crate) const WORK_HEADS: u64 = 2;
 
@@ -239,9 +239,9 @@ impl PageSize {
             instances * bytes::<Instance>(),
             WORK_HEADS * bytes::<WorkHead>() + work_items * bytes::<[u32; 2]>(),
             instances * bytes::<[u32; 2]>(),
-            self.batches * bytes::<u32>(),
+            self.batches * bytes::<[u32; 2]>(),
             ranges * bytes::<BatchRange>(),
-            ranges * COMMANDS_PER_BATCH * bytes::<DrawCommand>(),
+            ranges * 2 * COMMANDS_PER_SIDE * bytes::<DrawCommand>(),
         ]
     }
 

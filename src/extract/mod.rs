@@ -148,7 +148,7 @@ fn pack_cell(cell: IVec3) -> u32 {
     SHAPE_X.put(cell.x as u32) | SHAPE_Y.put(cell.y as u32) | SHAPE_Z.put(cell.z as u32)
 }
 
-/// The least and greatest corner of an instance, as `instance_box` in `cull_instances.comp` finds them.
+/// The least and greatest corner of an instance, as `project_instance` in `cull_instances.comp` finds them.
 #[inline]
 fn bounds(instance: &Instance) -> [IVec3; 2] {
     let get = |field: Field| field.get(instance.shape) as i32;

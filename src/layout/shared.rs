@@ -11,11 +11,15 @@ shared! {
         RUNS: uint = 7;
         /// A hardware instance covers `4^n` records, for `n` up to this.
         MAX_COPIES_LOG4: uint = 3;
+        /// The index buffer starts with one index for each slot, which draws faces as points.
+        DOT_FIRST_INDEX: uint = 0;
         /// The shade of a surface that lighting leaves alone.
         FULL_SHADE: uint = 250;
         /// The instances that one culling work item covers.
         GROUP_SIZE: uint = 8;
         WORKGROUP_SIZE: uint = 64;
+        /// A face that spans at most this many pixels each way is drawn as one point instead of two triangles.
+        DOT_SIZE: int = 6;
         /// The most workgroups along one axis that every device allows.
         MAX_WORKGROUPS: uint = 65535;
         /// The side of the depth pyramid's workgroups.
@@ -59,7 +63,9 @@ shared! {
         OPTION_BEST_FILTER: uint = 4;
         OPTION_FOG: uint = 5;
         OPTION_SKY: uint = 6;
-        OPTIONS: uint = 7;
+        OPTION_DOTS: uint = 7;
+        OPTION_LIGHTING: uint = 8;
+        OPTIONS: uint = 9;
     }
 
     fields {
@@ -183,18 +189,28 @@ shared! {
             items: uint,
         }
 
-        /// A batch's range of the world instance buffer, and the geometry that its draws repeat.
+        /// A batch's range of the world instance buffer, and the geometry that its draws repeat. Records that are
+        /// drawn as triangles fill it from the front, and those drawn as points from the back.
         BatchRange {
             batch: uint,
             first: uint,
-            /// Where the last phase's records end. Only the draws shader writes it.
-            drawn: uint,
+            end: uint,
+            /// How far the phases so far have come from each side. Only the draws shader writes them.
+            front: uint,
+            back: uint,
             first_index: uint,
             indices_per_copy: uint,
             vertex_offset: uint,
             copies_log2: uint,
             /// What a step of one record adds to the vertex offset.
             slot_stride: uint,
+        }
+
+        /// What one phase drew of one batch.
+        Drawn {
+            front: uint,
+            back: uint,
+            draws: uint,
         }
 
         /// A `VkDrawIndexedIndirectCommand`.
@@ -211,8 +227,8 @@ shared! {
             clip_from_eye: mat4,
             eye: vec4,
             forward: vec4,
-            /// The offset from the central ray at the picture's top left, and its steps for one pixel right and down.
-            /// It adds to a perspective ray's direction, or to an orthographic ray's origin.
+            /// A perspective ray's direction, or an orthographic ray's origin, at the picture's top left, and its
+            /// steps for one pixel right and down.
             ray_corner: vec4,
             ray_right: vec4,
             ray_down: vec4,
@@ -225,8 +241,8 @@ shared! {
             fog: vec2,
             /// How far a face must grow to cover its pixels in spite of the rasteriser's rounding, at depth one.
             margin: float,
-            /// How much of a surface's shade applies.
-            shading: float,
+            /// Depth is this over the distance ahead, or one less this times it in an orthographic view.
+            depth_scale: float,
             /// Level `n` of the depth pyramid starts at `x = pyramid_width - (pyramid_width >> n)`.
             pyramid_width: int,
             padding: int,

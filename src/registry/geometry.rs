@@ -59,7 +59,6 @@ pub struct Batch {
     pub copies_log4: u32,
 }
 
-#[derive(Default)]
 pub struct Geometry {
     /// [`ModelFace`]s and [`ModelVertex`]es.
     pub vertices: Vec<[u32; 8]>,
@@ -68,6 +67,13 @@ pub struct Geometry {
     pub batches: Vec<Batch>,
     /// Where the copies of each index list start. Lists are relative to a vertex offset, so batches share them.
     patterns: FxHashMap<(Shape, Vec<u32>), u32>,
+}
+
+impl Default for Geometry {
+    fn default() -> Self {
+        let dots = (0..1 << (2 * MAX_COPIES_LOG4)).map(|slot| FACE_INDEX_SLOT.put(slot)).collect();
+        Self { vertices: Vec::new(), indices: dots, batches: Vec::new(), patterns: FxHashMap::default() }
+    }
 }
 
 impl Geometry {

@@ -120,7 +120,9 @@ impl Page {
             let range = BatchRange {
                 batch,
                 first,
-                drawn: first,
+                end: first + count,
+                front: 0,
+                back: 0,
                 first_index,
                 indices_per_copy,
                 vertex_offset,

@@ -49,6 +49,7 @@ impl Adapter {
         let needs = [
             (modern, "Vulkan 1.3"),
             (features.multi_draw_indirect == vk::TRUE, "multiDrawIndirect"),
+            (features.large_points == vk::TRUE, "largePoints"),
             (features.draw_indirect_first_instance == vk::TRUE, "drawIndirectFirstInstance"),
             (
                 properties.limits.max_per_stage_descriptor_storage_buffers >= STORAGE_BUFFERS,

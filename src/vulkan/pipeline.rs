@@ -39,6 +39,7 @@ pub struct Graphics<'a> {
     pub depth_write: bool,
     /// Whether the premultiplied colour is laid over what is there, instead of replacing it.
     pub blend: bool,
+    pub points: bool,
 }
 
 impl Gpu {
@@ -62,8 +63,11 @@ impl Gpu {
             stage(vk::ShaderStageFlags::FRAGMENT, &fragment, &constants),
         ];
         let input = vk::PipelineVertexInputStateCreateInfo::default();
-        let assembly =
-            vk::PipelineInputAssemblyStateCreateInfo::default().topology(vk::PrimitiveTopology::TRIANGLE_LIST);
+        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(if graphics.points {
+            vk::PrimitiveTopology::POINT_LIST
+        } else {
+            vk::PrimitiveTopology::TRIANGLE_LIST
+        });
         let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
         let raster = vk::PipelineRasterizationStateCreateInfo::default()
             .cull_mode(graphics.cull)

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::layout::{BatchRange, Drawn};
 use crate::registry::{BlockId, Registry};
 use crate::scene::Ranges;
 use crate::vulkan::arena::Arena;
@@ -36,8 +37,8 @@ pub struct Statistics {
     pub extraction_time: Duration,
 }
 
-/// A block type's range of the world instance buffer. A type has one range for each pipeline that draws part of
-/// it and for each of its variants, side by side; a plain cube has one.
+/// Records of one block type in the world instance buffer, which one ranged instanced draw covers. A type's
+/// ranges follow one another: it has one for each variant and pipeline that shows any of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct TypeRange {
@@ -62,8 +63,8 @@ struct Expected {
 pub struct Counts {
     by_slot: Vec<Expected>,
     finished: Expected,
-    /// For each of its ranges in turn, the records and the draws of both phases.
-    totals: Vec<[u32; 2]>,
+    /// For each of its ranges in turn, over both phases.
+    totals: Vec<Drawn>,
 }
 
 impl Counts {
@@ -92,30 +93,35 @@ impl Counts {
         std::mem::swap(&mut self.finished, &mut self.by_slot[slot]);
         self.totals.clear();
         for (ranges, counts) in &self.finished.pages {
-            let (first, second) =
-                bytemuck::cast_slice::<_, [u32; 2]>(readback.read(*counts)).split_at(ranges.list.len());
-            self.totals.extend(first.iter().zip(second).map(|(a, b)| [a[0] + b[0], a[1] + b[1]]));
+            let (first, second) = bytemuck::cast_slice::<_, Drawn>(readback.read(*counts)).split_at(ranges.list.len());
+            self.totals.extend(first.iter().zip(second).map(|(a, b)| Drawn {
+                front: a.front + b.front,
+                back: a.back + b.back,
+                draws: a.draws + b.draws,
+            }));
         }
     }
 
     /// The records and the draws.
     pub fn totals(&self) -> [u64; 2] {
-        [0, 1].map(|index| self.totals.iter().map(|total| u64::from(total[index])).sum())
+        let sum = |count: fn(&Drawn) -> u32| self.totals.iter().map(count).map(u64::from).sum();
+        [sum(|drawn| drawn.front + drawn.back), sum(|drawn| drawn.draws)]
     }
 
     pub fn type_ranges(&self) -> Vec<TypeRange> {
         let Some(registry) = &self.finished.registry else { return Vec::new() };
         let pages = self.finished.pages.iter().enumerate();
         let ranges = pages.flat_map(|(page, (ranges, _))| ranges.list.iter().map(move |range| (page, range)));
-        let block = |batch: u32| registry.geometry().batches[batch as usize].block;
-        let mut map: Vec<_> = (ranges.zip(&self.totals))
-            .map(|((page, range), &[count, _])| TypeRange {
-                block: block(range.batch),
+        let sides = |((page, range), drawn): ((usize, &BatchRange), &Drawn)| {
+            let block = registry.geometry().batches[range.batch as usize].block;
+            [(range.first, drawn.front), (range.end - drawn.back, drawn.back)].map(|(first, count)| TypeRange {
+                block,
                 page,
-                first: range.first,
+                first,
                 count,
             })
-            .collect();
+        };
+        let mut map: Vec<_> = ranges.zip(&self.totals).flat_map(sides).filter(|range| range.count > 0).collect();
         map.sort_unstable_by_key(|range| (range.page, range.first));
         map
     }

@@ -5,9 +5,9 @@ use ash::vk;
 use super::Blocks;
 use super::pipelines::Program;
 use crate::error::Result;
-use crate::layout::{BINDING_VIEW, DrawCommand};
-use crate::registry::Pass;
-use crate::sizing::{COMMANDS_PER_BATCH, Section};
+use crate::layout::{BINDING_VIEW, DrawCommand, OPTION_DOTS};
+use crate::registry::{Pass, Shape};
+use crate::sizing::{COMMANDS_PER_SIDE, Section};
 use crate::vulkan::descriptors::Resource;
 use crate::vulkan::recorder::Recorder;
 
@@ -21,13 +21,21 @@ impl Blocks {
         let most = recorder.gpu.device_limits().max_draw_indirect_count;
         // SAFETY: the command buffer is recording.
         unsafe { device.cmd_bind_index_buffer(recorder.commands, assets.indices.raw(), 0, vk::IndexType::UINT32) };
-        for pass in Pass::ALL {
+        let dots = |pass: Pass| {
+            (pass.shape == Shape::Faces && self.view.options[OPTION_DOTS as usize] != 0)
+                .then_some(Program::Dots(pass.opacity))
+        };
+        let programs =
+            Pass::ALL.map(|pass| [Some(Program::Blocks(pass)), dots(pass)].map(|program| Some((pass, program?))));
+        for (pass, program) in programs.into_iter().flatten().flatten() {
             for (page, device_page) in self.scene.pages.list.iter().zip(&self.pages.list) {
                 let Some((_, batches)) = page.ranges.passes.iter().find(|(found, _)| *found == pass) else { continue };
-                self.pipelines.bind(recorder, Program::Blocks(pass), self.view.options)?;
+                // The commands for points follow all those for triangles.
+                let side = u32::from(matches!(program, Program::Dots(_))) * page.ranges.list.len() as u32;
+                self.pipelines.bind(recorder, program, self.view.options)?;
                 recorder.bind_set(GRAPHICS, &self.pipelines.layouts.blocks, device_page.set);
                 let commands = device_page.section(Section::Commands);
-                let [start, end] = [batches.start, batches.end].map(|batch| batch * COMMANDS_PER_BATCH as u32);
+                let [start, end] = [batches.start, batches.end].map(|batch| (side + batch) * COMMANDS_PER_SIDE as u32);
                 for first in (start..end).step_by(most as usize) {
                     let (offset, count) = (commands.offset + u64::from(first * stride), (end - first).min(most));
                     // SAFETY: culling has written these commands, which stay within the index buffer and the page.

@@ -108,7 +108,7 @@ impl Blocks {
 
         let atlas_sampler = *self.samplers[usize::from(frame.settings.filter == Filter::Best)];
         for (page, device_page) in self.scene.pages.list.iter().zip(&mut self.pages.list) {
-            let length = WORK_HEADS as usize * page.ranges.list.len() * size_of::<[u32; 2]>();
+            let length = WORK_HEADS as usize * page.ranges.list.len() * size_of::<Drawn>();
             let (counts, room) = recorder.slot.readback.take(recorder.gpu, length, DESCRIPTOR_ALIGNMENT)?;
             room.fill(0);
             self.counts.expect(slot, &page.ranges, counts);

@@ -25,6 +25,7 @@ pub enum Program {
     PyramidBase,
     PyramidReduce,
     Blocks(Pass),
+    Dots(Opacity),
     Sky,
 }
 
@@ -72,10 +73,12 @@ impl Pipelines {
 
     pub fn bind(&mut self, recorder: &Recorder, program: Program, mut options: Options) -> Result<()> {
         let point = match program {
-            Program::Blocks(_) | Program::Sky => vk::PipelineBindPoint::GRAPHICS,
+            Program::Blocks(_) | Program::Dots(_) | Program::Sky => vk::PipelineBindPoint::GRAPHICS,
             _ => {
                 // These change only how surfaces look, and would build the same compute pipeline again.
-                [OPTION_BEST_FILTER, OPTION_FOG, OPTION_SKY].into_iter().for_each(|id| options[id as usize] = 0);
+                [OPTION_BEST_FILTER, OPTION_FOG, OPTION_SKY, OPTION_LIGHTING]
+                    .into_iter()
+                    .for_each(|id| options[id as usize] = 0);
                 vk::PipelineBindPoint::COMPUTE
             }
         };
@@ -96,7 +99,9 @@ fn build(gpu: &Gpu, layouts: &Layouts, formats: Formats, program: Program, mut o
         Program::CullChunks { phase } | Program::CullInstances { phase } | Program::Draws { phase } => {
             options[OPTION_PHASE as usize] = phase;
         }
-        Program::Blocks(pass) => options[OPTION_CUTOUT as usize] = (pass.opacity != Opacity::Opaque).into(),
+        Program::Blocks(Pass { opacity, .. }) | Program::Dots(opacity) => {
+            options[OPTION_CUTOUT as usize] = (opacity != Opacity::Opaque).into();
+        }
         _ => {}
     }
     let layout = match program {
@@ -114,6 +119,7 @@ fn build(gpu: &Gpu, layouts: &Layouts, formats: Formats, program: Program, mut o
         depth_test: vk::CompareOp::GREATER,
         depth_write: true,
         blend: false,
+        points: false,
     };
     let graphics = match program {
         Program::CullChunks { .. } => return compute(spirv!("cull_chunks.comp")),
@@ -125,6 +131,7 @@ fn build(gpu: &Gpu, layouts: &Layouts, formats: Formats, program: Program, mut o
         Program::Blocks(Pass { shape: Shape::Mesh, .. }) => solid(spirv!("mesh.vert"), spirv!("mesh.frag")),
         Program::Blocks(_) if multisampled => solid(spirv!("faces.vert"), spirv!("faces_multisampled.frag")),
         Program::Blocks(_) => solid(spirv!("faces.vert"), spirv!("faces.frag")),
+        Program::Dots(_) => Graphics { points: true, ..solid(spirv!("dots.vert"), spirv!("dots.frag")) },
         Program::Sky => Graphics {
             depth_test: vk::CompareOp::GREATER_OR_EQUAL,
             depth_write: false,

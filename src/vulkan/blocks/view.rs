@@ -7,10 +7,10 @@ use super::pyramid::Pyramid;
 use crate::colour;
 use crate::error::Result;
 use crate::frame::Frame;
-use crate::geom::{CHUNK_SIDE, Projection, chunk_at};
+use crate::geom::{CHUNK_SIDE, Camera, Projection, chunk_at};
 use crate::layout::*;
 use crate::scene::farthest;
-use crate::settings::{Background, Filter, Fog, Lighting};
+use crate::settings::{Background, Filter, Fog};
 use crate::vulkan::memory::Slice;
 use crate::vulkan::recorder::Recorder;
 
@@ -57,11 +57,13 @@ impl FrameView {
             Background::Sky => [0.0, 0.0, 0.0, 1.0],
             Background::Colour(colour) => colour::premultiply(colour).to_array(),
         };
+        let orthographic = matches!(camera.projection, Projection::Orthographic { .. });
+        let clip_from_eye = camera.clip_from_eye(aspect);
         let view = View {
-            clip_from_eye: camera.clip_from_eye(aspect).as_mat4().to_cols_array(),
+            clip_from_eye: clip_from_eye.as_mat4().to_cols_array(),
             eye: vector(camera.eye - chunk.as_dvec3() * f64::from(CHUNK_SIDE)),
             forward: vector(forward),
-            ray_corner: vector(-right * half.x - down * half.y),
+            ray_corner: vector(if orthographic { DVec3::ZERO } else { forward } - right * half.x - down * half.y),
             ray_right: vector(right * pixel),
             ray_down: vector(down * pixel),
             background,
@@ -69,7 +71,7 @@ impl FrameView {
             size: size.as_vec2().to_array(),
             fog: [fog_slope, -fog_end * FOG_START * fog_slope],
             margin: (pixel * MARGIN_STEPS / grid_steps) as f32,
-            shading: f32::from(settings.lighting != Lighting::None),
+            depth_scale: if orthographic { -clip_from_eye.row(2).truncate().dot(forward) } else { Camera::NEAR } as f32,
             pyramid_width: Pyramid::size_for(size).x as i32,
             padding: 0,
         };
@@ -77,8 +79,11 @@ impl FrameView {
         let sky = settings.background == Background::Sky;
         let mut options = Options::default();
         options[OPTION_SAMPLES as usize] = samples;
-        options[OPTION_ORTHOGRAPHIC as usize] = matches!(camera.projection, Projection::Orthographic { .. }).into();
+        options[OPTION_ORTHOGRAPHIC as usize] = orthographic.into();
+        options[OPTION_LIGHTING as usize] = settings.lighting as u32;
         options[OPTION_BEST_FILTER as usize] = (settings.filter == Filter::Best).into();
+        // A point has one depth for all of a pixel's samples.
+        options[OPTION_DOTS as usize] = (samples == 1).into();
         options[OPTION_FOG as usize] = fog.into();
         options[OPTION_SKY as usize] = sky.into();
         let uniform = recorder.slot.data.write(recorder.gpu, bytemuck::bytes_of(&view))?;

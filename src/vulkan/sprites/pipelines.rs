@@ -69,6 +69,7 @@ impl Pipelines {
         }
         let code = layer.spirv(material)?;
         let graphics = Graphics {
+            points: false,
             vertex: spirv!("sprite.vert"),
             fragment: code.map_or(spirv!("sprite.frag"), |code| code),
             options: &[bound as u32, layer.smooth.into()],

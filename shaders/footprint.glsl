@@ -1,0 +1,45 @@
+// Where boxes, given relative to the eye, lie on the screen.
+
+// Allows for rounding, in pixels.
+const float PIXEL_SLACK = 1.0 / 64.0;
+
+// A box on the screen.
+struct Footprint {
+    vec2 least;
+    vec2 greatest;
+    float nearest;
+    // If the box reaches the near plane, the rest means nothing.
+    bool too_near;
+};
+
+// The footprint of the parallelogram from a corner along two sides, all in clip space.
+Footprint project_rectangle(vec4 corner, vec4 across, vec4 up) {
+    vec4 a = corner, b = corner + across, c = corner + up, d = b + up;
+    vec4 w = vec4(a.w, b.w, c.w, d.w), z = vec4(a.z, b.z, c.z, d.z);
+    vec4 x = vec4(a.x, b.x, c.x, d.x) / w, y = vec4(a.y, b.y, c.y, d.y) / w, depth = z / w;
+    vec2 least = min(min(vec2(x.x, y.x), vec2(x.y, y.y)), min(vec2(x.z, y.z), vec2(x.w, y.w)));
+    vec2 greatest = max(max(vec2(x.x, y.x), vec2(x.y, y.y)), max(vec2(x.z, y.z), vec2(x.w, y.w)));
+    vec2 half_size = view.size * 0.5;
+    return Footprint(least * half_size + (half_size - PIXEL_SLACK), greatest * half_size + (half_size + PIXEL_SLACK),
+                     max(max(depth.x, depth.y), max(depth.z, depth.w)), any(greaterThanEqual(z, w)));
+}
+
+Footprint project_box(vec3 least, vec3 greatest) {
+    vec3 size = greatest - least;
+    vec4 corner = view.clip_from_eye * vec4(least, 1.0);
+    vec4 across = view.clip_from_eye[0] * size.x, up = view.clip_from_eye[1] * size.y;
+    Footprint a = project_rectangle(corner, across, up);
+    Footprint b = project_rectangle(corner + view.clip_from_eye[2] * size.z, across, up);
+    return Footprint(min(a.least, b.least), max(a.greatest, b.greatest), max(a.nearest, b.nearest), a.too_near || b.too_near);
+}
+
+// The first and last pixel whose centre is in the footprint and in the picture.
+vec2 first_pixel(Footprint footprint) { return max(ceil(footprint.least - 0.5), 0.0); }
+vec2 last_pixel(Footprint footprint) { return min(floor(footprint.greatest - 0.5), view.size - 1.0); }
+
+// The footprint of a face, whose box is flat along the axis.
+Footprint project_face(vec3 least, vec2 size, uint axis) {
+    vec4 across = axis == 0 ? view.clip_from_eye[2] : view.clip_from_eye[0];
+    vec4 up = axis == 1 ? view.clip_from_eye[2] : view.clip_from_eye[1];
+    return project_rectangle(view.clip_from_eye * vec4(least, 1.0), across * size.x, up * size.y);
+}

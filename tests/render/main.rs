@@ -1,0 +1,8 @@
+//! Real frames, drawn under the validation layer and compared with a ray cast or with what a fault would spoil.
+
+mod embedding;
+mod exact;
+mod models;
+mod oracle;
+mod support;
+mod textures;
