@@ -30,7 +30,7 @@ struct Entity {
 
 struct Scene {
     atlases: Atlases,
-    /// One for each group.
+    /// An image and a blend for each group.
     kinds: Vec<(ImageId, Blend)>,
     entities: Vec<Entity>,
 }

@@ -203,10 +203,18 @@ impl Page {
         }
     }
 
-    /// The size of a texture that holds the atlas, and what dies when that texture is no longer wanted. Deallocated
-    /// images can be drawn, so even an empty atlas has a texel to bind.
-    pub fn texture(&self) -> (UVec2, Weak<()>) {
-        (if self.used_texels == 0 { UVec2::ONE } else { self.size }, Arc::downgrade(&self.texture_life))
+    /// Of a texture that holds the atlas. Deallocated images can be drawn, so even an empty one has a texel to bind.
+    pub fn size(&self) -> UVec2 {
+        if self.used_texels == 0 { UVec2::ONE } else { self.size }
+    }
+
+    /// Dies when a texture of the present size is no longer wanted.
+    pub fn texture_life(&self) -> Weak<()> {
+        Arc::downgrade(&self.texture_life)
+    }
+
+    pub fn version_of(&self, image: ImageId) -> Option<u64> {
+        Some(self.resident(image)?.version)
     }
 
     pub fn version(&self) -> u64 {

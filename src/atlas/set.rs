@@ -148,8 +148,16 @@ impl Atlases {
         self.pages.keys().copied()
     }
 
+    pub(crate) fn max_side(&self) -> u32 {
+        self.max_side
+    }
+
+    pub(crate) fn find(&self, atlas: AtlasId) -> Option<&Page> {
+        self.pages.get(&atlas)
+    }
+
     pub(crate) fn page(&self, atlas: AtlasId) -> Result<&Page> {
-        self.pages.get(&atlas).ok_or_else(|| gone("atlas"))
+        self.find(atlas).ok_or_else(|| gone("atlas"))
     }
 
     fn page_mut(&mut self, atlas: AtlasId) -> Result<&mut Page> {

@@ -115,7 +115,7 @@ impl Batcher {
         if self.built {
             return Err(already_built());
         }
-        let look = self.looks.count(&sprite)?;
+        let look = self.looks.number(&sprite)?;
         let slot = Slot(self.departed + self.len() as u64);
         self.override_count += u64::from(sprite.depth_override);
         let record = SpriteRecord {
@@ -142,7 +142,6 @@ impl Batcher {
     #[cold]
     fn drop_oldest(&mut self) -> usize {
         let oldest = self.head;
-        self.looks.counts[usize::from(self.look_of[oldest])] -= 1;
         self.head = if oldest + 1 == self.capacity { 0 } else { oldest + 1 };
         self.departed += 1;
         self.dropped_total += 1;
@@ -164,24 +163,8 @@ impl Batcher {
             log::warn!("{} sprites override their depth keys: prefer giving them a height", self.override_count);
         }
         sort(&self.keys, self.head, &mut self.order, &mut self.grouped);
-        self.looks.find_groups();
-        self.deal_into_groups();
+        self.looks.group(&self.look_of, &self.order, &mut self.grouped);
         Ok(Batches(self))
-    }
-
-    fn deal_into_groups(&mut self) {
-        let (groups, grouped) = (self.looks.groups.as_mut_slice(), self.grouped.as_mut_slice());
-        if let [(_, only)] = groups {
-            only.end = grouped.len() as u32;
-            return grouped.copy_from_slice(&self.order);
-        }
-        let (look_of, group_of) = (self.look_of.as_slice(), self.looks.group_of.as_slice());
-        for &slot in &self.order {
-            let (_, range) = &mut groups[usize::from(group_of[usize::from(look_of[slot as usize])])];
-            let end = range.end;
-            grouped[end as usize] = slot;
-            range.end = end + 1;
-        }
     }
 
     /// What [`Self::build`] returned for this frame. A frame that is not built is an error, and so cannot be drawn.

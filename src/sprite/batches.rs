@@ -11,8 +11,8 @@ use crate::atlas::AtlasId;
 /// The order that a built frame is drawn in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Submission {
-    /// Back to front, whatever the groups. One draw covers both blends and up to 64 atlases, and ends where the
-    /// material changes.
+    /// Back to front, whatever the groups. One draw covers all atlases and both blends, and ends where the material
+    /// changes.
     #[default]
     Exact,
     /// One instanced draw for each group, so a far sprite of a later group covers a near one of an earlier.
@@ -31,7 +31,8 @@ impl<'a> Batches<'a> {
 
     /// The groups, ascending by atlas, material and blend.
     pub fn groups(self) -> impl ExactSizeIterator<Item = Group<'a>> {
-        self.0.looks.groups.iter().map(move |(look, range)| {
+        self.0.looks.groups.iter().enumerate().map(move |(group, look)| {
+            let range = self.0.looks.range(group);
             let Look { image, material, blend, .. } = self.0.looks.list[usize::from(*look)];
             let indices = &self.0.grouped[range.start as usize..range.end as usize];
             Group { atlas: image.atlas(), material, blend, batcher: self.0, indices }

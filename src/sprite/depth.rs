@@ -5,7 +5,7 @@ use glam::{DVec3, Vec2};
 use crate::geom::Camera;
 
 const STEPS_PER_TILE: i64 = 16;
-const DEPTH_BITS: u32 = 22;
+pub const DEPTH_BITS: u32 = 22;
 const LAYERS: i32 = 1 << (u32::BITS - DEPTH_BITS);
 
 /// The key of a sprite that stands on the ground of an isometric scene, at a whole `height`.

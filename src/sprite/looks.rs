@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::item::{Blend, Sprite};
 use super::material::MaterialId;
+use super::sort::deal;
 use crate::atlas::{AtlasId, ImageId};
 use crate::error::{Error, Result};
 
@@ -30,13 +31,15 @@ pub struct Looks {
     pub list: Vec<Look>,
     numbers: FxHashMap<(u64, u32), u16>,
     /// How many sprites have each look. Overflow can leave one with none.
-    pub counts: Vec<u32>,
+    counts: Vec<u32>,
     /// The looks that sprites have, ascending by group.
     pub sorted: Vec<u16>,
     /// For each look.
-    pub group_of: Vec<u16>,
-    /// For each group, one of its looks and its part of the grouped order.
-    pub groups: Vec<(u16, Range<u32>)>,
+    group_of: Vec<u16>,
+    /// One look of each group.
+    pub groups: Vec<u16>,
+    /// Where each group ends in the grouped order.
+    ends: Vec<u32>,
 }
 
 impl Looks {
@@ -49,26 +52,24 @@ impl Looks {
             sorted: Vec::with_capacity(reserved),
             group_of: Vec::with_capacity(reserved),
             groups: Vec::with_capacity(reserved),
+            ends: Vec::with_capacity(reserved),
         }
     }
 
     pub fn clear(&mut self) {
         self.list.clear();
         self.numbers.clear();
-        self.counts.clear();
     }
 
-    /// Counts a sprite, and returns the number of its look.
+    /// The number of a sprite's look.
     #[inline]
-    pub fn count(&mut self, sprite: &Sprite) -> Result<u16> {
+    pub fn number(&mut self, sprite: &Sprite) -> Result<u16> {
         let Sprite { image, material, blend, depth_override, .. } = *sprite;
         let key = (image.serial << 2 | (blend as u64) << 1 | u64::from(depth_override), material.0);
-        let number = match self.numbers.get(&key) {
-            Some(&number) => number,
-            None => self.insert(key, Look { image, material, blend, depth_override })?,
-        };
-        self.counts[usize::from(number)] += 1;
-        Ok(number)
+        match self.numbers.get(&key) {
+            Some(&number) => Ok(number),
+            None => self.insert(key, Look { image, material, blend, depth_override }),
+        }
     }
 
     #[cold]
@@ -77,33 +78,57 @@ impl Looks {
         let number = u16::try_from(self.list.len()).map_err(too_many)?;
         self.numbers.insert(key, number);
         self.list.push(look);
-        self.counts.push(0);
         Ok(number)
     }
 
-    /// Finds the groups. Each one's range is left empty at its start, for the sprites to be dealt into.
-    pub fn find_groups(&mut self) {
+    /// Deals the slots, in the order given, into their groups.
+    pub fn group(&mut self, look_of: &[u16], order: &[u32], grouped: &mut [u32]) {
+        self.count(look_of);
+        self.find_groups();
+        if self.groups.len() == 1 {
+            return grouped.copy_from_slice(order);
+        }
+        let group_of = self.group_of.as_slice();
+        deal(order.iter().copied(), &mut self.ends, |slot| group_of[usize::from(look_of[slot])].into(), grouped);
+    }
+
+    /// A group's part of the grouped order.
+    pub fn range(&self, group: usize) -> Range<u32> {
+        group.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[group]
+    }
+
+    /// Counting as sprites are declared would stall each on the store of the one before.
+    fn count(&mut self, look_of: &[u16]) {
+        self.counts.clear();
+        self.counts.resize(self.list.len(), 0);
+        match self.counts.as_mut_slice() {
+            [only] => *only = look_of.len() as u32,
+            counts => look_of.iter().for_each(|&look| counts[usize::from(look)] += 1),
+        }
+    }
+
+    /// Leaves each group's size in `ends`.
+    fn find_groups(&mut self) {
         let group = |&number: &u16| self.list[usize::from(number)].group();
         self.sorted.clear();
         self.sorted.extend((0..=u16::MAX).zip(&self.counts).filter(|(_, count)| **count > 0).map(|(number, _)| number));
         self.sorted.sort_unstable_by_key(group);
         self.group_of.resize(self.list.len(), 0);
         self.groups.clear();
-        let mut start = 0;
+        self.ends.clear();
         for (index, members) in (0..=u16::MAX).zip(self.sorted.chunk_by(|one, other| group(one) == group(other))) {
-            self.groups.push((members[0], start..start));
-            for &member in members {
-                self.group_of[usize::from(member)] = index;
-                start += self.counts[usize::from(member)];
-            }
+            self.groups.push(members[0]);
+            self.ends.push(members.iter().map(|&member| self.counts[usize::from(member)]).sum());
+            members.iter().for_each(|&member| self.group_of[usize::from(member)] = index);
         }
     }
 
     pub fn bytes(&self) -> usize {
         // The map keeps an eighth of its buckets empty, and a byte beside each.
         let map = self.numbers.capacity().next_power_of_two() * (size_of::<((u64, u32), u16)>() + 1);
-        let lists = [reserved_bytes(&self.list), reserved_bytes(&self.counts), reserved_bytes(&self.sorted)];
-        map + lists.iter().sum::<usize>() + reserved_bytes(&self.group_of) + reserved_bytes(&self.groups)
+        let halves = [&self.sorted, &self.group_of, &self.groups].map(reserved_bytes).into_iter();
+        let words = [&self.counts, &self.ends].map(reserved_bytes);
+        map + reserved_bytes(&self.list) + halves.chain(words).sum::<usize>()
     }
 }
 

@@ -30,6 +30,7 @@ mod plan;
 mod sheet;
 mod sort;
 mod space;
+mod spill;
 #[cfg(feature = "text")]
 mod text;
 
@@ -44,5 +45,6 @@ pub use plan::SpriteStatistics;
 pub(crate) use plan::{Plan, Run};
 pub use sheet::Sheet;
 pub use space::{Camera2d, Space};
+pub(crate) use spill::Spill;
 #[cfg(feature = "text")]
 pub use text::{Font, Text};

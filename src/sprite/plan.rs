@@ -8,6 +8,7 @@ use super::batches::Submission;
 use super::item::Blend;
 use super::layer::Layer;
 use super::material::MaterialId;
+use super::spill::Spill;
 use crate::atlas::{AtlasId, Atlases};
 use crate::error::Result;
 use crate::geom::Camera;
@@ -53,9 +54,12 @@ pub struct Plan {
 
 impl Plan {
     /// `most_bound` is a power of two.
-    pub fn make(&mut self, atlases: &Atlases, layer: &Layer, most_bound: usize) -> Result<()> {
+    pub fn make(&mut self, atlases: &Atlases, spill: &Spill, layer: &Layer, most_bound: usize) -> Result<()> {
+        // The looks of a group must keep to one atlas for it to be one draw.
+        let shown = |image| if layer.submission == Submission::Exact { spill.stand_in(image) } else { image };
         self.atlases.clear();
-        self.atlases.extend(layer.batches.groups().map(|group| group.atlas));
+        self.atlases.extend(layer.looks().map(|(_, look)| shown(look.image).atlas()));
+        self.atlases.sort_unstable();
         self.atlases.dedup();
         self.bound = match layer.submission {
             Submission::Exact => self.atlases.len().next_power_of_two().min(most_bound),
@@ -65,10 +69,10 @@ impl Plan {
         let looks = layer.batches.0.looks.list.len();
         self.tiles.resize(looks, SpriteTile::default());
         self.runs.resize(looks, Run::default());
-        let mut rank = 0;
         for (number, look) in layer.looks() {
-            rank += usize::from(self.atlases[rank] != look.image.atlas());
-            let place = atlases.home(look.image)?.corner(look.image).map(|corner| [corner, look.image.size()]);
+            let image = shown(look.image);
+            let rank = self.atlases.partition_point(|&atlas| atlas < image.atlas());
+            let place = spill.page(atlases, image.atlas())?.corner(image).map(|corner| [corner, image.size()]);
             let [corner, size] = place.unwrap_or_default().map(|texels| pair(texels.as_ivec2()));
             let (atlas, additive) = ((rank % self.bound) as u32, (look.blend == Blend::Additive).into());
             self.tiles[number] = SpriteTile { corner, size, atlas, additive };
@@ -80,23 +84,19 @@ impl Plan {
 
     fn find_draws(&mut self, layer: &Layer) {
         let (batcher, runs) = (layer.batches.0, &self.runs);
-        let groups = batcher.looks.groups.iter().map(|(look, range)| (runs[usize::from(*look)], range.clone()));
+        let run_of = |look: u16| runs[usize::from(look)];
         self.draws.clear();
-        self.draws.extend(groups);
         if layer.submission == Submission::Grouped {
-            return;
+            let groups = batcher.looks.groups.iter().enumerate();
+            return self.draws.extend(groups.map(|(group, &look)| (run_of(look), batcher.looks.range(group))));
         }
-        match self.draws[..] {
-            [] => {}
+        let mut in_use = batcher.looks.sorted.iter().copied().map(run_of);
+        match in_use.next() {
             // As is usual, nothing parts the sprites, and they need not be visited.
-            [(run, _), ..] if self.draws.iter().all(|draw| draw.0 == run) => {
-                self.draws.truncate(1);
-                self.draws[0].1.end = batcher.len() as u32;
-            }
+            Some(first) if in_use.all(|run| run == first) => self.draws.push((first, 0..batcher.len() as u32)),
             _ => {
-                self.draws.clear();
                 for (place, &slot) in (0..).zip(&batcher.order) {
-                    let run = runs[usize::from(batcher.look_of[slot as usize])];
+                    let run = run_of(batcher.look_of[slot as usize]);
                     match self.draws.last_mut() {
                         Some((last, range)) if *last == run => range.end += 1,
                         _ => self.draws.push((run, place..place + 1)),

@@ -1,7 +1,7 @@
 //! Frames allocate nothing.
 
 use ashvox::atlas::Atlases;
-use ashvox::sprite::{Batcher, Layer, Submission};
+use ashvox::sprite::{Batcher, Blend, Layer, Sprite, Submission};
 use ashvox::{Frame, Gpu, GpuOptions, Headless};
 use fastrand::Rng;
 
@@ -30,12 +30,15 @@ fn a_batcher_allocates_nothing_from_its_first_frame_to_its_thousandth() {
 #[test]
 fn a_thousand_frames_on_the_device_allocate_nothing() {
     let (random, mut atlases) = (&mut Rng::with_seed(2), Atlases::new());
-    let images = noisy_images(random, &mut atlases, 3);
+    let images = noisy_images(random, &mut atlases, 70);
     let mut target = Headless::new(&Gpu::new(&GpuOptions::default()).unwrap(), [8, 8]).unwrap();
-    let mut batcher = Batcher::new(200).unwrap();
+    let mut batcher = Batcher::new(images.len()).unwrap();
     let mut frame = |_| {
         batcher.begin();
-        assert!((0..200).all(|_| batcher.add(random_sprite(random, &images, !0)).is_ok()));
+        // The places and the order change from frame to frame, and the groups do not.
+        for (image, blend) in images.chunks(1).zip([Blend::Alpha, Blend::Additive].into_iter().cycle()) {
+            batcher.add(Sprite { blend, ..random_sprite(random, image, !0) }).unwrap();
+        }
         let exact = Layer::screen(batcher.build().unwrap());
         target
             .submit(&Frame::of_sprites(&atlases, &[exact, Layer { submission: Submission::Grouped, ..exact }]))

@@ -44,8 +44,18 @@ fn every_frame_equals_a_stable_sort_through_overflow_and_wrap_around() {
         for _ in 0..5 {
             batcher.begin();
             // Each mix of varying and constant digits takes its own way through the sort.
-            let mask =
-                random.choice([0, 3, 0x7ff, 0x1800, 0x3fff, 0xc000_0003, 0x00c0_3fff, random.clone().u32(..), !0]);
+            let mask = random.choice([
+                0,
+                3,
+                0x00c0_001f,
+                0x7ff,
+                0x1800,
+                0x3fff,
+                0xc000_0003,
+                0x00c0_3fff,
+                random.clone().u32(..),
+                !0,
+            ]);
             let (images, constant) = (&images[..random.usize(1..=images.len())], random.u32(..) & !mask.unwrap());
             let (mut live, earlier_overrides) = (VecDeque::<(Slot, Sprite)>::new(), overrides);
             for _ in 0..random.usize(..=3 * capacity) {

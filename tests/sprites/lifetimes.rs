@@ -111,3 +111,33 @@ fn freed_foreign_and_unaffordable_images_are_errors_that_the_next_frame_survives
         }
     });
 }
+
+#[test]
+fn more_atlases_than_a_draw_can_read_are_followed_and_freed_too() {
+    // With the smaller limit, even the pages that gather them are too many for one draw.
+    for max_side in [4096, 8] {
+        with_target([160, 80], |_, target| {
+            let (random, mut atlases) = (&mut Rng::with_seed(3), Atlases::with_max_side(max_side));
+            let images: Vec<_> =
+                (0..200).map(|_| atlases.add_to(Placement::Unmanaged, noise(random, [8, 8])).unwrap()).collect();
+            let cell = |at: usize| unscaled(images[at], [at % 20, at / 20].map(|at| 8.0 * at as f32));
+            let sprites: Vec<_> = (0..200).map(cell).collect();
+            for _ in 0..4 {
+                let expected = Composite::new(plain([160, 80], BLACK), &atlases, &sprites, false);
+                expected.assert_equals(&picture(target, &atlases, &sprites));
+                assert_eq!(target.renderer().sprite_statistics().draws == 1, max_side == 4096);
+                for &image in &images {
+                    match random.u8(..5) {
+                        0 => atlases.deallocate(image).unwrap(),
+                        1 => atlases.write(image, [2, 3], &noise(random, [4, 4])).unwrap(),
+                        _ => {}
+                    }
+                }
+            }
+            submit(target, &atlases, &sprites).unwrap();
+            images.into_iter().for_each(|image| atlases.free(image).unwrap());
+            target.wait().unwrap();
+            assert_eq!(target.renderer().sprite_statistics().atlas_bytes, 0);
+        });
+    }
+}

@@ -42,7 +42,7 @@ fn render(target: &mut Headless, atlases: &Atlases, layers: &[Layer]) -> (RgbaIm
 #[test]
 fn translucent_and_additive_sprites_of_many_atlases_blend_back_to_front() {
     with_target(SIZE, |_, target| {
-        for (seed, count, smooth) in [(1, 1, false), (2, 4, false), (3, 3, true), (4, 40, false), (5, 90, false)] {
+        for (seed, count, smooth) in [(1, 1, false), (2, 4, false), (3, 3, true), (4, 40, false), (5, 300, false)] {
             let (random, mut atlases) = (&mut Rng::with_seed(seed), Atlases::new());
             let images = noisy_images(random, &mut atlases, count);
             let sprites = crowd(random, &images, 150);
@@ -50,7 +50,7 @@ fn translucent_and_additive_sprites_of_many_atlases_blend_back_to_front() {
             let layer = Layer { smooth, ..Layer::screen(batcher.batches().unwrap()) };
             let (picture, draws) = render(target, &atlases, &[layer]);
             back_to_front(&atlases, &sprites, smooth).assert_equals(&picture);
-            assert!(draws == 1 || count > 64, "{count} atlases took {draws} draws");
+            assert_eq!(draws, 1, "with {count} atlases");
         }
     });
 }

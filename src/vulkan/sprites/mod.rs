@@ -23,7 +23,7 @@ use crate::atlas::Atlases;
 use crate::error::{Result, ensure};
 use crate::geom::Camera;
 use crate::layout::sprites::*;
-use crate::sprite::{Layer, Plan, Run, SpriteStatistics, Sprites};
+use crate::sprite::{Layer, Plan, Run, Spill, SpriteStatistics, Sprites};
 use pipelines::Pipelines;
 use textures::Textures;
 
@@ -56,6 +56,7 @@ pub struct Viewport<'a> {
 pub struct SpritePass {
     textures: Textures,
     pipelines: Pipelines,
+    spill: Spill,
     // The rest is of the latest frame.
     plan: Plan,
     sets: Vec<vk::DescriptorSet>,
@@ -68,6 +69,7 @@ pub struct SpritePass {
 impl SpritePass {
     /// Retires what was kept for atlases and materials that have been freed.
     pub fn retire_unused(&mut self, slot: &mut FrameSlot) {
+        self.spill.free_unused();
         self.textures.retire(slot, false);
         self.pipelines.retire_unused(slot);
     }
@@ -78,6 +80,7 @@ impl SpritePass {
     }
 
     pub fn prepare(&mut self, recorder: &mut Recorder, sprites: Option<Sprites>, viewport: Viewport) -> Result<()> {
+        self.spill.follow(sprites, most_bound(recorder.gpu))?;
         self.retire_unused(recorder.slot);
         self.layers.clear();
         self.draws.clear();
@@ -98,10 +101,10 @@ impl SpritePass {
     ) -> Result<()> {
         let (gpu, plan) = (recorder.gpu, &mut self.plan);
         let instances = Resource::Storage(write_instances(recorder, layer)?);
-        plan.make(atlases, layer, most_bound(gpu))?;
+        plan.make(atlases, &self.spill, layer, most_bound(gpu))?;
         plan.aim(layer, camera, size);
         for &atlas in &plan.atlases {
-            self.counts.uploaded_bytes += self.textures.follow(recorder, atlas, atlases.page(atlas)?)?;
+            self.counts.uploaded_bytes += self.textures.follow(recorder, atlas, self.spill.page(atlases, atlas)?)?;
         }
 
         let tiles = Resource::Storage(recorder.slot.data.write(gpu, bytemuck::cast_slice(&plan.tiles))?);

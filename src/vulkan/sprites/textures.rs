@@ -38,8 +38,8 @@ impl Textures {
         let texture = match self.0.entry(atlas) {
             Entry::Occupied(found) => found.into_mut(),
             Entry::Vacant(missing) => {
-                let ((size, life), usage) =
-                    (page.texture(), vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_DST);
+                let (size, life) = (page.size(), page.texture_life());
+                let usage = vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_DST;
                 let description =
                     ImageDescription { numerous, ..ImageDescription::new("an atlas", size, FORMAT, usage) };
                 missing.insert(Texture { image: Image::new(recorder.gpu, description)?, life, version: None })
