@@ -21,6 +21,11 @@ impl Error {
         cause.into().downcast().map_or_else(|cause| Self { path: path.into(), cause }, |named| *named)
     }
 
+    pub(super) fn is_caused_by<T: std::error::Error + 'static>(&self) -> bool {
+        std::iter::successors(Some(&*self.cause as &dyn std::error::Error), |cause| cause.source())
+            .any(|cause| cause.is::<T>())
+    }
+
     /// The file at fault. One inside an archive continues the archive's path.
     pub fn path(&self) -> &Path {
         &self.path

@@ -5,11 +5,14 @@ use std::io::Read;
 use std::path::Path;
 
 use super::error::{Outcome, require};
+use crate::error::BoxError;
 
 /// Bytes of a structure file, both as stored and decompressed.
 pub const STRUCTURE_BYTES: u64 = 1_000_000_000;
 /// Bytes of one decompressed chunk column of a save.
 pub const COLUMN_BYTES: u64 = 64_000_000;
+/// Columns past that size that are skipped before the whole save is refused. Each takes long to find out.
+pub const OVERSIZED_COLUMNS: usize = 16;
 /// Sections of one chunk column. The game allows 254.
 pub const SECTIONS: usize = 1024;
 /// Bytes of an image, a mesh or a buffer that a mesh names.
@@ -55,7 +58,7 @@ pub fn read_all(reader: impl Read, limit: u64) -> Outcome<Vec<u8>> {
 }
 
 /// As [`read_all`], but with room from the start for the bytes that are expected, so that none is wasted.
-pub fn read_expecting(reader: impl Read, expected: u64, limit: u64) -> Outcome<Vec<u8>> {
+fn read_expecting(reader: impl Read, expected: u64, limit: u64) -> Outcome<Vec<u8>> {
     let mut bytes = Vec::new();
     bytes.try_reserve_exact(expected.min(limit + 1).try_into()?)?;
     reader.take(limit + 1).read_to_end(&mut bytes)?;
@@ -76,7 +79,19 @@ pub fn open_file(path: &Path) -> Outcome<File> {
     Ok(File::open(path)?)
 }
 
+/// Content past a limit in bytes.
+#[derive(Debug, thiserror::Error)]
+#[error("it holds more than the limit of {} MB", .0 / 1_000_000)]
+pub struct TooLarge(u64);
+
 fn check_size(bytes: u64, limit: u64) -> Outcome<()> {
-    require!(bytes <= limit, "it holds more than the limit of {} MB", limit / 1_000_000);
-    Ok(())
+    if bytes <= limit { Ok(()) } else { Err(TooLarge(limit).into()) }
+}
+
+/// Decompresses up to a number of bytes.
+pub fn decompress(decoder: impl Read, expected: u64, limit: u64) -> Outcome<Vec<u8>> {
+    let explain = |cause: BoxError| {
+        if cause.is::<TooLarge>() { cause } else { format!("it cannot be decompressed: {cause}").into() }
+    };
+    read_expecting(decoder, expected, limit).map_err(explain)
 }

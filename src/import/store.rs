@@ -6,6 +6,7 @@ use std::io::{BufReader, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 use zip::ZipArchive;
 
 use super::error::{Error, Outcome, blaming, require};
@@ -116,8 +117,22 @@ pub fn text(bytes: &[u8]) -> Cow<'_, str> {
 pub fn parse_json<T: DeserializeOwned>(bytes: &[u8]) -> Outcome<T> {
     let commas = bytes.iter().filter(|&&byte| byte == b',').count();
     require!(commas < limits::JSON_VALUES, "it has more than {} values", limits::JSON_VALUES);
-    let value = serde_json::from_str(&text(bytes)).map_err(|cause| format!("it is not valid JSON: {cause}"))?;
+    let mut value = serde_json::from_str(&text(bytes)).map_err(|cause| format!("it is not valid JSON: {cause}"))?;
+    drop_zero_fractions(&mut value);
     Ok(serde_json::from_value(value)?)
+}
+
+/// Lets `90.0` stand where a whole number belongs.
+fn drop_zero_fractions(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(drop_zero_fractions),
+        Value::Object(entries) => entries.values_mut().for_each(drop_zero_fractions),
+        _ => {
+            if let Some(number) = value.as_f64().filter(|&number| f64::from(number as i32) == number) {
+                *value = (number as i32).into();
+            }
+        }
+    }
 }
 
 fn is_hidden(name: &str) -> bool {

@@ -97,7 +97,8 @@ fn the_last_pack_wins_file_by_file_and_state_by_state() {
 #[test]
 fn json_reads_the_same_however_an_editor_saved_it() {
     let scratch = Scratch::new();
-    let saves: [fn(&str) -> Vec<u8>; 4] = [
+    let saves: [fn(&str) -> Vec<u8>; 5] = [
+        |text| text.replace("90", "90.0").into(),
         |text| format!("\u{feff}{}\r\n", text.replace('\n', "\r\n")).into(),
         |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
         |text| text.chars().map(|character| character as u8).collect(),

@@ -144,6 +144,14 @@ fn saves_without_a_readable_chunk_say_why() {
 }
 
 #[test]
+fn a_save_full_of_oversized_chunks_is_refused_without_reading_them_all() {
+    let scratch = Scratch::new();
+    let mut bytes = region([(CompressionScheme::Zlib, zlib(&vec![0; 64_000_001]))]);
+    (1..1024).for_each(|slot| bytes.copy_within(..4, 4 * slot));
+    assert_refused(&scratch.write("r.0.0.mca", bytes), "over 16 of its chunks are past the limit of 64 MB");
+}
+
+#[test]
 fn a_crop_cuts_blocks_and_a_view_limits_the_scan() {
     let (scratch, random, mut expected) = (Scratch::new(), &mut Rng::with_seed(3), Cells::new());
     let path = scratch.write("r.0.0.mca", region((0..12).map(|x| stored(column(random, [x, 0], 3955, &mut expected)))));

@@ -15,7 +15,7 @@ pub use locate::is_save;
 
 use std::fmt;
 use std::path::Path;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
@@ -24,6 +24,7 @@ use self::region::Region;
 use self::regions::Regions;
 use self::source::Source;
 use super::error::{Error, Outcome, blaming, refuse, require};
+use super::limits::{COLUMN_BYTES, OVERSIZED_COLUMNS, TooLarge};
 use super::nbt;
 use super::options::Options;
 use crate::geom::Bounds;
@@ -109,9 +110,11 @@ fn take_census(regions: &Regions, options: &Options, depth: Depth) -> Outcome<Ce
         }
     }
 
-    let done = AtomicU64::new(0);
+    let (done, oversized) = (AtomicU64::new(0), AtomicUsize::new(0));
+    let is_bearable = || oversized.load(Ordering::Relaxed) <= OVERSIZED_COLUMNS;
     let add = |mut census: Census, at| {
         if let Err(damage) = regions.visit(at, |column| census.add(column, regions.kept, depth)) {
+            oversized.fetch_add(damage.is_caused_by::<TooLarge>().into(), Ordering::Relaxed);
             census.note(&damage);
             census.damaged_columns.insert(at);
         }
@@ -120,5 +123,12 @@ fn take_census(regions: &Regions, options: &Options, depth: Depth) -> Outcome<Ce
     };
     // The tables are read again so that no list of every column is ever held.
     let every_column = readable.into_par_iter().flat_map(|region| columns(region).unwrap_or_default());
-    census.merge(every_column.fold(Census::new, add).map(Ok).try_reduce(Census::new, Census::merge)?)
+    let parts = every_column.take_any_while(|_| is_bearable()).fold(Census::new, add);
+    let census = census.merge(parts.map(Ok).try_reduce(Census::new, Census::merge)?)?;
+    require!(
+        is_bearable(),
+        "over {OVERSIZED_COLUMNS} of its chunks are past the limit of {} MB",
+        COLUMN_BYTES / 1_000_000
+    );
+    Ok(census)
 }

@@ -73,14 +73,14 @@ impl Region {
 }
 
 fn decompress(compression: u8, data: &[u8]) -> Outcome<Vec<u8>> {
-    let bytes = match compression {
-        1 => limits::read_all(GzDecoder::new(data), COLUMN_BYTES),
-        2 => limits::read_all(ZlibDecoder::new(data), COLUMN_BYTES),
-        3 => Ok(data.to_vec()),
-        4 => limits::read_all(Lz4BlockInput::new(whole_lz4_blocks(data)), COLUMN_BYTES),
+    let decoder: &mut dyn Read = match compression {
+        1 => &mut GzDecoder::new(data),
+        2 => &mut ZlibDecoder::new(data),
+        3 => return Ok(data.to_vec()),
+        4 => &mut Lz4BlockInput::new(whole_lz4_blocks(data)),
         _ => refuse!("its compression, number {compression}, is not one that the game defines"),
     };
-    bytes.map_err(|cause| format!("it cannot be decompressed: {cause}").into())
+    limits::decompress(decoder, 0, COLUMN_BYTES)
 }
 
 /// The leading blocks whose data is all there. The decoder would allocate whatever length a header claims.

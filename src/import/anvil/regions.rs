@@ -2,15 +2,24 @@
 
 use std::path::Path;
 
-use glam::{IVec2, IVec3, Vec3Swizzles};
+use glam::{IVec2, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
 use super::column::{self, Column};
 use super::locate;
 use super::region::{self, Region};
-use crate::geom::Bounds;
+use crate::error::BoxError;
+use crate::geom::{Bounds, CHUNK_SIDE};
 use crate::import::error::{Error, Outcome, blaming};
 use crate::import::options::Options;
+
+#[derive(Debug, thiserror::Error)]
+#[error("chunk {}, {} (at x {}, z {}): {cause}", at.x, at.y, at.x * CHUNK_SIDE, at.y * CHUNK_SIDE)]
+struct InColumn {
+    at: IVec2,
+    #[source]
+    cause: BoxError,
+}
 
 pub struct Regions {
     by_position: FxHashMap<IVec2, Region>,
@@ -54,8 +63,7 @@ impl Regions {
         let Some(region) = self.by_position.get(&at.div_euclid(IVec2::splat(region::SIDE))) else { return Ok(None) };
         blaming(&region.path, || {
             let visited = || region.read(at)?.map(|bytes| visit(Column::parse(&bytes, at)?)).transpose();
-            let IVec3 { x, z, .. } = Bounds::of_chunk(IVec3::new(at.x, 0, at.y)).min;
-            visited().map_err(|cause| format!("chunk {}, {} (at x {x}, z {z}): {cause}", at.x, at.y).into())
+            visited().map_err(|cause| InColumn { at, cause }.into())
         })
     }
 }

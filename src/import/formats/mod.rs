@@ -82,8 +82,7 @@ impl Structure {
             if bytes.starts_with(&[0x1f, 0x8b]) {
                 // A gzip stream ends with the size of its content.
                 let size = bytes.last_chunk().copied().map_or(0, u32::from_le_bytes);
-                bytes = limits::read_expecting(MultiGzDecoder::new(&*bytes), size.into(), STRUCTURE_BYTES)
-                    .map_err(|cause| format!("it cannot be decompressed: {cause}"))?;
+                bytes = limits::decompress(MultiGzDecoder::new(&*bytes), size.into(), STRUCTURE_BYTES)?;
             }
             let format = Format::of(&bytes)?;
             let found = format.extension();
