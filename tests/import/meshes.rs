@@ -13,8 +13,12 @@ pub fn squares() -> (Value, Vec<u8>) {
     let corners: [f32; 12] = [0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 1.0, 1.0, 0.0];
     let document = json!({
         "asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}],
-        "nodes": [{"mesh": 0, "children": [1]}, {"translation": [0, 0, 3], "children": [2]}, {"mesh": 0, "scale": [-2, 1, 1]}],
-        "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "TEXCOORD_0": 1}, "indices": 2, "mode": 5, "material": 0}]}],
+        "nodes": [
+            {"mesh": 0, "children": [1]}, {"translation": [0, 0, 3], "children": [2]}, {"mesh": 0, "scale": [-2, 1, 1]},
+        ],
+        "meshes": [{"primitives": [
+            {"attributes": {"POSITION": 0, "TEXCOORD_0": 1}, "indices": 2, "mode": 5, "material": 0},
+        ]}],
         "materials": [{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}, "alphaMode": "MASK"}],
         "textures": [{"source": 0}], "images": [{"uri": "old%20wood.png"}],
         "accessors": [
@@ -22,7 +26,9 @@ pub fn squares() -> (Value, Vec<u8>) {
             {"bufferView": 0, "componentType": 5126, "count": 4, "type": "VEC2"},
             {"bufferView": 1, "componentType": 5121, "count": 4, "type": "SCALAR"},
         ],
-        "bufferViews": [{"buffer": 0, "byteLength": 48, "byteStride": 12}, {"buffer": 0, "byteOffset": 48, "byteLength": 4}],
+        "bufferViews": [
+            {"buffer": 0, "byteLength": 48, "byteStride": 12}, {"buffer": 0, "byteOffset": 48, "byteLength": 4},
+        ],
         "buffers": [{"byteLength": 52}],
     });
     (document, corners.iter().flat_map(|number| number.to_le_bytes()).chain(0..4).collect())
