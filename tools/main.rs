@@ -13,6 +13,8 @@ use anyhow::Result;
 use ashvox::Gpu;
 use clap::Parser;
 
+use crate::shared::print;
+
 /// Draws, times and inspects voxel worlds.
 #[derive(Parser)]
 #[command(name = "ashvox", version)]
@@ -45,12 +47,6 @@ fn list_devices() -> Result<()> {
         print(format_args!("{number}: {} ({:?}{lacks})", device.name, device.kind))?;
     }
     Ok(())
-}
-
-/// Writes a line of results. Unlike `println!`, it does not panic when the reader has gone.
-fn print(line: impl std::fmt::Display) -> Result<()> {
-    use std::io::Write;
-    Ok(writeln!(std::io::stdout(), "{line}")?)
 }
 
 /// Ends the program as clap does on wrong usage.

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use ashvox::{Frame, Gpu, Headless};
 
 use crate::shared::input::{Input, progress_bar};
-use crate::shared::output::Pending;
+use crate::shared::output::{Pending, ensure_apart};
 use crate::shared::view::View;
 use crate::shots::{Sequence, load_around};
 
@@ -69,11 +69,7 @@ fn destinations(args: &Args) -> Result<Vec<PathBuf>> {
     if let [world] = &args.worlds[..]
         && (args.sequence.is_given() || !args.output.is_dir())
     {
-        let is_input = args
-            .output
-            .canonicalize()
-            .is_ok_and(|output| world.is_file() && world.canonicalize().is_ok_and(|input| input == output));
-        ensure!(!is_input, "{} is the input, and would be overwritten", args.output.display());
+        ensure_apart(Some(world), &args.output)?;
         return Ok(vec![args.output.clone()]);
     }
     let mut taken = HashSet::new();

@@ -5,8 +5,13 @@ pub mod output;
 pub mod values;
 pub mod view;
 
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
+
+/// Writes a line of results. Unlike `println!`, it does not panic when the reader has gone.
+pub fn print(line: impl std::fmt::Display) -> anyhow::Result<()> {
+    Ok(writeln!(std::io::stdout(), "{line}")?)
+}
 
 /// Reports a failure as one message.
 pub fn exit_code(result: anyhow::Result<()>) -> ExitCode {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use ashvox::image::{ImageFormat, RgbaImage};
-use tempfile::TempPath;
+use tempfile::{NamedTempFile, TempPath};
 
 /// A finished file that is not yet in its place. Dropping it removes it.
 pub struct Pending {
@@ -29,8 +29,7 @@ impl Pending {
             let destination = destination.canonicalize().or_else(|_| std::path::absolute(destination))?;
             let folder = destination.parent().context("it has no folder")?;
             ensure!(folder.is_dir(), "the folder {} does not exist", folder.display());
-            let mut file =
-                tempfile::Builder::new().prefix(".ashvox").make_in(folder, |path| fs::File::create_new(path))?;
+            let mut file = temporary_file(folder)?;
             file.write_all(&png)?;
             Ok(Self { written: Some(file.into_temp_path()), destination })
         };
@@ -41,4 +40,17 @@ impl Pending {
         let moved = self.written.map_or(Ok(()), |written| written.persist(&self.destination));
         moved.map_err(|failure| failure.error).with_context(|| format!("cannot write {}", self.destination.display()))
     }
+}
+
+/// A hidden file that goes when it is dropped, with the permissions of an ordinary one.
+pub fn temporary_file(folder: &Path) -> std::io::Result<NamedTempFile> {
+    tempfile::Builder::new().prefix(".ashvox").make_in(folder, |path| fs::File::create_new(path))
+}
+
+/// Refuses to write over the file that was read.
+pub fn ensure_apart(input: Option<&Path>, output: &Path) -> Result<()> {
+    let input = input.filter(|input| input.is_file()).and_then(|input| input.canonicalize().ok());
+    let is_input = input.is_some() && input == output.canonicalize().ok();
+    ensure!(!is_input, "{} is the input, and would be overwritten", output.display());
+    Ok(())
 }

@@ -15,7 +15,7 @@ fn one_of<T: Copy + Send + Sync + 'static>(choices: &'static [(&'static str, T)]
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Style {
+pub enum Style {
     Perspective,
     /// Orthographic, from above the south-east corner
     Isometric,
@@ -23,7 +23,7 @@ enum Style {
     Top,
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "View")]
 pub struct View {
     /// Picture size
@@ -40,7 +40,7 @@ pub struct View {
     pub fov: Option<f64>,
     /// The projection, and the direction from which the world is framed
     #[arg(long = "view", value_name = "VIEW", default_value = "perspective")]
-    style: Style,
+    pub style: Style,
     /// Chunk render distance, up to 2047 [default: all of a file]
     #[arg(long, value_name = "CRD", value_parser = clap::value_parser!(u32).range(..=i64::from(Settings::default().distance)))]
     pub distance: Option<u32>,
@@ -54,9 +54,9 @@ pub struct View {
     /// What is behind the blocks
     #[arg(long, value_name = "RRGGBB|sky|transparent", default_value = "sky", value_parser = values::background)]
     background: Background,
-    /// Fast: the nearest mip level. Best: blended mips and anisotropy
-    #[arg(long, default_value = "best", value_parser = one_of(&[("fast", Filter::Fast), ("best", Filter::Best)]))]
-    filter: Filter,
+    /// Fast: the nearest mip level. Best: blended mips and anisotropy [default: best; fast in a software window]
+    #[arg(long, value_parser = one_of(&[("fast", Filter::Fast), ("best", Filter::Best)]))]
+    pub filter: Option<Filter>,
     /// Samples per pixel [default: 4; 1 for `bench`, and for a window on a software driver]
     #[arg(long, value_name = "N", value_parser = values::samples)]
     pub msaa: Option<u32>,
@@ -86,7 +86,7 @@ impl View {
         settings.lighting = self.lighting;
         settings.fog = self.fog.unwrap_or_default();
         settings.background = self.background;
-        settings.filter = self.filter;
+        settings.filter = self.filter.unwrap_or_default();
         settings.culling = self.culling;
         settings
     }

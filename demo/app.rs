@@ -1,0 +1,214 @@
+//! The window and its events.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+use ashvox::ash::vk::PhysicalDeviceType;
+use ashvox::glam::{DVec2, UVec2};
+use ashvox::{Filter, WindowOptions, WindowTarget};
+use winit::application::ApplicationHandler;
+use winit::dpi::PhysicalSize;
+use winit::event::{DeviceEvent, DeviceId, KeyEvent, MouseScrollDelta, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, EventLoop};
+use winit::keyboard::PhysicalKey;
+use winit::window::{CursorGrabMode, Window, WindowId};
+
+use crate::controls::{Action, Keys};
+use crate::game::{self, Game};
+use crate::hud::Hud;
+use crate::level::Level;
+use crate::shared::view::View;
+use crate::{files, shared};
+
+const RADIANS_PER_MOUSE_COUNT: f64 = 0.0022;
+const RADIANS_PER_SECOND: f64 = 1.8;
+const PIXELS_PER_NOTCH: f64 = 40.0;
+/// After a longer stall, in seconds, the game goes on from where it was.
+const LONGEST_FRAME: f64 = 0.25;
+
+/// Plays until the window is closed.
+pub fn run(events: EventLoop<()>, level: Level, view: &View) -> Result<()> {
+    let mut app = App { view, level: Some(level), session: None, outcome: Ok(()) };
+    events.run_app(&mut app)?;
+    app.outcome
+}
+
+struct App<'a> {
+    view: &'a View,
+    /// Until there is a window to play it in.
+    level: Option<Level>,
+    session: Option<Session>,
+    outcome: Result<()>,
+}
+
+impl App<'_> {
+    fn stop_on_error(&mut self, events: &ActiveEventLoop, outcome: Result<()>) {
+        if outcome.is_err() && self.outcome.is_ok() {
+            self.outcome = outcome;
+            events.exit();
+        }
+    }
+}
+
+impl ApplicationHandler for App<'_> {
+    fn resumed(&mut self, events: &ActiveEventLoop) {
+        if let Some(level) = self.level.take() {
+            let outcome = Session::open(events, level, self.view).map(|session| self.session = Some(session));
+            self.stop_on_error(events, outcome);
+        }
+    }
+
+    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let outcome = self.session.as_mut().map_or(Ok(()), |session| session.handle(events, event));
+        self.stop_on_error(events, outcome);
+    }
+
+    fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
+        if let (Some(session), DeviceEvent::MouseMotion { delta }) = (&mut self.session, event)
+            && session.has_mouse
+        {
+            session.game.player.turn(DVec2::from(delta) * RADIANS_PER_MOUSE_COUNT);
+        }
+    }
+
+    /// The surface must go while the display is still open, and the layer reports leaks only then.
+    fn exiting(&mut self, events: &ActiveEventLoop) {
+        let log = self.session.take().map(|session| session.target.renderer().gpu().validation_log().clone());
+        self.stop_on_error(events, log.map_or(Ok(()), |log| Ok(log.check()?)));
+    }
+}
+
+struct Session {
+    window: Arc<Window>,
+    target: WindowTarget,
+    game: Game,
+    hud: Hud,
+    keys: Keys,
+    has_mouse: bool,
+    hidden: bool,
+    /// The part of a notch that a touchpad has scrolled.
+    scrolled: f64,
+    last_frame: Instant,
+}
+
+impl Session {
+    fn open(events: &ActiveEventLoop, level: Level, view: &View) -> Result<Self> {
+        let attributes = Window::default_attributes()
+            .with_title(format!("ashvox: {}", level.name))
+            .with_inner_size(PhysicalSize::new(view.size.x, view.size.y));
+        let window = Arc::new(events.create_window(attributes).context("cannot open a window")?);
+        let options = WindowOptions { gpu: view.gpu_options(), samples: view.msaa, ..WindowOptions::default() };
+        let target = WindowTarget::new(window.clone(), &options)?;
+        let in_software = target.renderer().gpu().info().kind == PhysicalDeviceType::CPU;
+        let (distance, filter) = if in_software { (game::NEAR, Filter::Fast) } else { (game::FAR, Filter::Best) };
+        let mut game = Game::new(level, view, distance)?;
+        game.settings.filter = view.filter.unwrap_or(filter);
+        let (hud, keys, last_frame) = (Hud::new()?, Keys::default(), Instant::now());
+        window.request_redraw();
+        Ok(Self { window, target, game, hud, keys, has_mouse: false, hidden: false, scrolled: 0.0, last_frame })
+    }
+
+    fn handle(&mut self, events: &ActiveEventLoop, event: WindowEvent) -> Result<()> {
+        let mut action = None;
+        match event {
+            WindowEvent::RedrawRequested => self.draw()?,
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
+            WindowEvent::Resized(_) => self.window.request_redraw(),
+            WindowEvent::Occluded(hidden) => {
+                self.hidden = hidden;
+                self.window.request_redraw();
+            }
+            WindowEvent::Focused(false) => {
+                self.keys = Keys::default();
+                self.hold_mouse(false);
+            }
+            WindowEvent::KeyboardInput {
+                event: KeyEvent { physical_key: PhysicalKey::Code(key), state, repeat, .. },
+                is_synthetic,
+                ..
+            } => {
+                self.keys.set(key, state.is_pressed());
+                action = Action::of_key(key, repeat).filter(|_| state.is_pressed() && !is_synthetic);
+            }
+            WindowEvent::MouseInput { state, .. } if state.is_pressed() && !self.has_mouse => self.hold_mouse(true),
+            WindowEvent::MouseInput { state, button, .. } if state.is_pressed() => action = Action::of_button(button),
+            WindowEvent::MouseWheel { delta, .. } => {
+                self.scrolled -= match delta {
+                    MouseScrollDelta::LineDelta(_, notches) => f64::from(notches),
+                    MouseScrollDelta::PixelDelta(pixels) => pixels.y / PIXELS_PER_NOTCH,
+                };
+                action = Some(Action::Scroll(self.scrolled as isize));
+                self.scrolled = self.scrolled.fract();
+            }
+            _ => {}
+        }
+        // A full disk or a damaged chunk is no reason to lose what was built.
+        if let Some(Err(error)) = action.map(|action| self.act(events, action)) {
+            eprintln!("warning: {error:#}");
+            self.hud.announce(format!("{error:#}"));
+        }
+        Ok(())
+    }
+
+    fn act(&mut self, events: &ActiveEventLoop, action: Action) -> Result<()> {
+        let (size, game, mut saved) = (self.size(), &mut self.game, None);
+        match action {
+            Action::Break => game.break_block()?,
+            Action::Place => game.place_block()?,
+            Action::Pick => game.pick_block(),
+            Action::Choose(slot) => game.hotbar.choose(slot),
+            Action::Scroll(slots) => game.hotbar.scroll(slots),
+            Action::MoreBlocks => game.hotbar.turn_page(),
+            Action::Fly => game.toggle_flight(),
+            Action::Nearer => game.look_nearer(),
+            Action::Further => game.look_further(),
+            Action::Export => saved = Some(game.export()?),
+            Action::Screenshot => {
+                let renderer = self.target.renderer();
+                saved =
+                    Some(files::save_picture(&game.photograph(renderer.gpu(), size, renderer.options().samples)?)?);
+            }
+            Action::Help => self.hud.shows_help ^= true,
+            Action::Statistics => self.hud.shows_statistics ^= true,
+            Action::Leave if self.has_mouse => self.hold_mouse(false),
+            Action::Leave => events.exit(),
+        }
+        if let Some(path) = saved {
+            shared::print(format_args!("Saved {}", path.display()))?;
+            self.hud.announce(format!("Saved {}", path.display()));
+        }
+        Ok(())
+    }
+
+    fn hold_mouse(&mut self, hold: bool) {
+        // Each platform has only some of the modes. With none, the mouse still turns the view.
+        let modes = if hold { [CursorGrabMode::Locked, CursorGrabMode::Confined] } else { [CursorGrabMode::None; 2] };
+        let grabbed = modes.into_iter().any(|mode| self.window.set_cursor_grab(mode).is_ok());
+        self.window.set_cursor_visible(!(hold && grabbed));
+        self.has_mouse = hold;
+    }
+
+    fn size(&self) -> UVec2 {
+        UVec2::from_array(self.window.inner_size().into())
+    }
+
+    fn draw(&mut self) -> Result<()> {
+        let size = self.size();
+        // Without a request for another frame, the program sleeps until the window shows again.
+        if self.hidden || size.min_element() == 0 {
+            return Ok(());
+        }
+        let elapsed = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed();
+        let seconds = elapsed.as_secs_f64().min(LONGEST_FRAME);
+        self.game.player.turn(self.keys.turning() * RADIANS_PER_SECOND * seconds);
+        self.game.advance(self.keys.intent(), seconds)?;
+        self.keys.end_frame();
+
+        self.hud.count_frame(elapsed);
+        let (atlases, layers) = self.hud.compose(&self.game, self.target.renderer(), size, self.has_mouse)?;
+        self.target.draw(&self.game.frame().with_sprites(atlases, &layers), size)?;
+        self.window.request_redraw();
+        Ok(())
+    }
+}

@@ -1,0 +1,147 @@
+//! The rules of the game, which know nothing of windows.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use ashvox::glam::{DVec3, IVec3, UVec2};
+use ashvox::image::RgbaImage;
+use ashvox::{BlockId, Bounds, CHUNK_SIDE, Frame, Gpu, Headless, Hit, Settings, World, chunk_of};
+
+use crate::body::Ground;
+use crate::files;
+use crate::hotbar::Hotbar;
+use crate::level::Level;
+use crate::matter::{Matter, Matters};
+use crate::player::{Gait, Intent, Player};
+use crate::shared::view::View;
+
+/// The default render distance of a streamed world on a software driver.
+pub const NEAR: u32 = 8;
+/// The same on a GPU.
+pub const FAR: u32 = 24;
+/// The render distances that the keys step through.
+const DISTANCES: [u32; 15] = [1, 2, 3, 4, 6, 8, 10, 12, 16, 20, 24, 32, 48, 64, 96];
+const REACH_ON_FOOT: f64 = 6.0;
+const REACH_IN_FLIGHT: f64 = 48.0;
+/// An export holds this many blocks around the edits, so that a hole comes with the ground that it is in.
+const EXPORT_MARGIN: u32 = 2;
+/// An edit that would stretch the edited area beyond this many blocks a side starts a new one.
+const LONGEST_EXPORT: i64 = 256;
+
+pub struct Game {
+    pub world: World,
+    pub player: Player,
+    pub hotbar: Hotbar,
+    pub settings: Settings,
+    matters: Matters,
+    edited: Bounds,
+}
+
+impl Game {
+    /// `distance` is for a world that streams, where the flags give none.
+    pub fn new(level: Level, view: &View, distance: u32) -> Result<Self> {
+        let mut view = view.clone();
+        view.distance = view.distance.or(level.streams().then_some(distance));
+        let (camera, standing) = level.first_view(&view);
+        camera.check()?;
+        Ok(Self {
+            player: Player::new(camera, if standing { Gait::Walking } else { Gait::Flying }),
+            hotbar: Hotbar::new(level.world.registry()),
+            settings: view.settings(),
+            matters: Matters::new(level.world.registry()),
+            edited: Bounds::EMPTY,
+            world: level.world,
+        })
+    }
+
+    pub fn advance(&mut self, intent: Intent, seconds: f64) -> Result<()> {
+        self.player.advance(Ground { world: &self.world, matters: &self.matters }, intent, seconds);
+        self.world.stream_around(self.player.camera().eye, self.settings.distance)?;
+        self.world.take_errors().iter().for_each(|error| eprintln!("warning: {error}"));
+        Ok(())
+    }
+
+    pub fn frame(&self) -> Frame<'_> {
+        Frame::new(&self.world, self.player.camera()).with_settings(self.settings)
+    }
+
+    pub fn is_under_water(&self) -> bool {
+        self.ground().is_fluid(self.player.camera().eye)
+    }
+
+    /// The corners of the block under the crosshair.
+    pub fn aimed_box(&self) -> Option<[DVec3; 2]> {
+        self.aim().and_then(|hit| self.ground().drawn_box(hit.block, hit.position))
+    }
+
+    pub fn break_block(&mut self) -> Result<()> {
+        self.aim().map_or(Ok(()), |hit| self.edit(hit.position, BlockId::AIR))
+    }
+
+    pub fn place_block(&mut self) -> Result<()> {
+        let Some((hit, block)) = self.aim().zip(self.hotbar.in_hand()) else { return Ok(()) };
+        // A plant gives way to the new block.
+        let replaces = self.matters.of(hit.block) == Matter::Passable;
+        let cell = if replaces { hit.position } else { hit.position.saturating_add(hit.face.normal()) };
+        if self.ground().would_trap(block, cell, self.player.feet) { Ok(()) } else { self.edit(cell, block) }
+    }
+
+    pub fn pick_block(&mut self) {
+        if let Some(hit) = self.aim() {
+            self.hotbar.pick(hit.block);
+        }
+    }
+
+    pub fn toggle_flight(&mut self) {
+        self.player.gait = if self.player.gait == Gait::Flying { Gait::Walking } else { Gait::Flying };
+    }
+
+    pub fn look_nearer(&mut self) {
+        let distance = &mut self.settings.distance;
+        *distance = DISTANCES.into_iter().rfind(|step| step < distance).unwrap_or(*distance);
+    }
+
+    pub fn look_further(&mut self) {
+        let distance = &mut self.settings.distance;
+        *distance = DISTANCES.into_iter().find(|step| step > distance).unwrap_or(*distance);
+    }
+
+    /// The view with everything in range loaded, and no overlay.
+    pub fn photograph(&mut self, gpu: &Gpu, size: UVec2, samples: u32) -> Result<RgbaImage> {
+        self.advance(Intent::default(), 0.0)?;
+        self.world.wait_until_ready();
+        Ok(Headless::with_samples(gpu, size, samples)?.render(&self.frame())?)
+    }
+
+    pub fn export(&mut self) -> Result<PathBuf> {
+        ensure!(!self.edited.is_empty(), "there is nothing to export: break or place a block first");
+        // The player may have walked away from the chunks between the edits.
+        if !self.edited.chunks().cells().all(|chunk| self.world.is_loaded(chunk)) {
+            let middle = self.edited.min.as_dvec3() + self.edited.size().as_dvec3() / 2.0;
+            let radius = chunk_of(middle.floor().as_ivec3()).chebyshev_distance(self.edited.chunks().min);
+            self.world.stream_around(middle, radius)?;
+            self.world.wait_until_ready();
+        }
+        files::save_schematic(&self.world, self.edited)
+    }
+
+    fn ground(&self) -> Ground<'_> {
+        Ground { world: &self.world, matters: &self.matters }
+    }
+
+    fn aim(&self) -> Option<Hit> {
+        let camera = self.player.camera();
+        let reach = if self.player.gait == Gait::Flying { REACH_IN_FLIGHT } else { REACH_ON_FOOT };
+        let drawn = f64::from(self.settings.distance.max(1)) * f64::from(CHUNK_SIDE);
+        let stops = |block| self.matters.of(block) != Matter::Fluid;
+        self.world.cast_ray(camera.eye, camera.direction, reach.min(drawn), stops)
+    }
+
+    fn edit(&mut self, cell: IVec3, block: BlockId) -> Result<()> {
+        self.world.set_block(cell, block)?;
+        let around = Bounds::around(cell, EXPORT_MARGIN);
+        let grown = self.edited.union(around);
+        self.edited = if grown.size().max_element() <= LONGEST_EXPORT { grown } else { around };
+        Ok(())
+    }
+}
