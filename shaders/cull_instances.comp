@@ -7,13 +7,16 @@ layout(local_size_x = WORKGROUP_SIZE) in;
 layout(binding = BINDING_INSTANCES) buffer Instances { Instance instances[]; };
 layout(binding = BINDING_VISIBLE) writeonly buffer Visible { uvec2 visible[]; };
 layout(binding = BINDING_CURSORS) buffer Cursors { uint cursors[]; };
+layout(binding = BINDING_LIGHT_POINTERS) buffer Pointers { LightPointers pointers[]; };
 
+layout(constant_id = OPTION_LIGHTING) const uint LIGHTING = LIGHTING_NONE;
+layout(constant_id = OPTION_BIOMES) const bool BIOMES = false;
 layout(constant_id = OPTION_DOTS) const bool DOTS = false;
 
 // The footprint of an instance, and whether it can face the eye.
 Footprint project_instance(uint shape, ivec3 cell, out bool faces) {
     uint run = GET(shape, SHAPE_RUN), slack = GET(shape, SHAPE_SLACK), axis = axis_of(run);
-    vec2 size = vec2(ivec2(GET(shape, SHAPE_WIDTH), GET(shape, SHAPE_HEIGHT)) + 1);
+    vec2 size = run == MESH_RUN ? vec2(1) : vec2(ivec2(GET(shape, SHAPE_WIDTH), GET(shape, SHAPE_HEIGHT)) + 1);
     vec3 corner = vec3(cell) - view.eye.xyz;
     if (slack != 0) {
         vec3 least = corner - float(slack - 1), greatest = corner + from_face(vec3(size, 1), axis) + float(slack - 1);
@@ -33,7 +36,7 @@ bool passes(uint index, uint shape, ivec3 cell, bool run_was_seen, out bool is_d
     bool faces;
     Footprint footprint = project_instance(shape, cell, faces);
     vec2 span = last_pixel(footprint) - first_pixel(footprint);
-    is_dot = DOTS && GET(shape, SHAPE_RUN) != MESH_RUN && !footprint.too_near && max(span.x, span.y) < float(DOT_SIZE);
+    is_dot = DOTS && GET(shape, SHAPE_NEVER_A_DOT) == 0 && !footprint.too_near && max(span.x, span.y) < float(DOT_SIZE);
     if (PHASE == PHASE_ALL) return true;
 
     bool in_picture = all(lessThanEqual(vec4(footprint.least, 0, 0), vec4(view.size, footprint.greatest)));
@@ -48,9 +51,10 @@ bool passes(uint index, uint shape, ivec3 cell, bool run_was_seen, out bool is_d
     return seen && has_a_sample && !(was_seen && run_was_seen);
 }
 
-void append(Instance instance, ivec3 cell, bool is_dot) {
+void append(uint index, Instance instance, ivec3 cell, bool is_dot) {
     uint extent = PUT(GET(instance.shape, SHAPE_SIZE), VISIBLE_SIZE) | PUT(GET(instance.part, PART_FACE), VISIBLE_FACE);
     uint cursor = atomicAdd(cursors[2 * GET(instance.part, PART_BATCH) + uint(is_dot)], is_dot ? -1 : 1);
+    if (LIGHTING == LIGHTING_SMOOTH || BIOMES) pointers[cursor - uint(is_dot)].visible = pointers[index].resident;
     visible[cursor - uint(is_dot)] = uvec2(PUT(cell.x, VISIBLE_X) | PUT(cell.y, VISIBLE_Y), PUT(cell.z, VISIBLE_Z) | extent);
 }
 
@@ -65,7 +69,7 @@ void main() {
             Instance instance = instances[index];
             ivec3 cell = origin + ivec3(GET(instance.shape, SHAPE_X), GET(instance.shape, SHAPE_Y), GET(instance.shape, SHAPE_Z));
             bool is_dot;
-            if (passes(index, instance.shape, cell, GET(item.x, WORK_SEEN) != 0, is_dot)) append(instance, cell, is_dot);
+            if (passes(index, instance.shape, cell, GET(item.x, WORK_SEEN) != 0, is_dot)) append(index, instance, cell, is_dot);
         }
     }
 }

@@ -1,6 +1,7 @@
 #version 450
 // A face of a few pixels as one point that covers them: a quarter of the vertices, and half the primitives.
 
+#define DOT
 #include "face_record.glsl"
 #include "footprint.glsl"
 

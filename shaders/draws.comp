@@ -4,7 +4,10 @@
 #include "cull.glsl"
 
 layout(local_size_x = WORKGROUP_SIZE) in;
-layout(push_constant) uniform Dispatch { uint range_count; };
+layout(push_constant) uniform Dispatch {
+    uint range_count;
+    uint first_translucent;
+};
 layout(binding = BINDING_CURSORS) buffer Cursors { uvec2 cursors[]; };
 layout(binding = BINDING_RANGES) buffer Ranges { BatchRange ranges[]; };
 layout(binding = BINDING_COMMANDS) writeonly buffer Commands { DrawCommand commands[]; };
@@ -40,6 +43,9 @@ void main() {
         ranges[index].back = range.end;
         return;
     }
+
+    // Translucent surfaces hide nothing, so both phases' are drawn together at the end.
+    if (PHASE == PHASE_SEEN && index >= first_translucent) return;
 
     uvec2 cursor = cursors[range.batch];
     BatchRange dots = range;

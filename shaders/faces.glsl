@@ -9,6 +9,9 @@
 layout(location = 0) flat in vec4 edges;
 layout(location = 1) flat in vec4 mapping;
 layout(location = 2) flat in uvec4 paint_and_plane;
+#ifndef DOT
+layout(location = 3) flat in uvec4 lighting;
+#endif
 
 #ifdef DOT
 layout(depth_less) out float gl_FragDepth;
@@ -42,31 +45,49 @@ bool meets(vec2 point, uint axis, out vec3 hit, out float at_plane) {
     return all(notEqual(before.xy, before.zw));
 }
 
+vec2 sample_position(int number) {
+    return floor(gl_FragCoord.xy) + 0.5 + (SAMPLES > 1 ? SAMPLE_OFFSETS[max(SAMPLES - 2, 0) + number] / 16.0 : vec2(0));
+}
+
 void main() {
     uint axis = axis_of(GET(paint_and_plane.y, TILE_FACE));
-    vec3 hit, unused;
-    float ahead, unused_ahead;
+    vec3 hit;
+    float ahead;
+#ifdef TRANSLUCENT
+    bool covered = meets(sample_position(gl_SampleID), axis, hit, ahead);
+#else
     bool covered = meets(gl_FragCoord.xy, axis, hit, ahead);
+#endif
 #ifdef MULTISAMPLED
     int mask = 0;
     for (int number = 0; number < SAMPLES; number++) {
-        mask |= int(meets(gl_FragCoord.xy + SAMPLE_OFFSETS[SAMPLES - 2 + number] / 16.0, axis, unused, unused_ahead)) << number;
+        vec3 sample_hit;
+        float sample_ahead;
+        mask |= int(meets(sample_position(number), axis, sample_hit, sample_ahead)) << number;
     }
     gl_SampleMask[0] = mask;
     covered = true;
 #endif
+    float depth = ORTHOGRAPHIC ? 1.0 - view.depth_scale * ahead : view.depth_scale / ahead;
 
-#ifdef DOT
-    gl_FragDepth = min(ORTHOGRAPHIC ? 1.0 - view.depth_scale * ahead : view.depth_scale / ahead, gl_FragCoord.z);
-#endif
-
-    vec2 uv = mapping.xy + mapping.zw * clamp(hit.xy - edges.xy, vec2(INSET), edges.zw - edges.xy - INSET);
-    vec2 uv_right = mapping.zw * dFdx(hit.xy), uv_down = mapping.zw * dFdy(hit.xy);
+    vec2 point = clamp(hit.xy - edges.xy, vec2(INSET), edges.zw - edges.xy - INSET);
+    vec2 uv = mapping.xy + mapping.zw * point, uv_right = mapping.zw * dFdx(hit.xy), uv_down = mapping.zw * dFdy(hit.xy);
     if (GET(paint_and_plane.y, TILE_TRANSPOSED) != 0) {
         uv = uv.yx;
         uv_right = uv_right.yx;
         uv_down = uv_down.yx;
     }
     if (!covered) discard;
-    shade(paint_and_plane.xyz, sample_tile(paint_and_plane.xyz, uv, uv_right, uv_down), from_face(hit, axis));
+
+    vec3 light = vec3(1);
+#ifdef DOT
+    gl_FragDepth = min(depth, gl_FragCoord.z);
+#else
+    if (SMOOTH) {
+        ivec2 last = ivec2(GET(lighting.y, VISIBLE_WIDTH), GET(lighting.y, VISIBLE_HEIGHT));
+        vec3 daylight = unpackUnorm4x8(lighting.y).xyw;
+        light = light_at(lighting.x, last, point + uintBitsToFloat(lighting.zw), daylight * daylight);
+    }
+#endif
+    shade(sample_tile(paint_and_plane.xy, uv, uv_right, uv_down), paint_and_plane.z, light, from_face(hit, axis), depth);
 }

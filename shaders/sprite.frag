@@ -1,6 +1,8 @@
 #version 450
 // The built-in material.
 
+#extension GL_EXT_samplerless_texture_functions : require
+#include "lists.glsl"
 #include "sprite.glsl"
 
 void main() {

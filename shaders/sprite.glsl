@@ -1,6 +1,4 @@
-// What a sprite material starts from. It includes nothing, so that any compiler can be given it.
-
-#extension GL_EXT_samplerless_texture_functions : require
+// What a sprite material starts from. It follows `lists.glsl` and includes nothing, so any compiler can take it.
 
 // From (0, 0) at the sprite's top left to (1, 1) at its bottom right.
 layout(location = 0) in vec2 sprite_uv;
@@ -18,6 +16,7 @@ layout(location = 0) out vec4 sprite_colour_;
 
 layout(constant_id = 0) const uint SPRITE_ATLASES_ = 1;
 layout(constant_id = 1) const bool SPRITE_SMOOTH_ = false;
+layout(constant_id = 2) const bool SPRITE_AMONG_BLOCKS_ = false;
 layout(binding = 0) uniform texture2D sprite_atlases_[SPRITE_ATLASES_];
 
 // A texel of the sprite's UV rectangle, in linear light and multiplied by its alpha. Past the rectangle's edge it is
@@ -55,4 +54,10 @@ vec4 sprite_sample(vec2 uv) {
 // blend modes share one pipeline.
 void sprite_output(vec4 colour) {
     sprite_colour_ = vec4(colour.rgb, sprite_state_.y != 0 ? 0.0 : colour.a);
+    if (SPRITE_AMONG_BLOCKS_ && list_samples_ != 0) {
+        // The picture already has the translucent blocks. Those in front dim the sprite, and what it would cover of
+        // them is put back.
+        vec4 front = list_blend_(findLSB(gl_SampleMaskIn[0]), gl_FragCoord.z);
+        sprite_colour_.rgb = sprite_colour_.rgb * (1.0 - front.a) + front.rgb * sprite_colour_.a;
+    }
 }

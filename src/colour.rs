@@ -18,6 +18,11 @@ pub fn to_srgb(light: f32) -> u8 {
     (value * 255.0).round() as u8
 }
 
+/// The square root of the linear light, which shaders undo with one multiplication.
+pub fn to_root(byte: u8) -> u8 {
+    (to_linear(byte).sqrt() * 255.0).round() as u8
+}
+
 /// Linear light, multiplied by alpha.
 pub fn premultiply([r, g, b, a]: [u8; 4]) -> glam::Vec4 {
     glam::Vec4::new(to_linear(r), to_linear(g), to_linear(b), 1.0) * (f32::from(a) / 255.0)

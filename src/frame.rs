@@ -52,6 +52,7 @@ impl<'a> Frame<'a> {
     /// Refuses the caller's mistakes before anything is recorded, so that they cost a renderer nothing.
     pub(crate) fn check(&self) -> Result<()> {
         self.camera.check()?;
+        self.settings.check()?;
         self.sprites.as_ref().map_or(Ok(()), Sprites::check)
     }
 }

@@ -1,8 +1,10 @@
 //! A Vulkan voxel block renderer.
 
+mod air;
 pub mod atlas;
 pub mod builtin;
 mod colour;
+mod daylight;
 mod error;
 mod extract;
 mod frame;
@@ -10,6 +12,7 @@ mod geom;
 #[cfg(feature = "import")]
 pub mod import;
 mod layout;
+mod light;
 mod model;
 mod registry;
 mod scene;
@@ -23,7 +26,9 @@ pub use error::{BoxError, Error, Result};
 pub use frame::Frame;
 pub use geom::{Bounds, CHUNK_SIDE, Camera, Face, Projection, chunk_of};
 pub use model::{Model, Surface, Vertex};
-pub use registry::{Block, BlockId, ModelId, Registry, RegistryBuilder, TextureId};
+pub use registry::{
+    Biome, BiomeId, BiomeTint, Block, BlockId, Fluid, FluidId, ModelId, Registry, RegistryBuilder, TextureId,
+};
 pub use scene::Forecast;
 pub use settings::{Background, Filter, Fog, Lighting, Settings};
 pub use sizing::{BufferSize, InstanceLayout, Limit, Limits};

@@ -1,5 +1,7 @@
 //! How blocks are drawn.
 
+use crate::error::{Result, ensure};
+
 /// How surfaces are lit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Lighting {
@@ -7,7 +9,7 @@ pub enum Lighting {
     None,
     /// A shade for each direction, in linear light: 1.0 up, 0.8 north and south, 0.6 east and west, 0.5 down.
     Flat,
-    /// The best lighting that the library has, which today equals [`Self::Flat`].
+    /// That shade, with ambient occlusion, sky light by the time of day, and coloured light from blocks.
     #[default]
     Smooth,
 }
@@ -15,7 +17,7 @@ pub enum Lighting {
 /// Whether distant blocks fade into the background.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Fog {
-    /// Only where the render distance or the memory budget cuts the world off.
+    /// Where the render distance or the memory budget cuts the world off, and inside a fluid.
     #[default]
     Auto,
     /// Always.
@@ -27,7 +29,7 @@ pub enum Fog {
 /// What lies behind the blocks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Background {
-    /// A daytime sky.
+    /// The sky at the time of day.
     #[default]
     Sky,
     /// An sRGB colour with alpha.
@@ -51,8 +53,15 @@ pub struct Settings {
     /// The chunk render distance (CRD): how many chunks are drawn on each side of the camera's own.
     /// The default, and the most that counts, is 2,047.
     pub distance: u32,
-    /// How surfaces are lit.
+    /// How surfaces are lit. A change to or from [`Lighting::Smooth`] extracts every chunk anew.
     pub lighting: Lighting,
+    /// The hour, which moves the sun and colours the sky, the fog and sky light. The default is 10.
+    pub time_of_day: f32,
+    /// The seconds that animated textures have run for.
+    pub time: f64,
+    /// The linear light, from 0 to 1, that smooth lighting gives even the darkest place. The default, 0.02, leaves
+    /// caves dark; about 0.2 keeps the rooms of a build readable. A change extracts every chunk anew.
+    pub min_light: f32,
     /// Whether distant blocks fade.
     pub fog: Fog,
     /// What lies behind the blocks.
@@ -66,6 +75,29 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         let (lighting, fog, background, filter) = Default::default();
-        Self { distance: crate::layout::MAX_DISTANCE, lighting, fog, background, filter, culling: true }
+        Self {
+            distance: crate::layout::MAX_DISTANCE,
+            lighting,
+            time_of_day: 10.0,
+            time: 0.0,
+            min_light: 0.02,
+            fog,
+            background,
+            filter,
+            culling: true,
+        }
+    }
+}
+
+impl Settings {
+    pub(crate) fn check(&self) -> Result<()> {
+        ensure!(self.time_of_day.is_finite() && self.time.is_finite(), Invalid, "the time must be finite");
+        ensure!(
+            (0.0..=1.0).contains(&self.min_light),
+            Invalid,
+            "min_light must be from 0 to 1, not {}",
+            self.min_light
+        );
+        Ok(())
     }
 }

@@ -6,8 +6,12 @@
 use std::fmt;
 use std::ops::Range;
 
+use glam::UVec2;
+
 use crate::error::{Error, Result, ensure};
-use crate::layout::{BatchRange, ChunkEntry, DrawCommand, GROUP_SIZE, Instance, RUNS, WORK_FIRST, WorkHead};
+use crate::layout::{
+    BatchRange, ChunkEntry, DrawCommand, GROUP_SIZE, Instance, LightPointers, POINTER_CELL, RUNS, WORK_FIRST, WorkHead,
+};
 
 /// The largest alignment that a device may ask of a storage buffer's offset.
 const ALIGNMENT: u64 = 256;
@@ -145,10 +149,11 @@ impl InstanceLayout {
         let (chunks, chunk_bytes, buffer_bytes) = sizes().ok_or_else(too_large)?;
         let allocated_bytes = match self {
             Self::Matrix => buffer_bytes,
-            Self::Packed => {
-                PageSize { capacity: Load { instances: buffer_bytes / bytes::<Instance>(), chunks }, batches: 1 }
-                    .bytes()
+            Self::Packed => PageSize {
+                capacity: Load { instances: buffer_bytes / bytes::<Instance>(), chunks, cells: 0 },
+                batches: 1,
             }
+            .bytes(),
         };
         Ok(BufferSize { chunks, chunk_bytes, buffer_bytes, allocated_bytes })
     }
@@ -170,29 +175,46 @@ impl InstanceLayout {
     }
 }
 
-/// An amount of the two things that a page runs out of.
+/// An amount of the things that a page runs out of.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Load {
     pub instances: u64,
     pub chunks: u64,
+    /// Light cells. A page with none has no light pointers either.
+    pub cells: u64,
 }
 
 impl Load {
-    pub fn of_chunk(instances: usize) -> Self {
-        Self { instances: instances as u64, chunks: u64::from(instances > 0) }
+    fn zip(self, other: Self, combine: impl Fn(u64, u64) -> u64) -> Self {
+        Self {
+            instances: combine(self.instances, other.instances),
+            chunks: combine(self.chunks, other.chunks),
+            cells: combine(self.cells, other.cells),
+        }
     }
 
     pub fn plus(self, other: Self) -> Self {
-        Self { instances: self.instances + other.instances, chunks: self.chunks + other.chunks }
+        self.zip(other, |a, b| a + b)
+    }
+
+    pub fn minus(self, other: Self) -> Self {
+        self.zip(other, |a, b| a - b)
     }
 
     pub fn max(self, other: Self) -> Self {
-        Self { instances: self.instances.max(other.instances), chunks: self.chunks.max(other.chunks) }
+        self.zip(other, u64::max)
     }
 
     pub fn scaled(self, numerator: u64, denominator: u64) -> Self {
-        let scale = |amount: u64| (u128::from(amount) * u128::from(numerator) / u128::from(denominator)) as u64;
-        Self { instances: scale(self.instances), chunks: scale(self.chunks) }
+        self.zip(self, |amount, _| (u128::from(amount) * u128::from(numerator) / u128::from(denominator)) as u64)
+    }
+
+    /// What is copied to the device for it.
+    pub fn upload_bytes(self) -> u64 {
+        let pointers = if self.cells > 0 { bytes::<LightPointers>() } else { 0 };
+        self.instances * (bytes::<Instance>() + pointers)
+            + self.chunks * bytes::<ChunkEntry>()
+            + self.cells * bytes::<[u32; 4]>()
     }
 }
 
@@ -201,6 +223,8 @@ impl Load {
 pub(crate) enum Section {
     Chunks,
     Instances,
+    Pointers,
+    Cells,
     Work,
     Visible,
     Cursors,
@@ -225,18 +249,22 @@ impl PageSize {
             page.bytes() <= limits.largest_buffer(room).0
                 && page.lengths().iter().all(|&length| length <= limits.max_storage_buffer_range)
                 && page.capacity.instances <= WORK_FIRST.limit().into()
+                && page.capacity.cells < POINTER_CELL.limit().into()
         };
         greatest(STEPS, fits).map(at)
     }
 
-    fn lengths(self) -> [u64; 7] {
-        let Load { instances, chunks } = self.capacity;
+    fn lengths(self) -> [u64; 9] {
+        let Load { instances, chunks, cells } = self.capacity;
         let ranges = self.batches.min(instances);
         // Each run may end in a group that is not full.
         let work_items = instances / u64::from(GROUP_SIZE) + chunks * u64::from(RUNS);
         [
             chunks * bytes::<ChunkEntry>(),
             instances * bytes::<Instance>(),
+            // A descriptor cannot be empty.
+            if cells > 0 { instances } else { 1 } * bytes::<LightPointers>(),
+            cells.max(1) * bytes::<[u32; 4]>(),
             WORK_HEADS * bytes::<WorkHead>() + work_items * bytes::<[u32; 2]>(),
             instances * bytes::<[u32; 2]>(),
             self.batches * bytes::<[u32; 2]>(),
@@ -253,6 +281,36 @@ impl PageSize {
 
     pub fn bytes(self) -> u64 {
         self.section(Section::Commands).end.next_multiple_of(ALIGNMENT)
+    }
+}
+
+/// The buffers of the translucency lists.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct ListsSize {
+    pub head_bytes: u64,
+    pub node_bytes: u64,
+    /// The fewest bands of rows whose heads fit.
+    pub least_bands: u32,
+}
+
+impl ListsSize {
+    pub const HEADER_BYTES: u64 = 5 * bytes::<u32>();
+    const NODE_BYTES: u64 = bytes::<[u32; 4]>();
+    /// For a world with nothing translucent, whose descriptors still need buffers.
+    pub const UNUSED: Self = Self { head_bytes: 32, node_bytes: Self::NODE_BYTES, least_bands: 1 };
+
+    /// Room for about one surface on each sample, within a small share of the budget.
+    pub fn new(picture: UVec2, samples: u32, limits: Limits, budget: u64) -> Self {
+        let most = limits.largest_buffer(budget / 16).0.min(limits.max_storage_buffer_range).min(64 << 20);
+        let row = u64::from(picture.x) * u64::from(samples);
+        let nodes = (row * u64::from(picture.y)).max(1 << 16).min(most / Self::NODE_BYTES).max(2);
+        let rows = (nodes / row).clamp(1, picture.y.into());
+        let head_bytes = Self::HEADER_BYTES + rows * row * bytes::<u32>();
+        Self { head_bytes, node_bytes: nodes * Self::NODE_BYTES, least_bands: picture.y.div_ceil(rows as u32) }
+    }
+
+    pub fn nodes(self) -> u32 {
+        (self.node_bytes / Self::NODE_BYTES) as u32
     }
 }
 
@@ -282,8 +340,9 @@ mod tests {
             let (max_memory_allocation_size, max_buffer_size, range, room) = (limit(), limit(), limit(), limit());
             let limits =
                 Limits { max_memory_allocation_size, max_buffer_size, max_storage_buffer_range: range, ..Limits::NONE };
-            let wanted = Load { instances: 1 << 24, chunks: 1 << 16 };
-            let page = PageSize::choose(wanted, Load::of_chunk(100), 50, limits, room).unwrap();
+            let wanted = Load { instances: 1 << 24, chunks: 1 << 16, cells: 0 };
+            let page =
+                PageSize::choose(wanted, Load { instances: 100, chunks: 1, cells: 0 }, 50, limits, room).unwrap();
             let most = max_memory_allocation_size.min(max_buffer_size).min(room);
             let instances = page.section(Section::Instances);
             assert!(page.bytes() <= most && instances.end - instances.start <= range);
@@ -322,6 +381,9 @@ mod tests {
 
     #[test]
     fn no_page_is_chosen_where_the_need_does_not_fit() {
-        assert_eq!(PageSize::choose(Load::default(), Load::of_chunk(1000), 1, Limits::NONE, 16_000), None);
+        assert_eq!(
+            PageSize::choose(Load::default(), Load { instances: 1000, chunks: 1, cells: 0 }, 1, Limits::NONE, 16_000),
+            None
+        );
     }
 }

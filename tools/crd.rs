@@ -145,7 +145,9 @@ fn forecast(args: &Args, file: &Path, distance: u32, limits: Limits, budget: u64
     let mut imported = args.input.open(file, None)?;
     let eye = args.eye.unwrap_or(imported.bounds.min.as_dvec3() + imported.bounds.size().as_dvec3() / 2.0);
     load_around(&mut imported.world, eye, distance, file, &args.input)?;
-    Ok(Forecast::new(&imported.world, eye, distance, limits, budget))
+    let mut settings = Settings::default();
+    settings.distance = distance;
+    Ok(Forecast::new(&imported.world, eye, &settings, limits, budget))
 }
 
 fn table(side: u64) -> Result<()> {

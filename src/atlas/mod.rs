@@ -24,9 +24,11 @@ mod packer;
 mod page;
 mod set;
 mod stitch;
+mod texture;
 
 pub use handle::{AtlasId, AtlasOptions, ImageId, Placement, Usage};
 pub(crate) use mips::Opacity;
 pub(crate) use page::Page;
 pub use set::Atlases;
 pub(crate) use stitch::{MAX_PAGE_SIDE, Stitched, Tile};
+pub(crate) use texture::{Moment, Texture};

@@ -9,6 +9,7 @@ use glam::UVec2;
 use image::RgbaImage;
 use rayon::prelude::*;
 
+use super::Texture;
 use super::mips::{self, Opacity};
 use super::packer::{Packer, doubled};
 use crate::error::{Result, ensure};
@@ -29,6 +30,13 @@ pub struct Tile {
     pub opacity: Opacity,
 }
 
+impl Tile {
+    /// The mip levels of an image that is to fill the tile.
+    pub fn levels(&self, image: &RgbaImage) -> Vec<RgbaImage> {
+        mips::chain(image, self.opacity)
+    }
+}
+
 /// Pages of one size, to be the layers of one image.
 pub struct Stitched {
     pub size: UVec2,
@@ -40,9 +48,8 @@ pub struct Stitched {
 }
 
 impl Stitched {
-    pub fn new(textures: &[RgbaImage], max_side: u32) -> Result<Self> {
-        let slots: Vec<_> =
-            textures.iter().map(|image| UVec2::from(image.dimensions()).map(u32::next_power_of_two)).collect();
+    pub fn new(textures: &[Texture], max_side: u32) -> Result<Self> {
+        let slots: Vec<_> = textures.iter().map(|texture| texture.size().map(u32::next_power_of_two)).collect();
         let mut size = slots.iter().copied().fold(UVec2::ONE, UVec2::max);
         ensure!(size.max_element() <= max_side, Limit, "a texture is larger than the atlas, {max_side} pixels a side");
         let texels = |size: UVec2| size.as_u64vec2().element_product();
@@ -62,8 +69,8 @@ impl Stitched {
         let fits = pages <= MAX_PAGES && pages as u64 * texels(size) <= MAX_TEXELS;
         ensure!(fits, Limit, "the block textures need {pages} atlas pages of {max_side} pixels, which is too many");
 
-        let tile = |(image, (page, corner)): (&RgbaImage, (u32, UVec2))| {
-            let (size, opacity) = (image.dimensions().into(), Opacity::of_image(image));
+        let tile = |(texture, (page, corner)): (&Texture, (u32, UVec2))| {
+            let (size, opacity) = (texture.size(), texture.opacity());
             Tile { page, corner, size, last_level: mips::last_level(size, opacity), opacity }
         };
         let tiles: Vec<_> = textures.iter().zip(places).map(tile).collect();
@@ -74,9 +81,9 @@ impl Stitched {
         Ok(stitched)
     }
 
-    fn paint(&mut self, textures: &[RgbaImage]) {
+    fn paint(&mut self, textures: &[Texture]) {
         let chains: Vec<_> =
-            textures.par_iter().zip(&self.tiles).map(|(image, tile)| mips::chain(image, tile.opacity)).collect();
+            textures.par_iter().zip(&self.tiles).map(|(texture, tile)| tile.levels(&texture.frames[0])).collect();
         for (chain, tile) in chains.iter().zip(&self.tiles) {
             for (level, (image, texels)) in chain.iter().zip(&mut self.levels).enumerate() {
                 let (size, corner) =
@@ -118,8 +125,9 @@ mod tests {
         for seed in 0..20 {
             let mut random = fastrand::Rng::with_seed(seed);
             let mut side = || random.choice([1, 3, 16, 16, 16, 20, 32, 48, 128]).unwrap();
-            let textures: Vec<_> =
-                (0..200).map(|id| RgbaImage::from_pixel(side(), side(), Rgba([id, 9, 9, 255]))).collect();
+            let textures: Vec<_> = (0..200)
+                .map(|id| Texture::still(RgbaImage::from_pixel(side(), side(), Rgba([id, 9, 9, 255]))))
+                .collect();
             let atlas = Stitched::new(&textures, if seed % 2 == 0 { 256 } else { 4096 }).unwrap();
             assert_eq!(atlas.pages > 1, seed % 2 == 0);
             for (id, tile) in (0..).zip(&atlas.tiles) {
@@ -137,6 +145,6 @@ mod tests {
 
     #[test]
     fn a_texture_past_the_page_is_refused() {
-        assert!(Stitched::new(&[RgbaImage::new(65, 1)], 64).is_err());
+        assert!(Stitched::new(&[Texture::still(RgbaImage::new(65, 1))], 64).is_err());
     }
 }

@@ -23,6 +23,10 @@ mod shape;
 mod state;
 #[cfg(test)]
 mod tests;
+mod traits;
+
+#[cfg_attr(not(feature = "import"), allow(unused_imports))]
+pub(crate) use traits::{Liquid, animate, biome_tint};
 
 use image::RgbaImage;
 
@@ -45,12 +49,10 @@ const NAMES: &str = "
     ashvox:reeds ashvox:lily_pad ashvox:cactus ashvox:oak_fence ashvox:stone_brick_slab ashvox:spruce_slab
     ashvox:spruce_stairs[facing=north] ashvox:spruce_stairs[facing=east] ashvox:spruce_stairs[facing=south]
     ashvox:spruce_stairs[facing=west] ashvox:oak_fence[east=true,west=true] ashvox:oak_fence[north=true,south=true]
-    ashvox:grass_block[snowy=true] ashvox:water[level=1]
+    ashvox:grass_block[snowy=true] ashvox:water[level=0]
 ";
 
 /// The states of the project's own blocks that make a landscape and a hut, those to build with first.
-///
-/// `ashvox:water` fills its cell, and `ashvox:water[level=1]`, 14/16 high, is for the surface.
 pub fn names() -> impl Iterator<Item = &'static str> {
     NAMES.split_whitespace()
 }
@@ -68,6 +70,13 @@ pub fn is_own(state: &str) -> bool {
 /// # Errors
 /// Only if the builder's [atlas side](RegistryBuilder::set_atlas_side) is below 16.
 pub fn block(builder: &mut RegistryBuilder, state: &str) -> Result<Block> {
+    let shape = assemble(builder, state, None)?;
+    animate(builder, state, shape, |_, _| Ok(None))
+}
+
+/// The built-in shape alone, for [`animate`] to finish.
+#[cfg_attr(not(feature = "import"), allow(dead_code))]
+pub(crate) fn shape(builder: &mut RegistryBuilder, state: &str) -> Result<Block> {
     assemble(builder, state, None)
 }
 
@@ -85,14 +94,14 @@ pub(crate) fn shape_for_empty_model(
 ) -> Result<Block> {
     /// Whether the particle texture is the block's own. A bed's, for one, is planks.
     static DRAWN_BY_CODE: Rules<bool> = Rules::new(&[
-        ("water lava bubble_column sign shulker_box decorated_pot golem_statue", true),
+        ("sign shulker_box decorated_pot golem_statue", true),
         ("chest bed banner head skull conduit end_portal end_gateway", false),
     ]);
     let parsed = State::parse(state);
     let is_foreign = !matches!(parsed.namespace, "" | "minecraft");
     match (DRAWN_BY_CODE.by_ending(parsed.name), particle) {
         (Some(true), Some(_)) => Ok(assemble(builder, state, particle)?.tint(tint(state))),
-        (Some(_), _) => block(builder, state),
+        (Some(_), _) => shape(builder, state),
         (None, Some(_)) if is_foreign => assemble(builder, state, particle),
         (None, _) => Ok(Block::invisible()),
     }
@@ -105,16 +114,9 @@ pub(crate) fn textured(builder: &mut RegistryBuilder, state: &str, texture: Text
 }
 
 /// A stand-in for one of the game's textures, such as `oak_planks` or `oak_log_top`.
-#[cfg_attr(not(feature = "import"), allow(dead_code))]
 pub(crate) fn texture(name: &str) -> RgbaImage {
     static ENDS: Rules<Face> = Rules::new(&[("top end", Face::Up), ("bottom", Face::Down)]);
     materials::paint_or_plain(State::parse(name)).on(ENDS.by_ending(name).unwrap_or(Face::North)).image()
-}
-
-/// Whether a block shares its cell with water.
-pub(crate) fn holds_water(state: &str) -> bool {
-    let state = State::parse(state);
-    state.flag("waterlogged") || matches!(state.name, "kelp" | "kelp_plant" | "seagrass" | "tall_seagrass")
 }
 
 /// The colour for the faces of a pack's model that have a tint index.
@@ -124,13 +126,10 @@ pub(crate) fn tint(state: &str) -> [u8; 3] {
 
 /// The [family](Block::family) within which a block's see-through faces are left out.
 pub(crate) fn family(state: &str) -> Option<String> {
-    /// `None` where each name is a family of its own.
-    static FAMILIES: Rules<Option<&str>> = Rules::new(&[
-        ("water bubble_column", Some("water")),
-        ("lava glass pane bars ice grate slime_block honey_block nether_portal", None),
-    ]);
+    /// Each such name is a family of its own.
+    static FAMILIES: Rules<()> = Rules::new(&[("glass pane bars ice grate slime_block honey_block nether_portal", ())]);
     let name = State::parse(state).name;
-    FAMILIES.by_ending(name).map(|shared| shared.unwrap_or(name).to_owned())
+    FAMILIES.by_ending(name).map(|()| name.to_owned())
 }
 
 /// Registers a state's pieces, with their own paint unless a texture is given.
@@ -144,10 +143,6 @@ fn assemble(builder: &mut RegistryBuilder, state: &str, texture: Option<TextureI
             Some(texture) => Block::new(model, [texture]),
             None => Block::new(model, textures(builder, piece)?),
         });
-    }
-    // Without water of its own, a plant would stand in a hole in the sea.
-    if holds_water(state) && pieces.first().is_some_and(Piece::is_flat) {
-        block = block.with(assemble(builder, "water", None)?);
     }
     Ok(family(state).into_iter().fold(block, Block::family))
 }

@@ -41,7 +41,6 @@ fn terrain_and_unknown_blocks_take_the_path_for_cubes() {
 fn properties_place_the_shape() {
     for (state, expected) in [
         ("oak_slab[type=top]", [[0, 8, 0], [16, 16, 16]]),
-        ("ashvox:water[level=1]", [[0, 0, 0], [16, 14, 16]]),
         ("snow[layers=3]", [[0, 0, 0], [16, 6, 16]]),
         ("oak_door[facing=east,open=false]", [[0, 0, 0], [3, 16, 16]]),
         ("oak_door[facing=east,hinge=right,open=true]", [[0, 0, 13], [16, 16, 16]]),
@@ -69,7 +68,7 @@ fn only_what_the_game_draws_with_code_fills_an_empty_model() {
         })
         .is_some()
     };
-    assert!(["minecraft:red_bed", "water", "oak_wall_sign", "mod:engine"].into_iter().all(is_drawn));
+    assert!(["minecraft:red_bed", "oak_wall_sign", "mod:engine"].into_iter().all(is_drawn));
     assert!(!["minecraft:barrier", "light[level=3]", "pitcher_crop[half=upper]"].into_iter().any(is_drawn));
 }
 
@@ -77,7 +76,6 @@ fn only_what_the_game_draws_with_code_fills_an_empty_model() {
 fn tints_and_families_follow_the_name() {
     assert_eq!(tint("minecraft:cherry_leaves"), [255; 3]);
     assert!(tint("redstone_wire[power=15]")[0] > tint("redstone_wire[power=1]")[0]);
-    assert_eq!(family("minecraft:bubble_column"), family("ashvox:water[level=1]"));
     assert_ne!(family("red_stained_glass"), family("glass"));
     assert_eq!(family("stone"), None);
 }
@@ -97,9 +95,30 @@ fn a_texture_name_picks_its_face() {
 }
 
 #[test]
-fn kelp_joins_the_water_around_it() {
-    let registry = registry(["water", "kelp"]);
-    let [water, kelp] =
-        ["water", "kelp"].map(|name| registry.looks().look(registry.id(name).unwrap(), Default::default));
-    assert_eq!((water.family, water.filled), (kelp.family, kelp.filled));
+fn wet_states_share_one_water_at_their_level() {
+    let names = ["water", "kelp", "oak_slab[waterlogged=true]", "water[level=3]", "water[level=8]", "lava", "oak_slab"];
+    let registry = registry(names);
+    let level = |name| {
+        registry.looks().blocks[registry.id(name).unwrap().index()].fluid.map(|level| (level.fluid, level.height))
+    };
+    assert_eq!(
+        names.map(level),
+        [Some((0, 14)), Some((0, 14)), Some((0, 14)), Some((0, 8)), Some((0, 14)), Some((1, 14)), None]
+    );
+}
+
+#[test]
+fn lamps_shine_only_while_they_are_lit() {
+    let names = [
+        "wall_torch",
+        "redstone_lamp[lit=true]",
+        "redstone_lamp[lit=false]",
+        "campfire[lit=false]",
+        "light[level=4]",
+        "fire_coral",
+        "torchflower",
+    ];
+    let registry = registry(names);
+    let level = |name| registry.looks().blocks[registry.id(name).unwrap().index()].glow.map_or(0, |glow| glow.level);
+    assert_eq!(names.map(level), [14, 15, 0, 0, 4, 0, 0]);
 }

@@ -3,10 +3,8 @@
 use super::{Surroundings, uniform_class};
 use crate::geom::Face;
 use crate::registry::{Class, Looks};
-use crate::world::Chunk;
+use crate::world::{Chunk, Rows, pack_row};
 
-/// Row `16 y + z` has a bit for each x.
-pub type Rows = [u16; 256];
 /// A neighbour's nearest layer: a row for each step along the face's second tangent, a bit for each along its first.
 type Border = [u16; 16];
 
@@ -20,14 +18,12 @@ pub struct Masks {
 
 impl Masks {
     pub fn new(looks: &Looks, around: &Surroundings) -> Self {
-        let mut classes = [0; Chunk::VOLUME];
-        with_classes(looks, &around.centre, |table| around.centre.unpack(table, &mut classes));
-        let rows = |class| std::array::from_fn(|row| pack_row(&classes.as_chunks().0[row], class));
-        let borders = Face::ALL.map(|face| match &around.neighbours[face.index()] {
+        let [cubes, others] = with_classes(looks, &around.centre, |table| around.centre.rows(table));
+        let borders = Face::ALL.map(|face| match around.neighbour(face) {
             Some(chunk) => border(looks, chunk, face),
             None => [[0; 16]; 2],
         });
-        Self { cubes: rows(Class::Cube), others: rows(Class::Other), borders }
+        Self { cubes, others, borders }
     }
 
     /// The cubes with no cube on this side, and the cubes with another model there, which may yet hide the face.
@@ -41,29 +37,9 @@ impl Masks {
     }
 }
 
-pub fn set_bits(mut bits: u16) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize);
-        bits &= bits.wrapping_sub(1);
-        lowest
-    })
-}
-
 /// Calls `read` with the class of each palette entry.
 fn with_classes<T>(looks: &Looks, chunk: &Chunk, read: impl FnOnce(&[u8]) -> T) -> T {
     read(&chunk.palette().iter().map(|&block| looks.class(block) as u8).collect::<Vec<_>>())
-}
-
-/// A bit for each of sixteen cells that is of the class.
-#[inline]
-fn pack_row(classes: &[u8; 16], class: Class) -> u16 {
-    // The multiplication gathers the low bit of each byte into the top byte.
-    let pack = |half: &[u8; 8]| {
-        let bits = u64::from_le_bytes(*half) >> (class as u8).ilog2() & 0x0101_0101_0101_0101;
-        (bits.wrapping_mul(0x0102_0408_1020_4080) >> 56) as u16
-    };
-    let halves = classes.as_chunks().0;
-    pack(&halves[0]) | pack(&halves[1]) << 8
 }
 
 /// The cubes and others in the layer that touches us of the neighbour on this side.
@@ -77,7 +53,7 @@ fn border(looks: &Looks, chunk: &Chunk, face: Face) -> [Border; 2] {
     let layer: [[u8; 16]; 16] = with_classes(looks, chunk, |table| {
         std::array::from_fn(|v| std::array::from_fn(|u| table[chunk.entry(start + u * across + v * up)]))
     });
-    [Class::Cube, Class::Other].map(|class| layer.each_ref().map(|row| pack_row(row, class)))
+    [0, 1].map(|bit| layer.each_ref().map(|row| pack_row(row, bit)))
 }
 
 /// For each cell, the bit of its neighbour on one side.

@@ -2,7 +2,7 @@
 
 use glam::IVec3;
 
-use super::pack_cell;
+use super::{Placed, pack_cell};
 use crate::geom::Face;
 use crate::layout::{Instance, SHAPE_HEIGHT, SHAPE_WIDTH};
 
@@ -12,21 +12,21 @@ pub struct Sheets {
     planes_in_use: u16,
     present: [[u16; 16]; 16],
     /// Stale wherever `present` is clear.
-    faces: [[[Instance; 16]; 16]; 16],
+    faces: [[[Placed; 16]; 16]; 16],
 }
 
 impl Sheets {
     #[inline]
-    pub fn add(&mut self, face: Face, cell: IVec3, instance: Instance) {
+    pub fn add(&mut self, face: Face, cell: IVec3, placed: Placed) {
         let [u, v] = face.tangents();
         let [plane, u, v] = [face.axis(), u, v].map(|axis| cell[axis] as usize % 16);
         self.planes_in_use |= 1 << plane;
         self.present[plane][v] |= 1 << u;
-        self.faces[plane][v][u] = instance;
+        self.faces[plane][v][u] = placed;
     }
 
     /// Empties the planes. Faces are only seen from in front, so one order is front to back for every eye.
-    pub fn merge_into(&mut self, face: Face, instances: &mut Vec<Instance>) {
+    pub fn merge_into(&mut self, face: Face, instances: &mut Vec<Placed>) {
         let in_use = std::mem::take(&mut self.planes_in_use);
         let [normal, across, up] =
             [face.axis(), face.tangents()[0], face.tangents()[1]].map(|axis| pack_cell(IVec3::AXES[axis]));
@@ -48,7 +48,8 @@ impl Sheets {
 
                     let cell = plane as u32 * normal + u as u32 * across + v as u32 * up;
                     let size = SHAPE_WIDTH.put(width as u32 - 1) | SHAPE_HEIGHT.put(height as u32 - 1);
-                    instances.push(Instance { shape: first.shape | cell | size, ..first });
+                    let instance = Instance { shape: first.instance.shape | cell | size, ..first.instance };
+                    instances.push(Placed { instance, ..first });
                 }
             }
         }

@@ -1,10 +1,13 @@
 //! A pure function from a chunk and its neighbours to instances: hidden faces left out, like faces merged.
 
+mod cells;
+mod fluid;
 mod masks;
 mod merge;
 mod surroundings;
 
-pub use surroundings::Surroundings;
+pub use cells::LightCell;
+pub use surroundings::{Sunlight, Surroundings};
 
 use std::cell::RefCell;
 
@@ -13,19 +16,36 @@ use rustc_hash::FxHashMap;
 
 use crate::geom::{CHUNK_SIDE, Face};
 use crate::layout::*;
+use crate::light::{Seams, Volume};
 use crate::registry::{BlockId, Class, Look, Looks, Part};
-use crate::world::Chunk;
-use masks::{Masks, Rows, set_bits};
+use crate::sizing::Load;
+use crate::world::{Chunk, Rows, set_bits};
+use fluid::FluidFace;
+use masks::Masks;
 use merge::Sheets;
 
 /// A chunk's instances, in a run for each facing and one for meshes.
 #[derive(Debug, Default)]
 pub struct Extracted {
     pub instances: Box<[Instance]>,
+    /// With smooth light or biomes: a pointer into `cells` for each instance.
+    pub pointers: Box<[u32]>,
+    pub cells: Box<[LightCell]>,
+    pub seams: Option<Seams>,
     /// Complete but for `first`.
     pub entry: ChunkEntry,
     /// Each batch that occurs, and how often.
     pub batches: Box<[(u32, u32)]>,
+}
+
+impl Extracted {
+    pub fn load(&self) -> Load {
+        Load {
+            instances: self.instances.len() as u64,
+            chunks: u64::from(!self.instances.is_empty()),
+            cells: self.cells.len() as u64,
+        }
+    }
 }
 
 pub fn extract(looks: &Looks, around: &Surroundings) -> Extracted {
@@ -38,13 +58,34 @@ pub fn extract(looks: &Looks, around: &Surroundings) -> Extracted {
     SCRATCH.with_borrow_mut(|scratch| scratch.extract(looks, around))
 }
 
+/// An instance with its biome tint, or zero. Faces merge only where both agree.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Placed {
+    instance: Instance,
+    tint: u32,
+}
+
+impl Placed {
+    #[inline]
+    fn new(looks: &Looks, around: &Surroundings, cell: IVec3, instance: Instance) -> Self {
+        let kind = SHAPE_TINT.get(instance.shape).checked_sub(1).filter(|_| around.centre.has_biomes());
+        Self { instance, tint: kind.map_or(0, |kind| around.tint(looks, cell, kind as usize)) }
+    }
+}
+
+/// Fluid faces merge apart from the blocks' own, in a layer for each facing and one for undersides.
+const UNDERSIDES: usize = 6;
+
 #[derive(Default)]
 struct Scratch {
     sheets: Sheets,
+    fluid_sheets: [Vec<(IVec3, Placed)>; UNDERSIDES + 1],
     /// The parts that do not merge, by run.
-    loose: [Vec<Instance>; RUNS as usize],
-    instances: Vec<Instance>,
+    loose: [Vec<Placed>; RUNS as usize],
+    placed: Vec<Placed>,
     batches: FxHashMap<u32, u32>,
+    volume: Volume,
+    baker: cells::Baker,
 }
 
 impl Scratch {
@@ -53,33 +94,55 @@ impl Scratch {
         let shown_sheets = self.visit_models(looks, around, &masks);
         let mut entry = ChunkEntry::default();
         let mut whole = [IVec3::MAX, IVec3::MIN];
-        self.instances.clear();
+        self.placed.clear();
         let facings = Face::ALL.into_iter().zip(&shown_sheets).map(Some);
         for (run, facing) in facings.chain([None]).enumerate() {
-            let start = self.instances.len();
+            let start = self.placed.len();
             if let Some((face, shown)) = facing {
                 self.gather_sheets(looks, around, face, masks.exposed_cubes(face), shown);
-                self.sheets.merge_into(face, &mut self.instances);
+                self.sheets.merge_into(face, &mut self.placed);
+                for layer in [run].into_iter().chain((face == Face::Down).then_some(UNDERSIDES)) {
+                    self.fluid_sheets[layer].drain(..).for_each(|(cell, placed)| self.sheets.add(face, cell, placed));
+                    self.sheets.merge_into(face, &mut self.placed);
+                }
             }
-            self.instances.append(&mut self.loose[run]);
-            entry.ends[run] = self.instances.len() as u32;
-            if let Some(bounds) = self.instances[start..].iter().map(bounds).reduce(union) {
+            self.placed.append(&mut self.loose[run]);
+            entry.ends[run] = self.placed.len() as u32;
+            if let Some(bounds) = self.placed[start..].iter().map(|placed| bounds(&placed.instance)).reduce(union) {
                 entry.boxes[run] = pack_box(bounds);
                 whole = union(whole, bounds);
             }
         }
-        if self.instances.is_empty() {
+        if self.placed.is_empty() {
             return Extracted::default();
         }
         entry.place = around.at.extend(pack_box(whole) as i32).to_array();
-        let batch = |instance: &Instance| PART_BATCH.get(instance.part);
-        for alike in self.instances.chunk_by(|a, b| batch(a) == batch(b)) {
+        let batch = |placed: &Placed| PART_BATCH.get(placed.instance.part);
+        for alike in self.placed.chunk_by(|a, b| batch(a) == batch(b)) {
             *self.batches.entry(batch(&alike[0])).or_default() += alike.len() as u32;
         }
-        Extracted { instances: self.instances.as_slice().into(), entry, batches: self.batches.drain().collect() }
+        let instances = self.placed.iter().map(|placed| placed.instance).collect();
+        Extracted { instances, entry, batches: self.batches.drain().collect(), ..self.bake(looks, around) }
     }
 
-    /// Files the loose parts of the blocks that are not plain cubes, and returns where their sheets show.
+    /// The pointers, cells and seams.
+    fn bake(&mut self, looks: &Looks, around: &Surroundings) -> Extracted {
+        if around.sunlight.is_none() && looks.biomes.is_empty() {
+            return Extracted::default();
+        }
+        let light = around.sunlight.as_ref().map(|sunlight| {
+            self.volume.compute(looks, around.at, &around.chunks, &sunlight.heights);
+            (&self.volume, sunlight.least)
+        });
+        self.baker.clear();
+        let pointers = self.placed.iter().map(|placed| self.baker.add(placed, light)).collect();
+        // A page has room for pointers exactly if it has cells.
+        let cells =
+            if self.baker.cells.is_empty() { [LightCell::default()].into() } else { self.baker.cells[..].into() };
+        Extracted { pointers, cells, seams: light.map(|(volume, _)| volume.seams()), ..Extracted::default() }
+    }
+
+    /// Files the fluids and the loose parts of the blocks that are not plain cubes. Returns where their sheets show.
     fn visit_models(&mut self, looks: &Looks, around: &Surroundings, masks: &Masks) -> [Rows; 6] {
         let mut shown_sheets = [[0; 256]; 6];
         if masks.others == [0; 256] {
@@ -90,7 +153,10 @@ impl Scratch {
         let mut hidden_among_its_like = BlockId::AIR;
         for (row, index) in (0..256).flat_map(|row| set_bits(masks.others[row]).map(move |x| (row, 16 * row + x))) {
             let (cell, block) = (Chunk::cell(index), blocks[index]);
-            let neighbours = Face::ALL.map(|face| around.beside(cell, face, |cell| blocks[Chunk::index(cell)]));
+            let neighbours = Face::ALL.map(|face| match cell + face.normal() {
+                next if (0..CHUNK_SIDE).contains(&next[face.axis()]) => blocks[Chunk::index(next)],
+                next => around.block(next),
+            });
             let among_its_like = neighbours == [block; 6];
             if among_its_like && block == hidden_among_its_like {
                 continue;
@@ -108,9 +174,18 @@ impl Scratch {
             for (sheet, shown) in look.sheets.iter().zip(&mut shown_sheets) {
                 shown[row] |= u16::from(sheet.as_ref().is_some_and(&mut shows)) << cell.x;
             }
-            for part in looks.parts[look.parts.clone()].iter().filter(|part| shows(part)) {
-                let instance = Instance { shape: part.instance.shape | pack_cell(cell), ..part.instance };
-                self.loose[SHAPE_RUN.get(instance.shape) as usize].push(instance);
+            let place = |instance| Placed::new(looks, around, cell, instance);
+            let mut loosen = |instance: Instance| {
+                self.loose[SHAPE_RUN.get(instance.shape) as usize]
+                    .push(place(Instance { shape: instance.shape | pack_cell(cell), ..instance }));
+            };
+            looks.parts[look.parts.clone()].iter().filter(|part| shows(part)).for_each(|part| loosen(part.instance));
+            if let Some(level) = looks.blocks[block.index()].fluid {
+                fluid::faces(looks, around, cell, look, level, |face| match face {
+                    FluidFace::Sheet(face, instance) => self.fluid_sheets[face.index()].push((cell, place(instance))),
+                    FluidFace::Underside(instance) => self.fluid_sheets[UNDERSIDES].push((cell, place(instance))),
+                    FluidFace::Sloping(instance) => loosen(instance),
+                });
             }
             if among_its_like && !any_shown && looks.blocks[block.index()].variants.len() == 1 {
                 hidden_among_its_like = block;
@@ -127,12 +202,12 @@ impl Scratch {
                 let look = looks.look(around.centre.get(cell), || around.position(cell));
                 let Some(sheet) = &look.sheets[face.index()] else { continue };
                 if beside_a_model[row] >> x & 1 == 1 {
-                    let neighbour = around.beside(cell, face, |cell| around.centre.get(cell));
-                    if hides(looks.look(neighbour, || around.position(cell + face.normal())), face, look, sheet) {
+                    let next = cell + face.normal();
+                    if hides(looks.look(around.block(next), || around.position(next)), face, look, sheet) {
                         continue;
                     }
                 }
-                self.sheets.add(face, cell, sheet.instance);
+                self.sheets.add(face, cell, Placed::new(looks, around, cell, sheet.instance));
             }
         }
     }

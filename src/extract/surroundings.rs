@@ -1,51 +1,89 @@
-//! A snapshot of a chunk and its six neighbours, which a worker can extract while the world moves on.
+//! A snapshot of a chunk and its neighbours, which a worker can extract while the world moves on.
 
 use std::sync::Arc;
 
-use glam::IVec3;
+use glam::{IVec3, Vec3};
 
 use super::uniform_class;
-use crate::geom::{CHUNK_SIDE, Face};
-use crate::registry::{BlockId, Class, Looks};
+use crate::geom::{Bounds, CHUNK_SIDE, Face};
+use crate::light::{Heights, Neighbourhood};
+use crate::registry::{BiomeId, BlockId, Class, Looks};
 use crate::world::{Chunk, World};
+
+/// What smooth lighting needs besides the blocks.
+pub struct Sunlight {
+    /// Of the nine columns, x varying fastest.
+    pub heights: [Arc<Heights>; 9],
+    /// The square root of the least light that a surface gets.
+    pub least: u8,
+}
 
 pub struct Surroundings {
     pub at: IVec3,
     pub(super) centre: Arc<Chunk>,
-    /// `None` is air.
-    pub(super) neighbours: [Option<Arc<Chunk>>; 6],
+    pub(super) chunks: Neighbourhood,
+    pub(super) sunlight: Option<Sunlight>,
+}
+
+/// The place in a [`Neighbourhood`] of the chunk at an offset.
+fn place(offset: IVec3) -> usize {
+    (offset + 1).dot(IVec3::new(1, 9, 3)) as usize
 }
 
 impl Surroundings {
-    /// `None` if the chunk is air, or if it or a neighbour is not loaded.
-    pub fn of(world: &World, at: IVec3) -> Option<Self> {
-        Self::are_known(world, at).then_some(())?;
-        let neighbours = Face::ALL.map(|face| world.shared_chunk(at + face.normal()).cloned());
-        Some(Self { at, centre: world.shared_chunk(at)?.clone(), neighbours })
+    /// `None` if the chunk is air. Chunks that are not loaded count as air.
+    pub fn of(world: &World, at: IVec3, sunlight: Option<Sunlight>) -> Option<Self> {
+        let (centre, looks) = (world.shared_chunk(at)?.clone(), world.registry().looks());
+        let has_fluid = || centre.palette().iter().any(|block| looks.blocks[block.index()].fluid.is_some());
+        let needs_diagonals = sunlight.is_some() || centre.has_biomes() || has_fluid();
+        let mut chunks = Neighbourhood::default();
+        let mut fetch = |offset| chunks[place(offset)] = world.shared_chunk(at + offset).cloned();
+        if needs_diagonals {
+            Bounds::around(IVec3::ZERO, 1).cells().for_each(fetch);
+        } else {
+            Face::ALL.into_iter().for_each(|face| fetch(face.normal()));
+        }
+        chunks[place(IVec3::ZERO)] = Some(centre.clone());
+        Some(Self { at, centre, chunks, sunlight })
     }
 
-    /// Whether [`Self::of`] would succeed.
-    pub fn are_known(world: &World, at: IVec3) -> bool {
-        world.shared_chunk(at).is_some() && Face::ALL.into_iter().all(|face| world.is_loaded(at + face.normal()))
+    pub(super) fn neighbour(&self, face: Face) -> Option<&Chunk> {
+        self.chunks[place(face.normal())].as_deref()
     }
 
     pub(super) fn is_buried(&self, looks: &Looks) -> bool {
-        let solid = |chunk: &Arc<Chunk>| uniform_class(looks, chunk) == Some(Class::Cube);
-        solid(&self.centre) && self.neighbours.iter().all(|chunk| chunk.as_ref().is_some_and(solid))
+        let solid = |chunk: &Chunk| uniform_class(looks, chunk) == Some(Class::Cube);
+        solid(&self.centre) && Face::ALL.into_iter().all(|face| self.neighbour(face).is_some_and(solid))
     }
 
-    /// The block next to a cell. `inside` reads the chunk itself, which the caller may have unpacked.
+    fn holder(&self, cell: IVec3) -> Option<&Chunk> {
+        self.chunks[place(cell >> CHUNK_SIDE.ilog2())].as_deref()
+    }
+
+    /// The block in a cell of the chunk, or of a neighbour.
     #[inline]
-    pub(super) fn beside(&self, cell: IVec3, face: Face, inside: impl FnOnce(IVec3) -> BlockId) -> BlockId {
-        let next = cell + face.normal();
-        if (0..CHUNK_SIDE).contains(&next[face.axis()]) {
-            inside(next)
-        } else {
-            self.neighbours[face.index()].as_ref().map_or(BlockId::AIR, |chunk| chunk.get(next))
-        }
+    pub(super) fn block(&self, cell: IVec3) -> BlockId {
+        self.holder(cell).map_or(BlockId::AIR, |chunk| chunk.get(cell))
     }
 
     pub(super) fn position(&self, cell: IVec3) -> IVec3 {
         (self.at * CHUNK_SIDE).wrapping_add(cell)
+    }
+
+    /// A colour of the biomes around a cell, blended over twelve blocks, as for `Paint::colour`. Zero for none.
+    pub(super) fn tint(&self, looks: &Looks, cell: IVec3, kind: usize) -> u32 {
+        const STEP: i32 = Chunk::BIOME_SIDE;
+        let (mut sum, mut total) = (Vec3::ZERO, 0.0);
+        for offset in Bounds::new([-1, 0, -1], [1, 0, 1]).cells() {
+            let corner = (cell & !(STEP - 1)) + offset * STEP;
+            let biome = self.holder(corner).map_or(BiomeId::NONE, |chunk| chunk.biome(corner));
+            if let Some(colours) = looks.biome(biome) {
+                let nearness = 1.5 * STEP as f32 - ((corner - cell).as_vec3() + (STEP - 1) as f32 / 2.0).abs();
+                sum += Vec3::from(colours[kind].map(f32::from)) * nearness.x * nearness.z;
+                total += nearness.x * nearness.z;
+            }
+        }
+        let [r, g, b] = (sum / total).round().to_array().map(|root| root as u8);
+        if total > 0.0 { u32::from_le_bytes([r, g, b, 255]) } else { 0 }
     }
 }

@@ -22,7 +22,7 @@ fn registry() -> Registry {
 }
 
 fn extract_at(world: &World, at: IVec3) -> Extracted {
-    extract(world.registry().looks(), &Surroundings::of(world, at).unwrap())
+    extract(world.registry().looks(), &Surroundings::of(world, at, None).unwrap())
 }
 
 /// The rule for these five blocks, stated without masks or covers.
@@ -49,7 +49,7 @@ fn instances_cover_each_visible_face_exactly_once() {
         for _ in 0..random.usize(20..200) {
             let reach = random.i32(1..14);
             let corner = at * 16 + IVec3::from_array(std::array::from_fn(|_| random.i32(-6..18)));
-            let size = IVec3::from_array(std::array::from_fn(|_| random.i32(..reach).rem_euclid(reach)));
+            let size = IVec3::from_array(std::array::from_fn(|_| random.i32(0..reach)));
             world.fill(Bounds::new(corner, corner + size), BlockId(random.u16(..kinds))).unwrap();
         }
         world.set_block(at * 16, STONE).unwrap();

@@ -54,6 +54,11 @@ shared! {
         BINDING_RANGES: uint = 11;
         BINDING_COMMANDS: uint = 12;
         BINDING_COUNTS: uint = 13;
+        BINDING_LIGHT_POINTERS: uint = 14;
+        BINDING_LIGHT_CELLS: uint = 15;
+        // `lists.glsl`, which users compile into sprite materials, spells these out.
+        BINDING_LIST_HEADS: uint = 16;
+        BINDING_LIST_NODES: uint = 17;
 
         // Specialisation constants.
         OPTION_PHASE: uint = 0;
@@ -65,7 +70,13 @@ shared! {
         OPTION_SKY: uint = 6;
         OPTION_DOTS: uint = 7;
         OPTION_LIGHTING: uint = 8;
-        OPTIONS: uint = 9;
+        OPTION_NIGHT: uint = 9;
+        OPTION_BIOMES: uint = 10;
+        OPTIONS: uint = 11;
+
+        LIGHTING_NONE: uint = 0;
+        LIGHTING_FLAT: uint = 1;
+        LIGHTING_SMOOTH: uint = 2;
     }
 
     fields {
@@ -81,6 +92,19 @@ shared! {
         SHAPE_SLACK = 23..26;
         /// Whether the instance passed the last occlusion test. Only the culling shader writes it.
         SHAPE_SEEN = 26..27;
+        /// Meshes and translucent faces are always drawn as triangles.
+        SHAPE_NEVER_A_DOT = 27..28;
+        /// For baking light: whether the part is at full brightness, and whether corners leave it undarkened.
+        SHAPE_GLOWS = 28..29;
+        SHAPE_UNOCCLUDED = 29..30;
+        /// Zero, or one more than the `BiomeTint` that colours the part.
+        SHAPE_TINT = 30..32;
+
+        // A light pointer: the instance's first light cell, and whether that one serves for all.
+        POINTER_CELL = 0..23;
+        POINTER_UNIFORM = 31..32;
+        /// Whether the cell before that holds the instance's biome tint.
+        POINTER_TINTED = 30..31;
 
         // `Instance::part`.
         PART_FACE = 0..8;
@@ -111,6 +135,8 @@ shared! {
         VISIBLE_WIDTH = 16..20;
         VISIBLE_HEIGHT = 20..24;
         VISIBLE_FACE = 24..32;
+        /// What a sloping mesh has in place of a size and a face: each top corner's sixteenths, less one.
+        VISIBLE_HEIGHTS = 16..32;
 
         // `Paint::tile` and `Paint::size`.
         TILE_X = 0..12;
@@ -122,6 +148,8 @@ shared! {
         TILE_TRANSPOSED = 31..32;
         // `Paint::size`, for meshes only.
         TILE_REPEATS = 31..32;
+        /// Whether the vertices at the cell's top take their height from the record, as a fluid's do.
+        TILE_SLOPES = 30..31;
 
         // `gl_VertexIndex`, the sum of an index and the draw's vertex offset. `SLOT` picks a record within the
         // hardware instance, and has a spare bit so that a draw can start anywhere.
@@ -138,6 +166,12 @@ shared! {
         Instance {
             shape: uint,
             part: uint,
+        }
+
+        /// The light pointers of the resident instance and of the world instance buffer's record at one index.
+        LightPointers {
+            resident: uint,
+            visible: uint,
         }
 
         /// Where a surface's texture is in the atlas, and what multiplies it.
@@ -234,6 +268,16 @@ shared! {
             ray_down: vec4,
             /// Linear and premultiplied.
             background: vec4,
+            /// The direction of the sun, then how much of the stars shows.
+            sun: vec4,
+            zenith: vec4,
+            /// Its alpha is how much of it is left straight down.
+            horizon: vec4,
+            /// What the sun adds to the sky around it.
+            glow: vec4,
+            /// Sky light on every surface, and the extra on those that face the sun.
+            sky_light: vec4,
+            sun_light: vec4,
             /// The camera's chunk, then the render distance.
             chunk: ivec4,
             size: vec2,

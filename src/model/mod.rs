@@ -28,13 +28,15 @@ pub struct Surface {
     pub cull: Option<Face>,
     /// Whether lighting darkens it by the direction that it faces.
     pub shaded: bool,
+    /// Whether smooth lighting darkens it near solid blocks.
+    pub occluded: bool,
     /// Whether the block's tint colours it.
     pub tinted: bool,
 }
 
 impl Default for Surface {
     fn default() -> Self {
-        Self { slot: 0, cull: None, shaded: true, tinted: true }
+        Self { slot: 0, cull: None, shaded: true, occluded: true, tinted: true }
     }
 }
 
@@ -85,7 +87,7 @@ impl Model {
         sides.fold(Self::new(), |model, [left, right]| {
             let corners =
                 [(left + Vec3::Y, Vec2::ZERO), (left, Vec2::Y), (right, Vec2::ONE), (right + Vec3::Y, Vec2::X)];
-            let surface = Surface { shaded: false, ..Surface::default() };
+            let surface = Surface { shaded: false, occluded: false, ..Surface::default() };
             model.quad(corners.map(|(position, uv)| Vertex { position, uv }), surface)
         })
     }
@@ -113,14 +115,18 @@ impl Model {
         self
     }
 
+    pub(crate) fn vertices(&self) -> impl Iterator<Item = &Vertex> {
+        let corners = self.quads.iter().flat_map(|quad| &quad.corners);
+        corners.chain(self.meshes.iter().flat_map(|mesh| &mesh.vertices))
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         for mesh in &self.meshes {
             let count = mesh.vertices.len();
             let in_range = mesh.triangles.as_flattened().iter().all(|&index| (index as usize) < count);
             ensure!(in_range, Invalid, "a triangle names a vertex past the mesh's {count}");
         }
-        let corners = self.quads.iter().flat_map(|quad| &quad.corners);
-        for Vertex { position, uv } in corners.chain(self.meshes.iter().flat_map(|mesh| &mesh.vertices)) {
+        for Vertex { position, uv } in self.vertices() {
             let near = (*position - 0.5).abs().cmple(Vec3::splat(MAX_REACH as f32 + 0.5)).all();
             ensure!(near, Limit, "the vertex at {position} is more than {MAX_REACH} blocks outside its cell");
             ensure!(uv.is_finite(), Invalid, "the vertex at {position} has the texture coordinates {uv}");

@@ -1,253 +1,202 @@
-//! Turns each block's models and textures into its parts and its own range of the shared buffers.
+//! Turns each block's surfaces into its parts and its own range of the shared buffers.
 
-use std::collections::BTreeMap;
-
-use glam::{IVec2, Vec2, Vec3};
-use image::RgbaImage;
+use glam::{Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
-use super::block::{Piece, Variant};
-use super::looks::BlockLooks;
-use super::{Block, BlockId, Class, Geometry, Look, Looks, Part, TextureId};
-use crate::atlas::{Opacity, Tile};
-use crate::colour;
+use super::block::Piece;
+use super::looks::{BakedFluid, BlockLooks};
+use super::surfaces::{Painted, Painter, Surfaces, Traits};
+use super::{Block, BlockId, Class, Fluid, FluidLevel, FluidParts, Geometry, Look, Looks, Optics, Part, SOURCE_HEIGHT};
+use crate::atlas::Opacity;
 use crate::error::Result;
 use crate::geom::Face;
 use crate::layout::*;
-use crate::model::{Cover, Model, Rectangle, Surface, Vertex, to_units};
+use crate::model::{Cover, Model, Surface, Vertex};
 
-/// How far a rectangle is moved off an earlier one that it overlaps, in model units.
-const OVERLAY_LIFT: i32 = 4;
-/// As many texture repeats as a face's 16-bit coordinates hold.
-const MAX_FACE_UV: f32 = 7.0;
+/// A block that gives this much light is drawn at full brightness.
+const GLOWS_FROM: u8 = 7;
 
-/// A rectangle of the variant being baked.
-struct Painted {
-    rectangle: Rectangle,
-    cull: Option<Face>,
-    opacity: Opacity,
-    paint: Paint,
+/// The block whose surfaces are being baked.
+#[derive(Clone, Copy)]
+struct Owner {
+    id: BlockId,
+    has_family: bool,
+    glows: bool,
 }
 
-/// The triangles of the variant being baked that share an opacity and a side that hides them.
-#[derive(Default)]
-struct Triangles {
-    vertices: Vec<ModelVertex>,
-    indices: Vec<u32>,
-    reach: u32,
+impl Owner {
+    fn part(self, traits: Traits, shape: u32, part: u32, cover: Cover) -> Part {
+        let Traits { opacity, cull, flags } = traits;
+        let never_a_dot = opacity == Opacity::Translucent || SHAPE_RUN.get(shape) == MESH_RUN;
+        let shape = shape | flags | SHAPE_NEVER_A_DOT.put(never_a_dot.into()) | SHAPE_GLOWS.put(self.glows.into());
+        let joins = opacity == Opacity::Translucent || self.has_family && opacity == Opacity::Cutout;
+        Part { instance: Instance { shape, part }, cull, cover, joins }
+    }
 }
 
 pub struct Baker<'a> {
-    textures: &'a [RgbaImage],
-    tiles: &'a [Tile],
+    painter: Painter<'a>,
     models: &'a [Model],
+    fluids: &'a [Fluid],
     cube: Model,
-    region_opacities: FxHashMap<(TextureId, [IVec2; 2]), Opacity>,
     families: FxHashMap<&'a str, u32>,
-    looks: Looks,
-    geometry: Geometry,
+    /// Each fluid's place in [`Looks::fluids`], once a block has held it.
+    baked_fluids: FxHashMap<u32, usize>,
+    pub looks: Looks,
+    pub geometry: Geometry,
 }
 
 impl<'a> Baker<'a> {
-    pub fn new(textures: &'a [RgbaImage], tiles: &'a [Tile], models: &'a [Model]) -> Self {
-        let (region_opacities, families, looks, geometry) = Default::default();
-        Self { textures, tiles, models, cube: Model::cube(), region_opacities, families, looks, geometry }
-    }
-
-    pub fn finish(self) -> (Looks, Geometry) {
-        (self.looks, self.geometry)
+    pub fn new(painter: Painter<'a>, models: &'a [Model], fluids: &'a [Fluid]) -> Self {
+        let (families, baked_fluids, looks, geometry) = Default::default();
+        Self { painter, models, fluids, cube: Model::cube(), families, baked_fluids, looks, geometry }
     }
 
     pub fn add(&mut self, id: BlockId, block: &'a Block) -> Result<()> {
         // A family is numbered by its first member, and a block without one by itself.
         let family =
             block.family.as_deref().map_or(id.0.into(), |name| *self.families.entry(name).or_insert(id.0.into()));
+        let owner = Owner {
+            id,
+            has_family: block.family.is_some(),
+            glows: block.glow.is_some_and(|glow| glow.level >= GLOWS_FROM),
+        };
         let first = self.looks.looks.len();
-        let (mut weight_so_far, mut bounding_box) = (0, None);
+        let (mut weight_so_far, mut bounding_box, mut is_foliage) = (0, None::<[Vec3; 2]>, false);
         for variant in &block.variants {
+            let mut surfaces = Surfaces::default();
+            for piece in &variant.pieces {
+                let model = piece.model.map_or(&self.cube, |model| &self.models[model.index as usize]);
+                for Vertex { position, .. } in model.vertices() {
+                    let [min, max] = bounding_box.unwrap_or([*position; 2]);
+                    bounding_box = Some([min.min(*position), max.max(*position)]);
+                }
+                self.painter.add(&mut surfaces, model, piece);
+            }
+            let look = self.bake(owner, surfaces)?;
+            is_foliage |= look.filled == [Cover::FULL; 6] && look.sheets.iter().flatten().any(|sheet| !sheet.joins);
             weight_so_far += u64::from(variant.weight);
-            let look = self.bake(id, variant, block.family.is_some(), &mut bounding_box)?;
             self.looks.looks.push(Look { family, weight_so_far, ..look });
         }
+        let fluid = block
+            .fluid
+            .map(|(fluid, height)| self.fluid(owner, fluid.index).map(|fluid| FluidLevel { fluid, height }))
+            .transpose()?;
+
+        let looks = &self.looks.looks[first..];
         let is_cube = |look: &Look| {
             let plain = |face: Face| look.sheets[face.index()].is_some_and(|sheet| sheet.cull == Some(face));
             look.parts.is_empty() && look.opaque == [Cover::FULL; 6] && Face::ALL.into_iter().all(plain)
         };
-        let class = match bounding_box {
-            None => Class::Empty,
-            Some(_) if self.looks.looks[first..].iter().all(is_cube) => Class::Cube,
-            Some(_) => Class::Other,
+        let class = match (bounding_box, fluid) {
+            (None, None) => Class::Empty,
+            (_, None) if looks.iter().all(is_cube) => Class::Cube,
+            _ => Class::Other,
         };
-        self.looks.blocks.push(BlockLooks { class, variants: first..self.looks.looks.len(), bounding_box });
+        let optics = match looks[0].opaque.map(|cover| cover == Cover::FULL) {
+            [true, true, true, true, true, true] => Optics::Solid,
+            [_, _, down, up, _, _] if down || up => Optics::Stopping,
+            _ if is_foliage || fluid.is_some() => Optics::Shading,
+            _ => Optics::Clear,
+        };
+        let variants = first..self.looks.looks.len();
+        self.looks.blocks.push(BlockLooks { class, variants, bounding_box, optics, glow: block.glow, fluid });
         Ok(())
     }
 
-    fn bake(
-        &mut self,
-        id: BlockId,
-        variant: &Variant,
-        has_family: bool,
-        around: &mut Option<[Vec3; 2]>,
-    ) -> Result<Look> {
-        let mut rectangles: Vec<Painted> = Vec::new();
-        let mut meshes: BTreeMap<_, Triangles> = BTreeMap::new();
-        let cube = std::mem::take(&mut self.cube);
-        for piece in &variant.pieces {
-            let model = piece.model.map_or(&cube, |model| &self.models[model.index as usize]);
-            let corners = model.quads.iter().flat_map(|quad| &quad.corners);
-            for Vertex { position, .. } in corners.chain(model.meshes.iter().flat_map(|mesh| &mesh.vertices)) {
-                let [min, max] = around.unwrap_or([*position; 2]);
-                *around = Some([min.min(*position), max.max(*position)]);
-            }
-            let mut add_triangles =
-                |baker: &mut Self, vertices: &[Vertex], triangles: &[[u32; 3]], surface: Surface| {
-                    let opacity = baker.opacity(piece.texture(surface.slot), vertices);
-                    let into = meshes.entry((opacity, surface.cull)).or_default();
-                    into.add(vertices, triangles, |normal| baker.paint(piece, surface, normal));
-                };
-            for quad in &model.quads {
-                match Rectangle::of(quad)
-                    .filter(|found| found.uv.iter().all(|uv| uv.abs().max_element() <= MAX_FACE_UV))
-                {
-                    Some(mut rectangle) => {
-                        while rectangles.iter().any(|earlier| earlier.rectangle.overlaps(&rectangle)) {
-                            rectangle.plane += rectangle.face.normal().element_sum() * OVERLAY_LIFT;
-                        }
-                        let opacity = self.opacity(piece.texture(quad.surface.slot), &quad.corners);
-                        let paint = self.paint(piece, quad.surface, rectangle.face.normal().as_vec3());
-                        rectangles.push(Painted { rectangle, cull: quad.surface.cull, opacity, paint });
-                    }
-                    None => add_triangles(self, &quad.corners, &[[0, 1, 2], [2, 3, 0]], quad.surface),
-                }
-            }
-            for mesh in &model.meshes {
-                add_triangles(self, &mesh.vertices, &mesh.triangles, mesh.surface);
-            }
-        }
-        self.cube = cube;
-
-        let joins = |opacity| opacity == Opacity::Translucent || has_family && opacity == Opacity::Cutout;
+    fn bake(&mut self, owner: Owner, Surfaces { mut rectangles, meshes }: Surfaces) -> Result<Look> {
         let mut look = Look::default();
         let first_part = self.looks.parts.len();
-        rectangles.sort_by_key(|painted| painted.opacity);
-        let alike = rectangles.chunk_by(|a, b| a.opacity == b.opacity);
+        rectangles.sort_by_key(|painted| painted.traits.opacity);
+        let alike = rectangles.chunk_by(|a, b| a.traits.opacity == b.traits.opacity);
         for group in alike.flat_map(|group| group.chunks(PART_FACE.limit() as usize)) {
             let faces: Vec<_> = group.iter().map(Painted::to_face).collect();
-            let batch = self.geometry.add_faces(id, group[0].opacity, &faces)?;
-            for (number, painted) in (0..).zip(group) {
-                let part = painted.to_part(PART_BATCH.put(batch) | PART_FACE.put(number), joins(painted.opacity));
-                self.looks.parts.extend(painted.place(part, &mut look));
+            let batch = self.geometry.add_faces(owner.id, group[0].traits.opacity, &faces)?;
+            for (number, painted @ Painted { rectangle, traits, .. }) in (0..).zip(group) {
+                let (side, slack) = (rectangle.face.index(), painted.slack());
+                let cover = if traits.cull == Some(rectangle.face) && slack == 0 {
+                    rectangle.outer_cover()
+                } else {
+                    Cover::FULL
+                };
+                let shape = SHAPE_RUN.put(side as u32) | SHAPE_SLACK.put(slack);
+                let part = owner.part(*traits, shape, PART_BATCH.put(batch) | PART_FACE.put(number), cover);
+                if rectangle.is_flush() {
+                    look.filled[side].add(if part.joins { rectangle.outer_cover() } else { rectangle.inner_cover() });
+                    look.opaque[side].add(if traits.opacity == Opacity::Opaque {
+                        rectangle.inner_cover()
+                    } else {
+                        Cover::default()
+                    });
+                }
+                match &mut look.sheets[side] {
+                    sheet @ None if rectangle.tiles() => *sheet = Some(part),
+                    _ => self.looks.parts.push(part),
+                }
             }
         }
-        for ((opacity, cull), mesh) in meshes.into_iter().filter(|(_, mesh)| !mesh.indices.is_empty()) {
-            let batch = self.geometry.add_mesh(id, opacity, &mesh.vertices, mesh.indices)?;
+        for (traits, mesh) in meshes.into_iter().filter(|(_, mesh)| !mesh.indices.is_empty()) {
+            let batch = self.geometry.add_mesh(owner.id, traits.opacity, &mesh.vertices, mesh.indices)?;
             let shape = SHAPE_RUN.put(MESH_RUN) | SHAPE_SLACK.put(1 + mesh.reach);
-            let instance = Instance { shape, part: PART_BATCH.put(batch) };
-            self.looks.parts.push(Part { instance, cull, cover: Cover::FULL, joins: joins(opacity) });
+            self.looks.parts.push(owner.part(traits, shape, PART_BATCH.put(batch), Cover::FULL));
         }
         Ok(Look { parts: first_part..self.looks.parts.len(), ..look })
     }
 
-    /// The opacity of the texels within the vertices' texture coordinates.
-    fn opacity(&mut self, texture: TextureId, vertices: &[Vertex]) -> Opacity {
-        let tile = self.tiles[texture.index as usize];
-        let uvs = || vertices.iter().map(|vertex| vertex.uv);
-        let (min, max) = (uvs().fold(Vec2::ONE, Vec2::min), uvs().fold(Vec2::ZERO, Vec2::max));
-        if tile.opacity == Opacity::Opaque || min.min_element() < 0.0 || max.max_element() > 1.0 {
-            return tile.opacity;
+    /// A fluid's geometry is baked once, under the first block that holds it, so that it merges across all of them.
+    fn fluid(&mut self, owner: Owner, index: u32) -> Result<usize> {
+        if let Some(&baked) = self.baked_fluids.get(&index) {
+            return Ok(baked);
         }
-        // The margin keeps a rounding error from drawing in the next texel.
-        let first = (min * tile.size.as_vec2() + 1e-3).as_ivec2().min(tile.size.as_ivec2() - 1);
-        let last = (max * tile.size.as_vec2() - 1e-3).as_ivec2().max(first);
-        let image = &self.textures[texture.index as usize];
-        *self.region_opacities.entry((texture, [first, last])).or_insert_with(|| {
-            let row = |y| (first.x..=last.x).map(move |x| image.get_pixel(x as u32, y as u32)[3]);
-            Opacity::of((first.y..=last.y).flat_map(row))
-        })
-    }
+        let fluid = self.fluids[index as usize];
+        let piece = Piece {
+            model: None,
+            textures: vec![fluid.still, fluid.flowing],
+            tint: fluid.tint,
+            biome_tint: fluid.biome_tint,
+        };
+        let owner = Owner { glows: fluid.glows, ..owner };
+        let corners = |face: Face, low: f32, high: f32| {
+            face.corners(Vec3::Y * low, Vec3::ONE.with_y(high))
+                .map(|position| Vertex { position, uv: face.project(position).clamp(Vec2::ZERO, Vec2::ONE) })
+        };
+        let surface =
+            |face: Face| Surface { slot: usize::from(face.axis() != 1), occluded: false, ..Surface::default() };
+        let mut bake = |model: Model| {
+            let mut surfaces = Surfaces::default();
+            self.painter.add(&mut surfaces, &model, &piece);
+            surfaces
+                .meshes
+                .values_mut()
+                .flat_map(|mesh| &mut mesh.vertices)
+                .for_each(|vertex| vertex.paint.size |= TILE_SLOPES.put(1));
+            let look = self.bake(owner, surfaces)?;
+            let only = look.sheets.into_iter().flatten().chain(self.looks.parts[look.parts].iter().copied()).next();
+            Ok::<_, crate::Error>(only.expect("the model has one surface").instance)
+        };
 
-    fn paint(&self, piece: &Piece, surface: Surface, normal: Vec3) -> Paint {
-        let tile = self.tiles[piece.texture(surface.slot).index as usize];
-        let tint = if surface.tinted { piece.tint } else { [255; 3] };
-        let [r, g, b] = tint.map(|byte| (colour::to_linear(byte).sqrt() * 255.0).round() as u8);
-        let by_axis = Vec3::new(0.6, if normal.y > 0.0 { 1.0 } else { 0.5 }, 0.8);
-        let shade = if surface.shaded { by_axis.dot(normal * normal) } else { 1.0 };
-        Paint {
-            tile: TILE_X.put(tile.corner.x) | TILE_Y.put(tile.corner.y) | TILE_PAGE.put(tile.page),
-            size: TILE_X.put(tile.size.x - 1) | TILE_Y.put(tile.size.y - 1) | TILE_LAST_LEVEL.put(tile.last_level),
-            colour: u32::from_le_bytes([r, g, b, (shade * FULL_SHADE as f32).round() as u8]),
+        let level = f32::from(SOURCE_HEIGHT) / 16.0;
+        let mut parts = FluidParts {
+            top: bake(Model::new().quad(corners(Face::Up, level, level), surface(Face::Up)))?,
+            underside: bake(
+                Model::new().quad(corners(Face::Down, level, level), Surface { shaded: false, ..surface(Face::Up) }),
+            )?,
+            ..FluidParts::default()
+        };
+        for face in Face::ALL {
+            let whole = corners(face, 0.0, 1.0);
+            parts.full[face.index()] = bake(Model::new().quad(whole, surface(face)))?;
+            let both_sides = [[0, 1, 2], [2, 3, 0], [2, 1, 0], [0, 3, 2]];
+            let triangles = both_sides[..if face == Face::Up { 4 } else { 2 }].to_vec();
+            parts.sloping[face.index()] = bake(Model::new().mesh(whole.to_vec(), triangles, surface(face)))?;
         }
-    }
-}
-
-/// How many blocks a coordinate in model units lies outside the cell.
-fn reach(coordinate: i32) -> u32 {
-    ((-coordinate).max(coordinate - UNITS_PER_BLOCK).max(0) as u32)
-        .div_ceil(UNITS_PER_BLOCK as u32)
-        .min(MAX_REACH as u32)
-}
-
-impl Painted {
-    fn to_face(&self) -> ModelFace {
-        let Rectangle { face, plane, min, max, uv, transposed } = self.rectangle;
-        let [least_uv, greatest_uv] = uv.map(|uv| pair((uv * UNITS_PER_BLOCK as f32).round().as_ivec2()));
-        let size = self.paint.size | TILE_FACE.put(face.index() as u32) | TILE_TRANSPOSED.put(transposed.into());
-        ModelFace {
-            least: pair(min),
-            greatest: pair(max),
-            plane,
-            least_uv,
-            greatest_uv,
-            paint: Paint { size, ..self.paint },
-        }
-    }
-
-    fn to_part(&self, part: u32, joins: bool) -> Part {
-        let Rectangle { face, plane, min, max, .. } = self.rectangle;
-        let reach = [plane, min.x, min.y, max.x, max.y].map(reach).into_iter().max().unwrap_or(0);
-        let slack = if self.rectangle.is_flush() && reach == 0 { 0 } else { 1 + reach };
-        let shape = SHAPE_RUN.put(face.index() as u32) | SHAPE_SLACK.put(slack);
-        let cover = if self.cull == Some(face) && slack == 0 { self.rectangle.outer_cover() } else { Cover::FULL };
-        Part { instance: Instance { shape, part }, cull: self.cull, cover, joins }
-    }
-
-    /// Notes what the rectangle covers, and makes it the sheet of its facing or else gives the part back.
-    fn place(&self, part: Part, look: &mut Look) -> Option<Part> {
-        let side = self.rectangle.face.index();
-        if self.rectangle.is_flush() {
-            look.filled[side].add(if part.joins { self.rectangle.outer_cover() } else { self.rectangle.inner_cover() });
-            if self.opacity == Opacity::Opaque {
-                look.opaque[side].add(self.rectangle.inner_cover());
-            }
-        }
-        if self.rectangle.tiles() && look.sheets[side].is_none() {
-            look.sheets[side] = Some(part);
-            return None;
-        }
-        Some(part)
-    }
-}
-
-impl Triangles {
-    fn add(&mut self, vertices: &[Vertex], triangles: &[[u32; 3]], paint: impl Fn(Vec3) -> Paint) {
-        // Shading is flat, so triangles share a vertex only where their shades agree.
-        let mut numbers = FxHashMap::default();
-        let repeats = vertices.iter().any(|vertex| (vertex.uv - 0.5).abs().max_element() > 0.501);
-        for triangle in triangles {
-            let [a, b, c] = triangle.map(|index| vertices[index as usize].position);
-            let Some(normal) = (b - a).cross(c - a).try_normalize() else { continue };
-            let mut paint = paint(normal);
-            paint.size |= TILE_REPEATS.put(repeats.into());
-            for &index in triangle {
-                let number = *numbers.entry((index, paint.colour)).or_insert_with(|| {
-                    let Vertex { position, uv } = vertices[index as usize];
-                    let [x, y, z] = to_units(position).to_array();
-                    self.reach = [x, y, z].map(reach).into_iter().fold(self.reach, u32::max);
-                    self.vertices.push(ModelVertex { x, y, z, u: uv.x, v: uv.y, paint });
-                    self.vertices.len() as u32 - 1
-                });
-                self.indices.push(number);
-            }
-        }
+        self.looks.fluids.push(BakedFluid {
+            parts,
+            murk: fluid.murk,
+            visibility: fluid.visibility,
+            glows: fluid.glows,
+        });
+        self.baked_fluids.insert(index, self.looks.fluids.len() - 1);
+        Ok(self.looks.fluids.len() - 1)
     }
 }

@@ -1,5 +1,7 @@
 //! What a user says about a block, and the handles that name blocks, models and textures.
 
+use super::{BiomeTint, FluidId, Glow, MAX_LIGHT};
+use crate::colour;
 use crate::geom::Face;
 
 /// A block type, or one state of a block. Ids count up from [`Self::AIR`] in the order of registration.
@@ -37,6 +39,7 @@ pub(super) struct Piece {
     pub model: Option<ModelId>,
     pub textures: Vec<TextureId>,
     pub tint: [u8; 3],
+    pub biome_tint: Option<BiomeTint>,
 }
 
 impl Piece {
@@ -59,12 +62,15 @@ pub(super) struct Variant {
 pub struct Block {
     pub(super) variants: Vec<Variant>,
     pub(super) family: Option<String>,
+    pub(super) glow: Option<Glow>,
+    /// With its height in sixteenths.
+    pub(super) fluid: Option<(FluidId, u8)>,
 }
 
 impl Block {
     /// A block that draws nothing.
     pub fn invisible() -> Self {
-        Self { variants: vec![Variant { weight: 1, pieces: Vec::new() }], family: None }
+        Self { variants: vec![Variant { weight: 1, pieces: Vec::new() }], family: None, glow: None, fluid: None }
     }
 
     /// A cube with one texture on every face.
@@ -78,17 +84,17 @@ impl Block {
     }
 
     fn of(model: Option<ModelId>, textures: Vec<TextureId>) -> Self {
-        let pieces = vec![Piece { model, textures, tint: [255; 3] }];
-        Self { variants: vec![Variant { weight: 1, pieces }], family: None }
+        let pieces = vec![Piece { model, textures, tint: [255; 3], biome_tint: None }];
+        Self { variants: vec![Variant { weight: 1, pieces }], ..Self::invisible() }
     }
 
     /// A block that looks like one of several, chosen by its position in proportion to their weights.
     pub fn one_of(choices: impl IntoIterator<Item = (u32, Self)>) -> Self {
-        let mut block = Self { variants: Vec::new(), family: None };
-        for (weight, choice) in choices {
+        let mut block = Self { variants: Vec::new(), ..Self::invisible() };
+        for (weight, mut choice) in choices {
             let weigh = |variant: Variant| Variant { weight: variant.weight.saturating_mul(weight), ..variant };
-            block.variants.extend(choice.variants.into_iter().map(weigh));
-            block.family = block.family.or(choice.family);
+            block.variants.extend(std::mem::take(&mut choice.variants).into_iter().map(weigh));
+            block = block.or(choice);
         }
         block
     }
@@ -116,10 +122,40 @@ impl Block {
             pieces: [&a.pieces[..], &b.pieces].concat(),
         };
         let variants = self.variants.iter().flat_map(|a| other.variants.iter().map(|b| pair(a, b))).collect();
-        Self { variants, family: self.family.or(other.family) }
+        Self { variants, ..self.or(other) }
     }
 
-    /// Leaves out see-through faces between blocks of one family, such as glass, or every state of water.
+    /// Takes from another block what is not set on this one.
+    fn or(self, other: Self) -> Self {
+        Self {
+            family: self.family.or(other.family),
+            glow: self.glow.or(other.glow),
+            fluid: self.fluid.or(other.fluid),
+            ..self
+        }
+    }
+
+    /// Lets a biome's colour replace the tint, wherever the world has biomes.
+    pub fn biome_tint(mut self, kind: BiomeTint) -> Self {
+        self.pieces().for_each(|piece| piece.biome_tint = Some(kind));
+        self
+    }
+
+    /// Gives light of an sRGB colour, which reaches as many blocks as its level, up to 15. From level 7, the block
+    /// itself is drawn at full brightness.
+    pub fn emit(mut self, level: u8, colour: [u8; 3]) -> Self {
+        self.glow = (level > 0).then(|| Glow { level: level.min(MAX_LIGHT), colour: colour.map(colour::to_root) });
+        self
+    }
+
+    /// Fills the cell with a fluid, around any model, to a height from 1 to 16 sixteenths. A still surface is at 14,
+    /// which is also the fastest to draw. The top slopes up to higher neighbours, and a cell under more is full.
+    pub fn holding(mut self, fluid: FluidId, sixteenths: u8) -> Self {
+        self.fluid = Some((fluid, sixteenths.clamp(1, 16)));
+        self
+    }
+
+    /// Leaves out see-through faces between blocks of one family, such as every state of a glass pane.
     /// Without a family, only translucent faces between two of the very same block are left out.
     pub fn family(mut self, name: impl Into<String>) -> Self {
         self.family = Some(name.into());

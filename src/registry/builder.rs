@@ -7,8 +7,10 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use image::{Rgba, RgbaImage};
 
 use super::bake::Baker;
-use super::{Block, BlockId, ModelId, Registry, Tables, TextureId};
-use crate::atlas::{MAX_PAGE_SIDE, Stitched};
+use super::surfaces::Painter;
+use super::{Biome, BiomeId, Block, BlockId, Fluid, FluidId, ModelId, Registry, Tables, TextureId};
+use crate::atlas::{MAX_PAGE_SIDE, Opacity, Stitched, Texture};
+use crate::colour;
 use crate::error::{Error, Result, ensure};
 use crate::model::Model;
 
@@ -27,7 +29,10 @@ const MAX_VARIANTS: usize = 4096;
 pub struct RegistryBuilder {
     /// Tells this builder's handles from another's.
     id: u32,
-    textures: Vec<RgbaImage>,
+    textures: Vec<Texture>,
+    fluids: Vec<Fluid>,
+    biomes: Vec<Biome>,
+    fluid_paths: HashMap<String, FluidId>,
     models: Vec<Model>,
     texture_paths: HashMap<String, TextureId>,
     model_paths: HashMap<String, ModelId>,
@@ -51,6 +56,9 @@ impl RegistryBuilder {
         Self {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             textures: Vec::new(),
+            fluids: Vec::new(),
+            biomes: Vec::new(),
+            fluid_paths: HashMap::new(),
             models: Vec::new(),
             texture_paths: HashMap::new(),
             model_paths: HashMap::new(),
@@ -71,20 +79,45 @@ impl RegistryBuilder {
 
     /// Adds an sRGB texture of any size from 1 to 4,096 pixels a side.
     pub fn add_texture(&mut self, image: RgbaImage) -> Result<TextureId> {
+        self.check_size(&image)?;
+        Ok(self.push_texture(Texture::still(image)))
+    }
+
+    /// Adds a texture whose frames, all of one size, each show for so many seconds of
+    /// [`Settings::time`](crate::Settings::time), over and over. With `interpolate`, each fades into the next.
+    pub fn add_animation(
+        &mut self,
+        frames: impl IntoIterator<Item = (RgbaImage, f64)>,
+        interpolate: bool,
+    ) -> Result<TextureId> {
+        let mut texture = Texture { frames: Vec::new(), ends: Vec::new(), interpolate };
+        for (image, seconds) in frames {
+            self.check_size(&image)?;
+            ensure!(seconds > 0.0 && seconds < 1e9, Invalid, "a frame cannot last {seconds} seconds");
+            let matches = texture.frames.first().is_none_or(|first| first.dimensions() == image.dimensions());
+            ensure!(matches, Invalid, "the frames of an animation differ in size");
+            texture.ends.push(texture.ends.last().unwrap_or(&0.0) + seconds);
+            texture.frames.push(image);
+        }
+        ensure!(!texture.frames.is_empty(), Invalid, "an animation has no frames");
+        Ok(self.push_texture(texture))
+    }
+
+    fn check_size(&self, image: &RgbaImage) -> Result<()> {
         let (width, height) = image.dimensions();
         ensure!(width > 0 && height > 0, Invalid, "a texture has no pixels");
         let side = self.atlas_side;
         ensure!(width.max(height) <= side, Limit, "a texture is {width}x{height}, and at most {side} a side fits");
-        Ok(self.push_texture(image))
+        Ok(())
     }
 
     /// Adds a texture of one sRGB colour with alpha.
     pub fn add_colour(&mut self, colour: [u8; 4]) -> TextureId {
-        self.push_texture(RgbaImage::from_pixel(1, 1, Rgba(colour)))
+        self.push_texture(Texture::still(RgbaImage::from_pixel(1, 1, Rgba(colour))))
     }
 
-    fn push_texture(&mut self, image: RgbaImage) -> TextureId {
-        self.textures.push(image);
+    fn push_texture(&mut self, texture: Texture) -> TextureId {
+        self.textures.push(texture);
         TextureId { builder: self.id, index: self.textures.len() as u32 - 1 }
     }
 
@@ -93,6 +126,40 @@ impl RegistryBuilder {
         model.check()?;
         self.models.push(model);
         Ok(ModelId { builder: self.id, index: self.models.len() as u32 - 1 })
+    }
+
+    /// Adds a fluid.
+    pub fn add_fluid(&mut self, fluid: Fluid) -> Result<FluidId> {
+        ensure!(
+            [fluid.still.builder, fluid.flowing.builder] == [self.id; 2],
+            Invalid,
+            "a fluid uses another builder's texture"
+        );
+        ensure!(fluid.visibility > 0.0, Invalid, "a fluid's visibility must be above zero, not {}", fluid.visibility);
+        self.fluids.push(fluid);
+        Ok(FluidId { builder: self.id, index: self.fluids.len() as u32 - 1 })
+    }
+
+    /// The fluid of a name. `make` runs only the first time that it is named.
+    pub(crate) fn load_fluid<E: From<Error>>(
+        &mut self,
+        name: &str,
+        make: impl FnOnce(&mut Self) -> Result<Fluid, E>,
+    ) -> Result<FluidId, E> {
+        if let Some(&id) = self.fluid_paths.get(name) {
+            return Ok(id);
+        }
+        let fluid = make(self)?;
+        let id = self.add_fluid(fluid)?;
+        self.fluid_paths.insert(name.to_owned(), id);
+        Ok(id)
+    }
+
+    /// Adds a biome, for [`Chunk::with_biomes`](crate::Chunk::with_biomes). A registry holds up to 255.
+    pub fn add_biome(&mut self, biome: Biome) -> Result<BiomeId> {
+        ensure!(self.biomes.len() < u8::MAX.into(), Limit, "there are more than {} biomes", u8::MAX);
+        self.biomes.push(biome);
+        Ok(BiomeId(self.biomes.len() as u8))
     }
 
     /// The texture asset at a path. `load` runs only the first time that the path is named.
@@ -136,6 +203,11 @@ impl RegistryBuilder {
             let mut builders = piece.textures.iter().map(|id| id.builder).chain(piece.model.map(|id| id.builder));
             ensure!(builders.all(|id| id == self.id), Invalid, "the block {name:?} uses another builder's handle");
         }
+        ensure!(
+            block.fluid.is_none_or(|(fluid, _)| fluid.builder == self.id),
+            Invalid,
+            "the block {name:?} holds another builder's fluid"
+        );
         let (id, name) = (BlockId(self.blocks.len() as u16), Arc::<str>::from(name));
         self.blocks.push(block);
         self.names.push(name.clone());
@@ -146,11 +218,24 @@ impl RegistryBuilder {
     /// Stitches the atlas and gives each block its own copy of its models in the shared buffers.
     pub fn finish(self) -> Result<Registry> {
         let atlas = Stitched::new(&self.textures, self.atlas_side)?;
-        let mut baker = Baker::new(&self.textures, &atlas.tiles, &self.models);
+        let mut baker = Baker::new(Painter::new(&self.textures, &atlas.tiles), &self.models, &self.fluids);
         for (id, block) in self.blocks.iter().enumerate() {
             baker.add(BlockId(id as u16), block)?;
         }
-        let (looks, geometry) = baker.finish();
-        Ok(Registry(Arc::new(Tables { names: self.names, ids: self.ids, looks, geometry, atlas })))
+        let Baker { mut looks, geometry, .. } = baker;
+        let roots = |biome: &Biome| [biome.grass, biome.foliage, biome.water].map(|tint| tint.map(colour::to_root));
+        looks.biomes = self.biomes.iter().map(roots).collect();
+        let has_translucency = geometry.batches.iter().any(|batch| batch.pass.opacity == Opacity::Translucent);
+        let animations =
+            self.textures.into_iter().enumerate().filter(|(_, texture)| texture.frames.len() > 1).collect();
+        Ok(Registry(Arc::new(Tables {
+            names: self.names,
+            ids: self.ids,
+            looks,
+            geometry,
+            atlas,
+            animations,
+            has_translucency,
+        })))
     }
 }

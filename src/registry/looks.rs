@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::{IVec3, Vec3};
 
-use super::BlockId;
+use super::{BiomeId, BlockId};
 use crate::geom::Face;
 use crate::layout::Instance;
 use crate::model::Cover;
@@ -47,7 +47,60 @@ pub struct Look {
     pub weight_so_far: u64,
 }
 
+/// The brightest level of light.
+pub const MAX_LIGHT: u8 = 15;
+
+/// What a block does to light. Each kind also does what those before it do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Optics {
+    Clear,
+    /// Ends direct sunlight, as leaves and fluids do. Light still spreads through it.
+    Shading,
+    /// Is lit, but hands no light on: a slab or stairs, whose top or bottom is closed.
+    Stopping,
+    /// Is closed on every side, and darkens the corners around it.
+    Solid,
+}
+
+/// The light that a block gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Glow {
+    pub level: u8,
+    /// The square roots of the linear channels.
+    pub colour: [u8; 3],
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct FluidLevel {
+    /// In [`Looks::fluids`].
+    pub fluid: usize,
+    /// In sixteenths.
+    pub height: u8,
+}
+
+/// A fluid's instances, short of their position and size.
+#[derive(Default)]
+pub struct FluidParts {
+    /// The sides of a full cell.
+    pub full: [Instance; 6],
+    /// A level surface at the height of a source, from above and from below.
+    pub top: Instance,
+    pub underside: Instance,
+    /// Meshes whose top corners take their heights from the instance.
+    pub sloping: [Instance; 6],
+}
+
+pub struct BakedFluid {
+    pub parts: FluidParts,
+    pub murk: [u8; 3],
+    pub visibility: f32,
+    pub glows: bool,
+}
+
 pub struct BlockLooks {
+    pub optics: Optics,
+    pub glow: Option<Glow>,
+    pub fluid: Option<FluidLevel>,
     pub class: Class,
     /// Its variants, in [`Looks::looks`].
     pub variants: Range<usize>,
@@ -59,11 +112,18 @@ pub struct Looks {
     pub blocks: Vec<BlockLooks>,
     pub looks: Vec<Look>,
     pub parts: Vec<Part>,
+    pub fluids: Vec<BakedFluid>,
+    /// From biome 1 on: the square roots of each colour, by `BiomeTint`.
+    pub biomes: Vec<[[u8; 3]; 3]>,
 }
 
 impl Looks {
     pub fn class(&self, block: BlockId) -> Class {
         self.blocks[block.index()].class
+    }
+
+    pub fn biome(&self, biome: BiomeId) -> Option<&[[u8; 3]; 3]> {
+        self.biomes.get(usize::from(biome.0).checked_sub(1)?)
     }
 
     /// How a block looks at a position in the world, which is asked for only if it matters.

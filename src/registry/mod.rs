@@ -3,13 +3,17 @@
 mod bake;
 mod block;
 mod builder;
+mod fluids;
 mod geometry;
 mod looks;
+mod surfaces;
 
 pub use block::{Block, BlockId, ModelId, TextureId};
 pub use builder::RegistryBuilder;
+pub(crate) use fluids::SOURCE_HEIGHT;
+pub use fluids::{Biome, BiomeId, BiomeTint, Fluid, FluidId};
 pub(crate) use geometry::{Batch, Geometry, Pass, Shape};
-pub(crate) use looks::{Class, Look, Looks, Part};
+pub(crate) use looks::{BakedFluid, Class, FluidLevel, FluidParts, Glow, Look, Looks, MAX_LIGHT, Optics, Part};
 
 use std::collections::HashMap;
 use std::fmt;
@@ -17,7 +21,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use crate::atlas::Stitched;
+use crate::atlas::{Stitched, Texture};
 
 struct Tables {
     names: Vec<Arc<str>>,
@@ -25,6 +29,9 @@ struct Tables {
     looks: Looks,
     geometry: Geometry,
     atlas: Stitched,
+    /// Each with the index of its tile.
+    animations: Vec<(usize, Texture)>,
+    has_translucency: bool,
 }
 
 /// A finished set of block types, with its atlas and model buffers. Clones share them, and are equal.
@@ -52,9 +59,22 @@ impl Registry {
         self.0.looks.blocks.get(block.index())?.bounding_box
     }
 
+    /// How much of a block's cell a fluid fills, if it holds one.
+    pub fn fluid_height(&self, block: BlockId) -> Option<f32> {
+        Some(f32::from(self.0.looks.blocks.get(block.index())?.fluid?.height) / 16.0)
+    }
+
     /// The number of atlas pages.
     pub fn atlas_pages(&self) -> u32 {
         self.0.atlas.pages
+    }
+
+    pub(crate) fn animations(&self) -> &[(usize, Texture)] {
+        &self.0.animations
+    }
+
+    pub(crate) fn has_translucency(&self) -> bool {
+        self.0.has_translucency
     }
 
     pub(crate) fn looks(&self) -> &Looks {

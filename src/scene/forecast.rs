@@ -1,11 +1,12 @@
 //! What drawing a world would allocate, worked out without a device.
 
-use glam::DVec3;
+use glam::{DVec3, UVec2};
 
-use super::{Allowance, Request, Scene};
+use super::{Allowance, Baking, Request, Scene};
 use crate::geom::chunk_at;
 use crate::layout::Instance;
-use crate::sizing::Limits;
+use crate::settings::Settings;
+use crate::sizing::{Limits, ListsSize};
 use crate::world::World;
 
 /// The device memory that a renderer takes for the chunks in range, by the renderer's own extraction and paging.
@@ -25,13 +26,26 @@ pub struct Forecast {
 }
 
 impl Forecast {
+    /// What blending a world's translucent blocks takes on top, for a picture of a size and sample count.
+    pub fn translucency_bytes(world: &World, size: UVec2, samples: u32, limits: Limits, budget: u64) -> u64 {
+        let lists = ListsSize::new(size, samples, limits, budget);
+        if world.registry().has_translucency() { lists.head_bytes + lists.node_bytes } else { 0 }
+    }
+
     /// For a camera at `eye`, with `budget` bytes for the pages and assets. A streamed world counts as it is loaded.
-    pub fn new(world: &World, eye: DVec3, distance: u32, limits: Limits, budget: u64) -> Self {
+    pub fn new(world: &World, eye: DVec3, settings: &Settings, limits: Limits, budget: u64) -> Self {
         let (geometry, atlas) = (world.registry().geometry(), world.registry().atlas());
         let texels: usize = atlas.levels.iter().map(Vec::len).sum();
         let asset_bytes = (size_of_val(&*geometry.vertices) + size_of_val(&*geometry.indices) + texels) as u64;
         let allowance = Allowance { limits, bytes: budget.saturating_sub(asset_bytes), retiring: 0 };
-        let request = Request { centre: chunk_at(eye), distance, allowance, upload_bytes: u64::MAX, wait: true };
+        let request = Request {
+            centre: chunk_at(eye),
+            distance: settings.distance,
+            baking: Baking::of(settings),
+            allowance,
+            upload_bytes: u64::MAX,
+            wait: true,
+        };
         let mut scene = Scene::default();
         scene.update(world, request);
         while !scene.is_complete() {

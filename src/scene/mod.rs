@@ -3,12 +3,14 @@
 //! A chunk that comes into range is queued, extracted by a worker, and placed in a page, nearest first. An edited
 //! chunk skips the queue: it is extracted and placed within the frame, under a new ticket that voids any older job.
 
+mod changes;
 mod forecast;
 mod page;
 mod pages;
 mod pressure;
 mod reach;
 mod spans;
+mod sunlight;
 mod workers;
 
 pub use forecast::Forecast;
@@ -21,14 +23,17 @@ use std::time::{Duration, Instant};
 use glam::IVec3;
 use rustc_hash::FxHashMap;
 
-use crate::extract::Surroundings;
-use crate::geom::{Bounds, Face, chunk_distance};
-use crate::layout::{Instance, MAX_DISTANCE};
+use crate::extract::{Sunlight, Surroundings};
+use crate::geom::{Bounds, chunk_distance};
+use crate::layout::MAX_DISTANCE;
+use crate::light::Seams;
+use crate::settings::{Lighting, Settings};
 use crate::sizing::Load;
-use crate::world::{Bookmark, Change, World};
+use crate::world::{Bookmark, World};
 use page::Placement;
 use pages::NoRoom;
 use reach::Reach;
+use sunlight::Columns;
 use workers::{Job, Outcome, Workers};
 
 /// Resident chunks stay until they are this much further than those that load.
@@ -36,11 +41,27 @@ const HYSTERESIS: u32 = 1;
 /// Bounds the calling thread's work in a frame that does not wait.
 const CHUNKS_PER_FRAME: usize = 256;
 
+/// The settings that are baked into a chunk's instances.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Baking {
+    /// For smooth lighting, the square root of the least light.
+    light: Option<u8>,
+}
+
+impl Baking {
+    pub fn of(settings: &Settings) -> Self {
+        Self {
+            light: (settings.lighting == Lighting::Smooth).then(|| (settings.min_light.sqrt() * 255.0).round() as u8),
+        }
+    }
+}
+
 /// What a frame asks of the scene.
 #[derive(Clone, Copy)]
 pub struct Request {
     pub centre: IVec3,
     pub distance: u32,
+    pub baking: Baking,
     pub allowance: Allowance,
     /// Placing stops after this many bytes, edits aside.
     pub upload_bytes: u64,
@@ -54,14 +75,20 @@ struct Entry {
     /// The extraction that it awaits, if any.
     ticket: Option<u64>,
     placement: Option<Placement>,
+    seams: Option<Seams>,
 }
 
 #[derive(Default)]
 pub struct Scene {
     pub pages: Pages,
-    /// The time spent waiting for extraction.
+    /// The time spent waiting for queued chunks to be extracted.
     pub extraction_time: Duration,
     bookmark: Option<Bookmark>,
+    baking: Baking,
+    columns: Columns,
+    ceiling: i32,
+    /// For a chunk that is not loaded, those in range that cannot be extracted without it.
+    waiting: FxHashMap<IVec3, Vec<IVec3>>,
     centre: IVec3,
     /// The shells of chunks that the caller wants, as far as the world has any.
     shells: u32,
@@ -80,6 +107,11 @@ pub struct Scene {
 impl Scene {
     pub fn update(&mut self, world: &World, request: Request) {
         let before = self.pages.bytes();
+        if self.baking != request.baking || self.bookmark.is_some_and(|bookmark| !bookmark.is_in(world.journal())) {
+            // The pages go too, since their sections are sized by the registry and the baking.
+            self.pages.list.clear();
+            *self = Self { pages: std::mem::take(&mut self.pages), baking: request.baking, ..Self::default() };
+        }
         let edited = self.follow(world);
         self.centre = request.centre;
         self.shells = request.distance.min(MAX_DISTANCE).min(farthest(world.extent(), request.centre)) + 1;
@@ -88,8 +120,7 @@ impl Scene {
         let request = Request { allowance: Allowance { retiring, ..request.allowance }, ..request };
         self.move_range(world);
 
-        let edits = edited.into_iter().filter_map(|at| self.renew(world, at)).collect();
-        let mut edits = self.extract_now(world, edits);
+        let mut edits = self.extract_edits(world, edited);
         self.sort_nearest_last(&mut edits);
         self.place(world, &mut edits, request.allowance, (usize::MAX, &mut { u64::MAX }));
         self.extracted.append(&mut edits);
@@ -119,33 +150,6 @@ impl Scene {
         Some(self.reach.drawn(self.shells)).filter(|&drawn| drawn < self.shells)
     }
 
-    /// Reads the world's journal. Queues what arrived, and returns the edited chunks.
-    fn follow(&mut self, world: &World) -> Vec<IVec3> {
-        let mut edited = Vec::new();
-        let previous = self.bookmark.replace(world.journal().end());
-        match previous.and_then(|bookmark| world.journal().since(bookmark)) {
-            Some(changes) => changes.for_each(|change| match change {
-                Change::Edited(at) => edited.push(at),
-                Change::Arrived(at) => {
-                    self.discover(world, at);
-                    Face::ALL.into_iter().for_each(|face| self.discover(world, at + face.normal()));
-                }
-            }),
-            None if previous.is_some_and(|bookmark| bookmark.is_in(world.journal())) => {
-                edited.extend(self.entries.keys().copied().chain(world.chunks().map(|(at, _)| at)));
-            }
-            None => {
-                // Another world: its registry may be another too, for which the pages have the wrong size.
-                self.forget_where(|_| true);
-                self.pages.list.clear();
-                (self.range, self.reach) = (None, Reach::Unlimited);
-            }
-        }
-        edited.sort_unstable_by_key(IVec3::to_array);
-        edited.dedup();
-        edited
-    }
-
     /// Forgets the chunks that have left the range, and queues those that have entered it.
     fn move_range(&mut self, world: &World) {
         let range = within(self.centre, self.reach.loaded(self.shells));
@@ -155,6 +159,11 @@ impl Scene {
         }
         let kept = within(self.centre, self.reach.loaded(self.shells) + HYSTERESIS);
         self.forget_where(|at| !kept.contains(at));
+        self.columns.keep_within(within(self.centre, self.reach.loaded(self.shells) + HYSTERESIS + 1));
+        self.waiting.retain(|_, waiting| {
+            waiting.retain(|&at| range.contains(at));
+            !waiting.is_empty()
+        });
         let entering = range.intersection(world.extent()).without(previous);
         if entering.clone().map(Bounds::volume).sum::<u64>() < world.chunks().len() as u64 {
             entering.flat_map(Bounds::cells).for_each(|at| self.discover(world, at));
@@ -167,8 +176,12 @@ impl Scene {
         self.range.is_some_and(|range| range.contains(at))
     }
 
+    fn is_drawable(&mut self, world: &World, at: IVec3) -> bool {
+        self.in_range(at) && world.shared_chunk(at).is_some() && self.can_extract(world, at)
+    }
+
     fn discover(&mut self, world: &World, at: IVec3) {
-        if self.in_range(at) && !self.entries.contains_key(&at) && Surroundings::are_known(world, at) {
+        if !self.entries.contains_key(&at) && self.is_drawable(world, at) {
             self.enqueue(at);
         }
     }
@@ -190,7 +203,11 @@ impl Scene {
 
     /// The job that brings a chunk up to date. A chunk that is not to be drawn is forgotten instead.
     fn renew(&mut self, world: &World, at: IVec3) -> Option<Job> {
-        let around = self.in_range(at).then(|| Surroundings::of(world, at)).flatten();
+        let around = self.is_drawable(world, at).then(|| {
+            let sunlight = self.baking.light.map(|least| Sunlight { heights: self.columns.around(world, at), least });
+            Surroundings::of(world, at, sunlight)
+        });
+        let around = around.flatten();
         if around.is_none() {
             self.forget(at);
         }
@@ -210,14 +227,8 @@ impl Scene {
         going.into_iter().for_each(|at| self.forget(at));
     }
 
-    fn extract_now(&mut self, world: &World, jobs: Vec<Job>) -> Vec<Outcome> {
-        let start = Instant::now();
-        let outcomes = workers::run_now(world.registry(), jobs);
-        self.extraction_time += start.elapsed();
-        outcomes
-    }
-
     fn run_queue(&mut self, world: &World, wait: bool) {
+        let began = Instant::now();
         self.extracted.extend(self.workers.finished());
         if wait && self.workers.busy > 0 {
             // Doing the background's jobs again beats blocking on a pool that this thread may be part of.
@@ -237,8 +248,8 @@ impl Scene {
         let jobs: Vec<_> =
             next.filter_map(|(at, ticket)| self.awaits(at, ticket).then(|| self.renew(world, at))?).collect();
         if wait {
-            let outcomes = self.extract_now(world, jobs);
-            self.extracted.extend(outcomes);
+            self.extracted.extend(workers::run_now(world.registry(), jobs));
+            self.extraction_time += began.elapsed();
         } else {
             self.workers.start(world.registry(), jobs.into_iter());
         }
@@ -257,11 +268,12 @@ impl Scene {
                 outcomes.pop();
                 continue;
             }
-            let load = |outcome: &Outcome| Load::of_chunk(outcome.chunk.instances.len());
-            let coming = || outcomes.iter().rev().skip(1).map(load).fold(Load::default(), Load::plus);
+            let (load, seams) = (next.chunk.load(), next.chunk.seams);
+            let coming =
+                || outcomes.iter().rev().skip(1).map(|outcome| outcome.chunk.load()).fold(Load::default(), Load::plus);
             let mut page = None;
-            if !next.chunk.instances.is_empty() {
-                match self.pages.make_room(&next.chunk, coming, batches, allowance) {
+            if load.chunks > 0 {
+                match self.pages.make_room(load, coming, batches, allowance) {
                     Ok(index) => page = Some(index),
                     Err(NoRoom::Yet) => return,
                     Err(NoRoom::AtAll) => {
@@ -272,13 +284,13 @@ impl Scene {
                     }
                 }
                 chunks_left -= 1;
-                *bytes_left = bytes_left.saturating_sub((next.chunk.instances.len() * size_of::<Instance>()) as u64);
+                *bytes_left = bytes_left.saturating_sub(load.upload_bytes());
             }
             let Some(Outcome { at, chunk, .. }) = outcomes.pop() else { return };
             let placement = page.map(|index| self.pages.list[index].insert(chunk));
             self.awaited -= 1;
             if let Some(old) =
-                self.entries.insert(at, Entry { ticket: None, placement }).and_then(|entry| entry.placement)
+                self.entries.insert(at, Entry { ticket: None, placement, seams }).and_then(|entry| entry.placement)
             {
                 self.pages.remove(old);
             }

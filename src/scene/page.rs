@@ -5,8 +5,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::spans::Spans;
-use crate::extract::Extracted;
-use crate::layout::{BatchRange, ChunkEntry, FACE_INDEX_SLOT, Instance, MESH_INDEX_SLOT};
+use crate::atlas::Opacity;
+use crate::extract::{Extracted, LightCell};
+use crate::layout::{BatchRange, ChunkEntry, FACE_INDEX_SLOT, Instance, LightPointers, MESH_INDEX_SLOT};
 use crate::registry::{Batch, Pass, Shape};
 use crate::sizing::{Load, PageSize, Section};
 
@@ -15,7 +16,8 @@ pub struct Placement {
     pub page: u64,
     slot: u32,
     first: u32,
-    count: u32,
+    first_cell: u32,
+    load: Load,
     batches: Box<[(u32, u32)]>,
 }
 
@@ -26,6 +28,14 @@ pub struct Ranges {
     pub list: Vec<BatchRange>,
     /// The part of the list that each pipeline draws.
     pub passes: Vec<(Pass, Range<u32>)>,
+}
+
+impl Ranges {
+    /// Where the batches of the translucent passes, which come last, begin.
+    pub fn first_translucent(&self) -> u32 {
+        let first = self.passes.iter().find(|(pass, _)| pass.opacity == Opacity::Translucent);
+        first.map_or(self.list.len() as u32, |(_, batches)| batches.start)
+    }
 }
 
 pub struct Page {
@@ -39,43 +49,64 @@ pub struct Page {
     pub slots: u32,
     pub ranges: Arc<Ranges>,
     spans: Spans,
+    cell_spans: Spans,
     free_slots: BTreeSet<u32>,
     batch_counts: BTreeMap<u32, u32>,
-    /// What the device lacks: by slot, the chunk's entry and instances.
-    unwritten: BTreeMap<u32, (ChunkEntry, Box<[Instance]>)>,
+    /// What the device lacks: by slot, the chunk with the place of its light cells.
+    unwritten: BTreeMap<u32, (Extracted, u32)>,
 }
 
 impl Page {
     pub fn new(id: u64, size: PageSize) -> Self {
         let (used, ranges, free_slots, batch_counts, unwritten) = Default::default();
-        let spans = Spans::new(size.capacity.instances as u32);
-        Self { id, size, used, draining: false, slots: 0, ranges, spans, free_slots, batch_counts, unwritten }
+        let [spans, cell_spans] =
+            [size.capacity.instances, size.capacity.cells].map(|capacity| Spans::new(capacity as u32));
+        Self {
+            id,
+            size,
+            used,
+            draining: false,
+            slots: 0,
+            ranges,
+            spans,
+            cell_spans,
+            free_slots,
+            batch_counts,
+            unwritten,
+        }
     }
 
-    pub fn has_room(&self, instances: usize) -> bool {
-        !self.draining && self.used.chunks < self.size.capacity.chunks && self.spans.longest() as usize >= instances
+    pub fn has_room(&self, load: Load) -> bool {
+        let fits = |spans: &Spans, length| u64::from(spans.longest()) >= length;
+        !self.draining
+            && self.used.chunks < self.size.capacity.chunks
+            && fits(&self.spans, load.instances)
+            && fits(&self.cell_spans, load.cells)
     }
 
-    pub fn insert(&mut self, chunk: Extracted) -> Placement {
-        let count = chunk.instances.len() as u32;
-        let first = self.spans.take(count).expect("the caller has checked for room");
+    pub fn insert(&mut self, mut chunk: Extracted) -> Placement {
+        let (load, batches) = (chunk.load(), std::mem::take(&mut chunk.batches));
+        let take = |spans: &mut Spans, length| spans.take(length as u32).expect("the caller has checked for room");
+        let (first, first_cell) = (take(&mut self.spans, load.instances), take(&mut self.cell_spans, load.cells));
         let slot = self.free_slots.pop_first().unwrap_or(self.slots);
         self.slots = self.slots.max(slot + 1);
-        self.used = self.used.plus(Load::of_chunk(count as usize));
-        for &(batch, count) in &chunk.batches {
+        self.used = self.used.plus(load);
+        for &(batch, count) in &batches {
             *self.batch_counts.entry(batch).or_default() += count;
         }
-        self.unwritten.insert(slot, (ChunkEntry { first, ..chunk.entry }, chunk.instances));
-        Placement { page: self.id, slot, first, count, batches: chunk.batches }
+        chunk.entry.first = first;
+        self.unwritten.insert(slot, (chunk, first_cell));
+        Placement { page: self.id, slot, first, first_cell, load, batches }
     }
 
     pub fn remove(&mut self, placement: Placement) {
-        self.spans.give_back(placement.first, placement.count);
+        self.spans.give_back(placement.first, placement.load.instances as u32);
+        self.cell_spans.give_back(placement.first_cell, placement.load.cells as u32);
         self.free_slots.insert(placement.slot);
         while self.slots > 0 && self.free_slots.remove(&(self.slots - 1)) {
             self.slots -= 1;
         }
-        self.used = Load { instances: self.used.instances - u64::from(placement.count), chunks: self.used.chunks - 1 };
+        self.used = self.used.minus(placement.load);
         for (batch, count) in placement.batches {
             match self.batch_counts[&batch] - count {
                 0 => self.batch_counts.remove(&batch),
@@ -96,17 +127,36 @@ impl Page {
             return Ok(0);
         }
         let unwritten = std::mem::take(&mut self.unwritten);
-        let start = |section| self.size.section(section).start;
-        let (chunks, instances, ranges) = (start(Section::Chunks), start(Section::Instances), start(Section::Ranges));
-        for (&slot, (entry, _)) in &unwritten {
-            write(chunks + u64::from(slot) * size_of::<ChunkEntry>() as u64, bytemuck::bytes_of(entry))?;
+        let size = self.size;
+        let mut write = |section, first: u32, stride: usize, bytes: &[u8]| {
+            write(size.section(section).start + u64::from(first) * stride as u64, bytes)
+        };
+        // A section at a time, so that neighbours join into one copy.
+        for (&slot, (chunk, _)) in &unwritten {
+            write(Section::Chunks, slot, size_of::<ChunkEntry>(), bytemuck::bytes_of(&chunk.entry))?;
         }
-        for (entry, list) in unwritten.values() {
-            write(instances + u64::from(entry.first) * size_of::<Instance>() as u64, bytemuck::cast_slice(list))?;
+        for (chunk, _) in unwritten.values() {
+            write(
+                Section::Instances,
+                chunk.entry.first,
+                size_of::<Instance>(),
+                bytemuck::cast_slice(&chunk.instances),
+            )?;
+        }
+        for (chunk, first_cell) in unwritten.values() {
+            let pointers: Vec<_> = chunk
+                .pointers
+                .iter()
+                .map(|pointer| LightPointers { resident: pointer + first_cell, visible: 0 })
+                .collect();
+            write(Section::Pointers, chunk.entry.first, size_of::<LightPointers>(), bytemuck::cast_slice(&pointers))?;
+        }
+        for (chunk, first_cell) in unwritten.values() {
+            write(Section::Cells, *first_cell, size_of::<LightCell>(), bytemuck::cast_slice(&chunk.cells))?;
         }
         self.ranges = Arc::new(self.lay_out_ranges(batches));
-        write(ranges, bytemuck::cast_slice(&self.ranges.list))?;
-        Ok(unwritten.values().map(|(_, list)| list.len() as u64).sum())
+        write(Section::Ranges, 0, 0, bytemuck::cast_slice(&self.ranges.list))?;
+        Ok(unwritten.values().map(|(chunk, _)| chunk.load().instances).sum())
     }
 
     /// Gives each batch room for all of its resident instances, so that culling can never overflow.

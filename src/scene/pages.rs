@@ -1,11 +1,12 @@
 //! The chunked instance buffer: a few pages that are added and freed whole, and never copied.
 
 use super::page::{Page, Placement};
-use crate::extract::Extracted;
 use crate::sizing::{Limits, Load, PageSize};
 
 /// Spares a small or streaming world a string of tiny pages.
-const LEAST_PAGE: Load = Load { instances: 1 << 14, chunks: 1 << 8 };
+fn at_least_a_small_page(load: Load) -> Load {
+    load.max(Load { instances: 1 << 14, chunks: 1 << 8, cells: if load.cells > 0 { 1 << 15 } else { 0 } })
+}
 
 /// The device memory that the pages may take.
 #[derive(Clone, Copy, Debug)]
@@ -14,6 +15,13 @@ pub struct Allowance {
     pub bytes: u64,
     /// How much of that is held by freed pages that frames in flight still read.
     pub retiring: u64,
+}
+
+impl Allowance {
+    /// What pages leave unused, so that a small change in other memory neither frees one nor asks for more.
+    pub fn slack(self) -> u64 {
+        self.bytes / 32
+    }
 }
 
 /// Why a chunk has no place.
@@ -40,40 +48,26 @@ impl Pages {
 
     /// The page to add for a chunk when `coming` more is known to follow. Pages grow by half of what there is,
     /// so there are few, and a world that arrives all at once gets a page that just suits it.
-    pub fn next_size(
-        held: Load,
-        chunk: Load,
-        coming: Load,
-        batches: u64,
-        limits: Limits,
-        room: u64,
-    ) -> Option<PageSize> {
-        let wanted = coming.plus(chunk).scaled(17, 16).max(held.scaled(1, 2)).max(LEAST_PAGE);
+    fn next_size(held: Load, chunk: Load, coming: Load, batches: u64, limits: Limits, room: u64) -> Option<PageSize> {
+        let wanted = at_least_a_small_page(coming.plus(chunk).scaled(17, 16).max(held.scaled(1, 2)));
         PageSize::choose(wanted, chunk, batches, limits, room)
     }
 
     /// Finds or adds a page with room for a chunk, and returns its index. `coming` is asked only to size a page.
     pub fn make_room(
         &mut self,
-        chunk: &Extracted,
+        chunk: Load,
         coming: impl FnOnce() -> Load,
         batches: usize,
         allowance: Allowance,
     ) -> Result<usize, NoRoom> {
-        if let Some(index) = self.list.iter().position(|page| page.has_room(chunk.instances.len())) {
+        if let Some(index) = self.list.iter().position(|page| page.has_room(chunk)) {
             return Ok(index);
         }
         let staying = self.list.iter().filter(|page| !page.draining);
         let held = staying.fold(Load::default(), |sum, page| sum.plus(page.size.capacity));
-        let room = allowance.bytes.saturating_sub(self.bytes());
-        let size = Self::next_size(
-            held,
-            Load::of_chunk(chunk.instances.len()),
-            coming(),
-            batches as u64,
-            allowance.limits,
-            room,
-        );
+        let room = (allowance.bytes - allowance.slack()).saturating_sub(self.bytes());
+        let size = Self::next_size(held, chunk, coming(), batches as u64, allowance.limits, room);
         let size = size.ok_or(NoRoom::AtAll)?;
         if size.bytes() + allowance.retiring > room {
             return Err(NoRoom::Yet);
@@ -92,7 +86,7 @@ impl Pages {
     /// Marks the largest page for emptying if most of the memory is unused and its chunks can move elsewhere.
     pub fn start_draining(&mut self, allowance: Allowance) -> Option<u64> {
         let (bytes, batches) = (self.bytes(), self.list.first()?.size.batches);
-        let ample = PageSize { capacity: self.used().scaled(3, 2).max(LEAST_PAGE), batches }.bytes();
+        let ample = PageSize { capacity: at_least_a_small_page(self.used().scaled(3, 2)), batches }.bytes();
         let worthwhile = bytes > 2 * ample && bytes + ample <= allowance.bytes;
         let page = self.list.iter_mut().max_by_key(|page| page.size.bytes()).filter(|_| worthwhile)?;
         page.draining = true;

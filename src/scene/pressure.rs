@@ -43,8 +43,7 @@ impl Scene {
 
     /// With everything in range resident: tries another shell, or starts to empty a page that is mostly unused.
     pub(super) fn find_more_work(&mut self, world: &World, allowance: Allowance) -> bool {
-        let now =
-            Circumstances { centre: self.centre, allowance: allowance.bytes, instances: self.pages.used().instances };
+        let now = Circumstances { centre: self.centre, allowance, instances: self.pages.used().instances };
         if self.reach.advance(self.shells, now) {
             self.move_range(world);
             return true;

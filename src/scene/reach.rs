@@ -5,11 +5,13 @@
 
 use glam::IVec3;
 
+use super::Allowance;
+
 /// What decides whether another shell fits.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub struct Circumstances {
     pub centre: IVec3,
-    pub allowance: u64,
+    pub allowance: Allowance,
     pub instances: u64,
 }
 
@@ -42,7 +44,9 @@ impl Reach {
     /// Moves on, now that all that was to load has a place. Returns whether there is more to load.
     pub fn advance(&mut self, wanted: u32, now: Circumstances) -> bool {
         let roomier = |since: Circumstances| {
-            since.centre != now.centre || since.allowance < now.allowance || since.instances > now.instances
+            since.centre != now.centre
+                || since.allowance.bytes < now.allowance.bytes - now.allowance.slack()
+                || since.instances > now.instances
         };
         *self = match *self {
             _ if self.loaded(wanted) == wanted => Self::Unlimited,

@@ -18,6 +18,9 @@ impl Spans {
     }
 
     pub fn take(&mut self, length: u32) -> Option<u32> {
+        if length == 0 {
+            return Some(0);
+        }
         let &(found, start) = self.by_length.range((length, 0)..).next()?;
         self.forget(start, found);
         if found > length {
@@ -27,6 +30,9 @@ impl Spans {
     }
 
     pub fn give_back(&mut self, mut start: u32, mut length: u32) {
+        if length == 0 {
+            return;
+        }
         if let Some(&after) = self.lengths_by_start.get(&(start + length)) {
             self.forget(start + length, after);
             length += after;

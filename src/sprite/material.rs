@@ -26,7 +26,11 @@ pub struct Materials {
 
 impl Materials {
     /// The text of `sprite.glsl`, which a material includes. It declares what the shader can read and call.
-    pub const GLSL_HEADER: &str = include_str!("../../shaders/sprite.glsl");
+    pub const GLSL_HEADER: &str = concat!(
+        "#extension GL_EXT_samplerless_texture_functions : require\n",
+        include_str!("../../shaders/lists.glsl"),
+        include_str!("../../shaders/sprite.glsl")
+    );
 
     /// A set with only the built-in material.
     pub fn new() -> Self {

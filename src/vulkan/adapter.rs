@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::sizing::Limits;
 
 /// The storage buffers that the culling passes bind.
-const STORAGE_BUFFERS: u32 = 8;
+const STORAGE_BUFFERS: u32 = 9;
 
 /// A physical device.
 #[derive(Clone, Debug)]
@@ -49,11 +49,13 @@ impl Adapter {
         let needs = [
             (modern, "Vulkan 1.3"),
             (features.multi_draw_indirect == vk::TRUE, "multiDrawIndirect"),
+            (features.fragment_stores_and_atomics == vk::TRUE, "fragmentStoresAndAtomics"),
+            (features.sample_rate_shading == vk::TRUE, "sampleRateShading"),
             (features.large_points == vk::TRUE, "largePoints"),
             (features.draw_indirect_first_instance == vk::TRUE, "drawIndirectFirstInstance"),
             (
                 properties.limits.max_per_stage_descriptor_storage_buffers >= STORAGE_BUFFERS,
-                "8 storage buffers a stage",
+                "9 storage buffers a stage",
             ),
         ];
         let local =

@@ -82,7 +82,8 @@ impl Gpu {
     /// # Safety
     ///
     /// The handles must belong together, be of Vulkan 1.3, and outlive everything made from the `Gpu`. The device
-    /// must have `multiDrawIndirect`, `drawIndirectFirstInstance`, `dynamicRendering` and `synchronization2` enabled.
+    /// must have these features enabled: `multiDrawIndirect`, `drawIndirectFirstInstance`, `largePoints`,
+    /// `fragmentStoresAndAtomics`, `sampleRateShading`, `dynamicRendering` and `synchronization2`.
     pub unsafe fn from_raw(
         entry: &ash::Entry,
         instance: &ash::Instance,
@@ -117,7 +118,9 @@ impl Gpu {
         let features = vk::PhysicalDeviceFeatures::default()
             .multi_draw_indirect(true)
             .draw_indirect_first_instance(true)
-            .large_points(true);
+            .large_points(true)
+            .fragment_stores_and_atomics(true)
+            .sample_rate_shading(true);
         let mut v13 = vk::PhysicalDeviceVulkan13Features::default().dynamic_rendering(true).synchronization2(true);
         let info = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)

@@ -211,13 +211,13 @@ pub fn whole(aspect_mask: vk::ImageAspectFlags) -> vk::ImageSubresourceRange {
     vk::ImageSubresourceRange { aspect_mask, level_count, layer_count, ..Default::default() }
 }
 
-/// A copy between tightly packed texels at an offset of a buffer, and one level of a colour image.
-pub fn image_copy(offset: u64, size: UVec2, mip_level: u32, layer_count: u32) -> vk::BufferImageCopy {
+/// A copy between tightly packed texels in a buffer, and one level of a colour image.
+pub fn image_copy(size: UVec2, mip_level: u32, layer_count: u32) -> vk::BufferImageCopy {
     let layers = vk::ImageSubresourceLayers {
         aspect_mask: vk::ImageAspectFlags::COLOR,
         mip_level,
         layer_count,
         base_array_layer: 0,
     };
-    vk::BufferImageCopy::default().buffer_offset(offset).image_subresource(layers).image_extent(extent(size).into())
+    vk::BufferImageCopy::default().image_subresource(layers).image_extent(extent(size).into())
 }

@@ -65,6 +65,9 @@ impl Scope {
     pub const INDIRECT: Self = Self(Stage::DRAW_INDIRECT, Access::INDIRECT_COMMAND_READ);
     pub const COMPUTE: Self =
         Self(Stage::COMPUTE_SHADER, Access::SHADER_READ).and(Self(Stage::NONE, Access::SHADER_WRITE));
+    /// A fragment shader's reads and writes of buffers.
+    pub const FRAGMENT: Self =
+        Self(Stage::FRAGMENT_SHADER, Access::SHADER_READ).and(Self(Stage::NONE, Access::SHADER_WRITE));
     /// All that a draw reads, attachments aside.
     pub const DRAW_READ: Self = Self::INDIRECT
         .and(Self(Stage::INDEX_INPUT, Access::INDEX_READ))
@@ -178,14 +181,14 @@ impl<'a> Recorder<'a> {
 
     /// The image is in the layout for copies to it, and the staged texels are exactly the region's.
     pub fn copy_to_image(&self, staged: Slice, image: vk::Image, region: vk::BufferImageCopy) {
-        let layout = ImageLayout::TRANSFER_DST_OPTIMAL;
+        let (layout, region) = (ImageLayout::TRANSFER_DST_OPTIMAL, region.buffer_offset(staged.offset));
         // SAFETY: the command buffer is recording, and the region lies in the buffer and the image.
         unsafe { self.gpu.device().cmd_copy_buffer_to_image(self.commands, staged.buffer, image, layout, &[region]) };
     }
 
     /// Copies an image, which is in the layout for copies from it, to a buffer of its size, for the host to read.
     pub fn read_back(&self, image: &Image, buffer: &Buffer) {
-        let (layout, regions) = (ImageLayout::TRANSFER_SRC_OPTIMAL, [image_copy(0, image.size, 0, 1)]);
+        let (layout, regions) = (ImageLayout::TRANSFER_SRC_OPTIMAL, [image_copy(image.size, 0, 1)]);
         self.barrier(Scope::COPY_WRITE, Scope::COPY_WRITE);
         // SAFETY: the command buffer is recording, and the region lies in the image and the buffer.
         unsafe {
@@ -215,7 +218,7 @@ impl<'a> Recorder<'a> {
         self.transition(image.raw(), colour, (Scope::NOTHING, ImageLayout::UNDEFINED), writing);
         for (level, texels) in (0..).zip(levels) {
             let staged = self.stage(texels)?;
-            self.copy_to_image(staged, image.raw(), image_copy(staged.offset, image.size >> level, level, layers));
+            self.copy_to_image(staged, image.raw(), image_copy(image.size >> level, level, layers));
         }
         self.transition(image.raw(), colour, writing, (Scope::DRAW_READ, ImageLayout::SHADER_READ_ONLY_OPTIMAL));
         Ok(())

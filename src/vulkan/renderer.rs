@@ -6,7 +6,7 @@ use ash::vk;
 use glam::UVec2;
 
 use super::Gpu;
-use super::blocks::{Blocks, Memory, Statistics, TypeRange};
+use super::blocks::{Blocks, Guest, Memory, Statistics, TypeRange};
 use super::pipeline::Formats;
 use super::recorder::{FrameSlot, Recorder};
 use super::rendering::{Attachments, Rendering};
@@ -112,11 +112,17 @@ impl Renderer {
     unsafe fn record_uploads(&mut self, commands: vk::CommandBuffer, frame: &Frame, size: UVec2) -> Result<()> {
         let Self { blocks, sprites, slots, current, options, gpu } = self;
         // Sprites come first, as the blocks make do with the memory that is left.
-        let viewport = Viewport { formats: options.formats(), size, camera: &frame.camera };
         // SAFETY: the caller's promise.
-        sprites.prepare(&mut unsafe { Recorder::new(gpu, commands, &mut slots[*current]) }, frame.sprites, viewport)?;
+        let mut recorder = unsafe { Recorder::new(gpu, commands, &mut slots[*current]) };
+        let lists = blocks.lists(&mut recorder, frame, size)?;
+        sprites.prepare(
+            &mut recorder,
+            frame.sprites,
+            Viewport { formats: options.formats(), size, camera: &frame.camera, lists },
+        )?;
         let memory = Memory {
             staging: slots.iter().map(|slot| slot.staging.bytes()).sum(),
+            arenas: slots.iter().map(|slot| slot.data.bytes() + slot.readback.bytes()).sum(),
             retired_pages: slots.iter().map(|slot| slot.retired_page_bytes).sum(),
         };
         // SAFETY: the caller's promise.
@@ -201,6 +207,16 @@ impl Renderer {
         self.sprites.forget(recorder.slot);
     }
 
+    /// Whether the latest frame blends translucent blocks, and so can turn out to need [another try](Self::overflowed).
+    pub(super) fn blends(&self) -> bool {
+        self.blocks.bands() > 0
+    }
+
+    /// Whether the last finished frame had more translucent surfaces than it could order. The next has more room.
+    pub(super) fn overflowed(&self) -> bool {
+        self.blocks.overflowed()
+    }
+
     /// Whether another frame would upload more of the chunks that the world has now.
     pub(super) fn is_loading(&self) -> bool {
         self.blocks.is_loading()
@@ -243,12 +259,9 @@ impl Prepared<'_> {
             depth: Some(attachments.depth),
             clear: attachments.clear.then(|| blocks.background()),
         };
-        let drawn = blocks.draw_occluders(&mut recorder, whole, attachments).and_then(|rest| {
-            recorder.render(rest, |recorder| {
-                blocks.draw_rest(recorder)?;
-                sprites.draw_billboards(recorder)?;
-                sprites.draw_overlays(recorder)
-            })
+        let drawn = blocks.draw(&mut recorder, whole, attachments, |recorder, stage| match stage {
+            Guest::Billboards => sprites.draw_billboards(recorder),
+            Guest::Overlays => sprites.draw_overlays(recorder),
         });
         drawn.inspect_err(|_| self.renderer.forget())
     }

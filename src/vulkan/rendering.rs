@@ -36,6 +36,16 @@ pub struct Rendering {
 }
 
 impl Recorder<'_> {
+    /// Limits the draws that follow to some rows of a picture.
+    pub fn scissor(&self, width: u32, rows: std::ops::Range<u32>) {
+        let area = vk::Rect2D {
+            offset: vk::Offset2D { x: 0, y: rows.start as i32 },
+            extent: extent(UVec2::new(width, rows.len() as u32)),
+        };
+        // SAFETY: the command buffer is recording.
+        unsafe { self.gpu.device().cmd_set_scissor(self.commands, 0, &[area]) };
+    }
+
     /// Records `draw` inside a render pass instance whose viewport is the whole of the attachments.
     pub fn render<T>(&mut self, rendering: Rendering, draw: impl FnOnce(&mut Self) -> T) -> T {
         let layout = vk::ImageLayout::ATTACHMENT_OPTIMAL;
@@ -73,8 +83,8 @@ impl Recorder<'_> {
         unsafe {
             device.cmd_begin_rendering(self.commands, &info);
             device.cmd_set_viewport(self.commands, 0, &[viewport]);
-            device.cmd_set_scissor(self.commands, 0, &[area]);
         }
+        self.scissor(rendering.size.x, 0..rendering.size.y);
         let result = draw(self);
         // SAFETY: it ends the instance that was begun above.
         unsafe { device.cmd_end_rendering(self.commands) };

@@ -1,22 +1,34 @@
 //! A cube of 16^3 blocks, stored as a palette and packed indices.
 
+use std::sync::OnceLock;
+
 use glam::IVec3;
 
+use super::ChunkOptics;
 use crate::geom::{Bounds, CHUNK_SIDE};
-use crate::registry::BlockId;
+use crate::registry::{BiomeId, BlockId, Looks};
 
 const VOLUME: usize = Chunk::VOLUME;
 
 /// 16 by 16 by 16 blocks. It takes 0, 1, 2, 4, 8 or 16 bits a block, by how many kinds it holds.
 ///
 /// Cells are given by the low four bits of each coordinate, so a world position serves as well as a local one.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Chunk {
     /// May hold entries that no cell uses any more.
     palette: Vec<BlockId>,
     bits: usize,
     /// Little-endian, the first cell in the lowest bits.
     packed: Box<[u8]>,
+    biomes: Option<Box<[BiomeId; 64]>>,
+    /// Worked out on first use, for the registry of the world that holds the chunk.
+    optics: OnceLock<Box<ChunkOptics>>,
+}
+
+impl Clone for Chunk {
+    fn clone(&self) -> Self {
+        Self { biomes: self.biomes.clone(), ..Self::new(self.palette.clone(), self.bits, self.packed.clone()) }
+    }
 }
 
 impl Default for Chunk {
@@ -27,7 +39,7 @@ impl Default for Chunk {
 
 impl PartialEq for Chunk {
     fn eq(&self, other: &Self) -> bool {
-        self.blocks() == other.blocks()
+        self.blocks() == other.blocks() && self.biomes == other.biomes
     }
 }
 
@@ -35,9 +47,16 @@ impl Chunk {
     /// The number of cells.
     pub const VOLUME: usize = CHUNK_SIDE.pow(3) as usize;
 
+    /// The side of the cubes that each have one biome.
+    pub const BIOME_SIDE: i32 = 4;
+
+    fn new(palette: Vec<BlockId>, bits: usize, packed: Box<[u8]>) -> Self {
+        Self { palette, bits, packed, biomes: None, optics: OnceLock::new() }
+    }
+
     /// A chunk of one block.
     pub fn filled(block: BlockId) -> Self {
-        Self { palette: vec![block], bits: 0, packed: Box::default() }
+        Self::new(vec![block], 0, Box::default())
     }
 
     /// A chunk with the block that a function gives for each cell, from (0, 0, 0) to (15, 15, 15).
@@ -77,7 +96,32 @@ impl Chunk {
             17..=256 => (8, pack_bytes::<1>(indices)),
             _ => (16, indices.iter().flat_map(|index| index.to_le_bytes()).collect()),
         };
-        Self { palette, bits, packed }
+        Self::new(palette, bits, packed)
+    }
+
+    /// Gives each cube of 4x4x4 blocks a biome: x varies fastest, then z, then y.
+    pub fn with_biomes(mut self, biomes: [BiomeId; 64]) -> Self {
+        self.biomes = Some(Box::new(biomes));
+        self
+    }
+
+    /// The biome of a cell.
+    pub fn biome(&self, cell: IVec3) -> BiomeId {
+        let index = ((cell & (CHUNK_SIDE - 1)) / Self::BIOME_SIDE).dot(IVec3::new(1, 16, 4));
+        self.biomes.as_ref().map_or(BiomeId::NONE, |biomes| biomes[index as usize])
+    }
+
+    pub(crate) fn has_biomes(&self) -> bool {
+        self.biomes.is_some()
+    }
+
+    /// Other blocks in the same biomes.
+    pub(super) fn with_blocks(&self, blocks: &[BlockId; VOLUME]) -> Self {
+        Self { biomes: self.biomes.clone(), ..Self::from_blocks(blocks) }
+    }
+
+    pub(crate) fn optics(&self, looks: &Looks) -> &ChunkOptics {
+        self.optics.get_or_init(|| Box::new(ChunkOptics::new(looks, self)))
     }
 
     /// Where a cell comes among all of them: x varies fastest, then z, then y.
@@ -103,12 +147,13 @@ impl Chunk {
     /// Puts a block in a cell.
     pub fn set(&mut self, cell: IVec3, block: BlockId) {
         let index = Self::index(cell);
+        self.optics.take();
         let room = self.palette.len() < (1 << self.bits).min(2 * VOLUME);
         if !room && !self.palette.contains(&block) {
             // Packing afresh also drops the entries that are no longer used.
             let mut blocks = self.blocks();
             blocks[index] = block;
-            *self = Self::from_blocks(&blocks);
+            *self = self.with_blocks(&blocks);
             return;
         }
         let entry = entry_of(&mut self.palette, block);

@@ -3,12 +3,14 @@
 mod chunk;
 mod journal;
 mod loader;
+mod optics;
 mod raycast;
 mod stream;
 
 pub use chunk::Chunk;
 pub(crate) use journal::{Bookmark, Change, Journal};
 pub use loader::ChunkSource;
+pub(crate) use optics::{ChunkOptics, Rows, pack_row, set_bits};
 pub use raycast::Hit;
 
 use std::fmt;
@@ -19,7 +21,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::error::{Result, ensure};
-use crate::geom::{Bounds, Face, chunk_of};
+use crate::geom::{Bounds, chunk_of};
 use crate::registry::{BlockId, Registry};
 
 const MAX_FILL_CHUNKS: u64 = 1 << 24;
@@ -91,12 +93,12 @@ impl World {
         let whole = Arc::new(Chunk::filled(block));
         for (at, piece) in pieces() {
             let chunk = self.edit(piece);
-            *chunk = if piece == Bounds::of_chunk(at) {
+            *chunk = if piece == Bounds::of_chunk(at) && !chunk.has_biomes() {
                 whole.clone()
             } else {
                 let mut blocks = chunk.blocks();
                 piece.cells().for_each(|cell| blocks[Chunk::index(cell)] = block);
-                Arc::new(Chunk::from_blocks(&blocks))
+                Arc::new(chunk.with_blocks(&blocks))
             };
         }
         Ok(())
@@ -159,12 +161,11 @@ impl World {
         self.pin(at);
         self.written = self.written.union(Bounds { min: at, max: at });
         self.journal.write(Change::Edited(at));
-        let whole = Bounds::of_chunk(at);
-        for face in Face::ALL {
-            let side = |bounds: Bounds| if face.is_positive() { bounds.max } else { bounds.min }[face.axis()];
-            if side(blocks) == side(whole) && self.chunks.contains_key(&(at + face.normal())) {
-                self.journal.write(Change::Edited(at + face.normal()));
-            }
+        let touched = Bounds { min: blocks.min.saturating_sub(IVec3::ONE), max: blocks.max.saturating_add(IVec3::ONE) };
+        for neighbour in
+            touched.chunks().cells().filter(|neighbour| *neighbour != at && self.chunks.contains_key(neighbour))
+        {
+            self.journal.write(Change::Edited(neighbour));
         }
         self.chunks.entry(at).or_insert_with(|| self.air.clone())
     }

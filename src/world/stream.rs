@@ -15,6 +15,8 @@ use crate::registry::Registry;
 const HYSTERESIS: u32 = 1;
 /// Bounds the time of one call that does not wait.
 const ARRIVALS_PER_CALL: usize = 512;
+/// Where the source ends within so many more chunks above the range, those load too, since they cast shadows.
+const SHADOW_CHUNKS: i32 = 24;
 const MAX_CHUNKS_IN_RANGE: u64 = 1 << 24;
 const MAX_KEPT_ERRORS: usize = 1024;
 
@@ -23,6 +25,7 @@ pub struct Stream {
     loader: Loader,
     /// Where the source has anything.
     extent: Bounds,
+    centre: IVec3,
     wanted: Bounds,
     kept: Bounds,
     /// How many wanted chunks are not loaded.
@@ -40,6 +43,7 @@ impl World {
             loader: Loader::start(&source),
             extent: source.bounds().intersection(Bounds::ALL.chunks()),
             source,
+            centre: IVec3::ZERO,
             wanted: Bounds::EMPTY,
             kept: Bounds::EMPTY,
             missing: 0,
@@ -52,12 +56,18 @@ impl World {
     /// Asks for what a camera at `eye` needs at a chunk render distance, takes in what the workers have finished
     /// and unloads what is far away, edited chunks aside. Call it once a frame; it never waits.
     ///
-    /// It loads one chunk further than the distance, to know which faces are hidden, and refuses a range of more
+    /// It loads one chunk further than the distance, to know which faces are hidden and how they are lit, and refuses a range of more
     /// than 2^24 chunks. A world that is not streamed ignores the call.
     pub fn stream_around(&mut self, eye: DVec3, distance: u32) -> Result<()> {
         let Some(stream) = &mut self.stream else { return Ok(()) };
         let centre = chunk_at(eye);
-        let range = |margin| Bounds::around(centre, distance.saturating_add(margin)).intersection(stream.extent);
+        let range = |margin| {
+            let mut range = Bounds::around(centre, distance.saturating_add(margin));
+            if range.max.y.saturating_add(SHADOW_CHUNKS) >= stream.extent.max.y {
+                range.max.y = stream.extent.max.y;
+            }
+            range.intersection(stream.extent)
+        };
         let (wanted, kept) = (range(1), range(1 + HYSTERESIS));
         let count = wanted.volume();
         ensure!(count <= MAX_CHUNKS_IN_RANGE, Limit, "{count} chunks are in range: choose a smaller render distance");
@@ -68,7 +78,7 @@ impl World {
             };
             let entering: Vec<_> = absent(wanted, stream.wanted).collect();
             stream.missing = stream.missing + entering.len() - absent(stream.wanted, wanted).count();
-            stream.wanted = wanted;
+            (stream.centre, stream.wanted) = (centre, wanted);
             stream.loader.request(Request { centre, range: wanted, entering });
         }
         for chunk in stream.kept.without(kept).flat_map(Bounds::cells).filter(|chunk| !stream.edited.contains(chunk)) {
@@ -115,8 +125,31 @@ impl World {
     }
 
     /// A box around the chunks that are in memory.
-    pub(super) fn held_extent(&self) -> Bounds {
+    pub(crate) fn held_extent(&self) -> Bounds {
         self.stream.as_ref().map_or(self.written, |stream| stream.kept.union(self.written))
+    }
+
+    /// The chunk y above which the sky counts as open.
+    pub(crate) fn ceiling(&self) -> i32 {
+        self.stream
+            .as_ref()
+            .filter(|stream| stream.wanted.max.y < stream.extent.max.y)
+            .map_or(i32::MAX, |stream| stream.wanted.max.y)
+    }
+
+    /// A chunk of a box that is not loaded: if it can, the one that will be last to arrive.
+    pub(crate) fn first_missing(&self, chunks: Bounds) -> Option<IVec3> {
+        let stream = self.stream.as_ref()?;
+        let chunks = Some(chunks.intersection(stream.extent)).filter(|chunks| !chunks.is_empty())?;
+        if stream.missing == 0 && stream.wanted.intersection(chunks) == chunks {
+            return None;
+        }
+        let farthest = IVec3::select(
+            (chunks.min - stream.centre).abs().cmpgt((chunks.max - stream.centre).abs()),
+            chunks.min,
+            chunks.max,
+        );
+        [farthest].into_iter().chain(chunks.cells()).find(|chunk| !self.chunks.contains_key(chunk))
     }
 
     fn receive(&mut self, at: IVec3, result: Result<Chunk>) {
@@ -144,7 +177,7 @@ impl World {
         if let Some(stream) = &mut self.stream {
             stream.missing -= usize::from(stream.wanted.contains(at));
         }
-        self.chunks.insert(at, if chunk.is_air() { self.air.clone() } else { Arc::new(chunk) });
+        self.chunks.insert(at, if chunk.is_air() && !chunk.has_biomes() { self.air.clone() } else { Arc::new(chunk) });
         self.journal.write(Change::Arrived(at));
     }
 

@@ -231,7 +231,13 @@ fn a_model_file_opens_with_the_textures_around_it() {
 fn a_waterlogged_block_holds_water() {
     let scratch = Scratch::new();
     let pack = [folder(&scratch, "pack", &post(5))];
-    assert_eq!(["false", "true"].map(|wet| height(&pack, &format!("mod:post[waterlogged={wet}]"))), [5.0, 16.0]);
+    let water = |wet| {
+        let mut builder = RegistryBuilder::new();
+        let block = Packs::open(&pack).unwrap().block(&mut builder, &format!("mod:post[waterlogged={wet}]")).unwrap();
+        let id = builder.add_block("post", block).unwrap();
+        builder.finish().unwrap().fluid_height(id)
+    };
+    assert_eq!([false, true].map(water), [None, Some(14.0 / 16.0)]);
 }
 
 #[test]

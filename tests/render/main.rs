@@ -2,7 +2,10 @@
 
 mod embedding;
 mod exact;
+mod fluids;
+mod light;
 mod models;
 mod oracle;
 mod support;
 mod textures;
+mod translucency;

@@ -23,6 +23,7 @@ const KINDS: [(&[[[f32; 3]; 2]], u8); 10] = [
 ];
 pub const OPAQUE_CUBES: u16 = 3;
 pub const OPAQUE: u16 = 6;
+pub const ALL: u16 = KINDS.len() as u16;
 
 /// Any two faces differ by at least 14 in some channel.
 pub fn colour(block: BlockId, face: usize) -> [u8; 4] {

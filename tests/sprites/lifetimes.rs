@@ -1,7 +1,8 @@
 //! The device's copies of atlases, with frames in flight.
 
 use ashvox::atlas::{Atlases, Placement};
-use ashvox::{Error, Headless};
+use ashvox::sprite::{Layer, Sprite};
+use ashvox::{Block, Bounds, Camera, Error, Frame, Headless, RegistryBuilder, World};
 use fastrand::Rng;
 
 use crate::atlases::Modelled;
@@ -140,4 +141,24 @@ fn more_atlases_than_a_draw_can_read_are_followed_and_freed_too() {
             assert_eq!(target.renderer().sprite_statistics().atlas_bytes, 0);
         });
     }
+}
+
+#[test]
+fn far_chunks_make_way_for_a_new_atlas_when_the_budget_is_full() {
+    let mut blocks = RegistryBuilder::new();
+    let red = blocks.add_colour(RED);
+    let block = blocks.add_block("red", Block::cube(red)).unwrap();
+    let mut world = World::new(&blocks.finish().unwrap());
+    let checker = Bounds::new([0; 3], [255, 15, 63]).cells().filter(|cell| cell.element_sum() % 2 == 0);
+    checker.for_each(|cell| world.set_block(cell, block).unwrap());
+    let frame = Frame::new(&world, Camera::look_at([-1.0, 8.0, 8.0], [-9.0, 8.0, 8.0]));
+    let mut atlases = Atlases::new();
+    let batcher = built(&[Sprite::new(atlases.add(plain([512, 512], GREEN)).unwrap(), [0.0; 2])]);
+    with_target([4, 4], |gpu, target| {
+        (0..5).for_each(|_| target.submit(&frame).unwrap());
+        gpu.set_budget(Some(gpu.allocated_bytes()));
+        let layers = [Layer::screen(batcher.batches().unwrap())];
+        assert_eq!(target.render(&frame.with_sprites(&atlases, &layers)).unwrap(), plain([4, 4], GREEN));
+        assert!(target.renderer().statistics().instances > 0 && gpu.allocated_bytes() <= gpu.budget());
+    });
 }

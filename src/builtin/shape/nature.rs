@@ -10,9 +10,9 @@ fn layer(height: u8, paint: Paint) -> Vec<Piece> {
     vec![Piece::boxes([[0, 0, 0, 16, height.into(), 16]], paint)]
 }
 
-/// A source fills its cell, as a state cannot tell whether more lies above. Each level of flow is an eighth lower.
-pub fn fluid(state: State, paint: Paint) -> Vec<Piece> {
-    layer(16 - 2 * state.number("level").filter(|&level| level < 8).unwrap_or(0), paint)
+/// For icons. In a world, a fluid has the shape that its neighbours give it.
+pub fn fluid(_: State, paint: Paint) -> Vec<Piece> {
+    layer(14, paint)
 }
 
 pub fn snow(state: State, paint: Paint) -> Vec<Piece> {

@@ -29,22 +29,24 @@ const SHEETS: [&str; 7] =
 impl Assembler<'_> {
     pub fn block(&mut self, text: &str) -> Outcome<Block> {
         let state = State::parse(text);
-        let Some(block) = self.defined(text, &state)? else {
-            if !builtin::is_own(text) {
-                self.assets.note_missing(text);
+        let block = match self.defined(text, &state)? {
+            Some(block) => builtin::family(text).into_iter().fold(block, Block::family),
+            None => {
+                if !builtin::is_own(text) {
+                    self.assets.note_missing(text);
+                }
+                self.stand_in(text, &state)?
             }
-            return self.stand_in(text, &state);
         };
-        let block = builtin::family(text).into_iter().fold(block, Block::family);
-        // Without its water, a plant on the sea floor would stand in a bubble.
-        let is_wet = builtin::holds_water(text);
-        Ok(if is_wet { block.with(self.water()?) } else { block })
-    }
-
-    fn water(&mut self) -> Outcome<Block> {
-        const WATER: &str = "minecraft:water[level=0]";
-        let defined = self.defined(WATER, &State::parse(WATER))?;
-        Ok(defined.map_or_else(|| builtin::block(self.builder, WATER), Ok)?)
+        let Self { assets, added, builder } = self;
+        builtin::animate(builder, text, block, |builder, liquid: builtin::Liquid| {
+            let [still, flowing] = ["still", "flow"].map(|kind| format!("minecraft:block/{}_{kind}", liquid.name()));
+            if !(assets.has_texture(&still)? && assets.has_texture(&flowing)?) {
+                return Ok(None);
+            }
+            let mut assembler = Assembler { assets, added, builder };
+            Ok(Some([assembler.texture(&still)?, assembler.texture(&flowing)?]))
+        })
     }
 
     /// The built-in shape. Most packs only replace the game's textures, so it wears one that is named after it.
@@ -60,7 +62,7 @@ impl Assembler<'_> {
                 return Ok(builtin::textured(self.builder, text, texture)?.tint(builtin::tint(text)));
             }
         }
-        Ok(builtin::block(self.builder, text)?)
+        Ok(builtin::shape(self.builder, text)?)
     }
 
     /// A model on its own, as a state shows it.

@@ -63,7 +63,7 @@ impl Assembler<'_> {
             }
             ways.push((weight, block));
         }
-        Ok(Some(Block::one_of(ways)))
+        Ok(Some(builtin::biome_tint(state).into_iter().fold(Block::one_of(ways), Block::biome_tint)))
     }
 
     fn piece(&mut self, placement: &Placement, tint: [u8; 3]) -> Outcome<Block> {

@@ -2,10 +2,11 @@
 
 use ash::vk;
 
+use crate::atlas::Moment;
 use crate::error::{Result, ensure};
 use crate::registry::Registry;
-use crate::vulkan::memory::{Buffer, Image, ImageDescription};
-use crate::vulkan::recorder::Recorder;
+use crate::vulkan::memory::{Buffer, Image, ImageDescription, image_copy};
+use crate::vulkan::recorder::{Recorder, Scope};
 
 pub struct Assets {
     pub registry: Registry,
@@ -13,6 +14,8 @@ pub struct Assets {
     pub atlas: Image,
     pub vertices: Buffer,
     pub indices: Buffer,
+    /// What the atlas shows of each animation.
+    moments: Vec<Moment>,
 }
 
 impl Assets {
@@ -31,6 +34,7 @@ impl Assets {
         Ok(Self {
             registry: registry.clone(),
             atlas,
+            moments: vec![Moment::default(); registry.animations().len()],
             vertices: recorder.upload_buffer(
                 "the model vertex buffer",
                 vertices,
@@ -38,5 +42,34 @@ impl Assets {
             )?,
             indices: recorder.upload_buffer("the model index buffer", indices, vk::BufferUsageFlags::INDEX_BUFFER)?,
         })
+    }
+
+    /// Copies in the tiles whose animation has moved on. No instance changes.
+    pub fn animate(&mut self, recorder: &mut Recorder, seconds: f64) -> Result<()> {
+        let (image, colour) = (self.atlas.raw(), vk::ImageAspectFlags::COLOR);
+        let reading = (Scope::DRAW_READ, vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL);
+        let writing = (Scope::COPY_WRITE, vk::ImageLayout::TRANSFER_DST_OPTIMAL);
+        let mut is_writing = false;
+        for ((tile, texture), shown) in self.registry.animations().iter().zip(&mut self.moments) {
+            let (tile, moment) = (self.registry.atlas().tiles[*tile], texture.moment(seconds));
+            if std::mem::replace(shown, moment) == moment {
+                continue;
+            }
+            if !std::mem::replace(&mut is_writing, true) {
+                recorder.transition(image, colour, reading, writing);
+            }
+            for (level, texels) in (0..).zip(tile.levels(&texture.image(moment))) {
+                let staged = recorder.stage(&texels)?;
+                let (mut region, corner) =
+                    (image_copy(texels.dimensions().into(), level, 1), (tile.corner >> level).as_ivec2());
+                region.image_offset = vk::Offset3D { x: corner.x, y: corner.y, z: 0 };
+                region.image_subresource.base_array_layer = tile.page;
+                recorder.copy_to_image(staged, image, region);
+            }
+        }
+        if is_writing {
+            recorder.transition(image, colour, writing, reading);
+        }
+        Ok(())
     }
 }

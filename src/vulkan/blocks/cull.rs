@@ -35,7 +35,7 @@ impl Blocks {
     /// Runs a program with an invocation for each of so many things in each page.
     fn over_items(&mut self, recorder: &Recorder, program: Program, count: impl Fn(&Page) -> u32) -> Result<()> {
         self.over_pages(recorder, program, |page, _, blocks| {
-            recorder.push(&blocks.pipelines.layouts.blocks, &count(page));
+            recorder.push(&blocks.pipelines.layouts.blocks, &[count(page), page.ranges.first_translucent()]);
             recorder.dispatch(count(page).div_ceil(WORKGROUP_SIZE), 1);
         })
     }

@@ -1,33 +1,106 @@
-//! The ranged instanced draws of each block type, and the sky.
+//! The render pass instances of a frame: the ranged instanced draws of each block type, the sky, and blending.
 
 use ash::vk;
 
 use super::Blocks;
+use super::lists::Lists;
 use super::pipelines::Program;
+use crate::atlas::Opacity;
 use crate::error::Result;
-use crate::layout::{BINDING_VIEW, DrawCommand, OPTION_DOTS};
+use crate::layout::*;
 use crate::registry::{Pass, Shape};
 use crate::sizing::{COMMANDS_PER_SIDE, Section};
 use crate::vulkan::descriptors::Resource;
-use crate::vulkan::recorder::Recorder;
+use crate::vulkan::recorder::{Recorder, Scope};
+use crate::vulkan::rendering::{Attachments, Rendering};
 
 const GRAPHICS: vk::PipelineBindPoint = vk::PipelineBindPoint::GRAPHICS;
 
+/// What others draw among the blocks.
+pub enum Guest {
+    /// Called for each band of rows, with the translucency lists of that band readable.
+    Billboards,
+    Overlays,
+}
+
 impl Blocks {
-    /// Draws what the last culling phase kept: a multi-draw for each pipeline and page.
-    pub(super) fn draw_blocks(&mut self, recorder: &Recorder) -> Result<()> {
+    /// Records every render pass instance of the frame. Only the first clears, and only the last resolves.
+    pub fn draw(
+        &mut self,
+        recorder: &mut Recorder,
+        whole: Rendering,
+        attachments: &Attachments,
+        mut guest: impl FnMut(&Recorder, Guest) -> Result<()>,
+    ) -> Result<()> {
+        let (mut first, further, last) = (
+            Rendering { resolve: None, ..whole },
+            Rendering { resolve: None, clear: None, ..whole },
+            Rendering { clear: None, ..whole },
+        );
+        if self.view.culling && !self.pages.list.is_empty() {
+            recorder.render(std::mem::replace(&mut first, further), |recorder| self.draw_blocks(recorder, false))?;
+            self.build_pyramid(recorder, attachments)?;
+            self.cull(recorder, PHASE_NEW)?;
+            recorder.barrier(Scope::COLOUR, Scope::COLOUR);
+        }
+        if self.bands == 0 {
+            return recorder.render(Rendering { resolve: whole.resolve, ..first }, |recorder| {
+                self.draw_blocks(recorder, false)?;
+                self.draw_sky(recorder)?;
+                guest(recorder, Guest::Billboards)?;
+                guest(recorder, Guest::Overlays)
+            });
+        }
+
+        let attached = Scope::COLOUR.and(Scope::DEPTH);
+        for band in 0..self.bands {
+            let is_last = band + 1 == self.bands;
+            let rows = self.lists_in_use().begin_band(recorder, band);
+            recorder.render(std::mem::replace(&mut first, further), |recorder| {
+                if band == 0 {
+                    self.draw_blocks(recorder, false)?;
+                    self.draw_sky(recorder)?;
+                }
+                recorder.scissor(whole.size.x, rows.clone());
+                self.draw_blocks(recorder, true)
+            })?;
+            self.lists_in_use().end_band(recorder, self.slot, band);
+            recorder.barrier(attached, attached);
+            recorder.render(if is_last { last } else { further }, |recorder| {
+                recorder.scissor(whole.size.x, rows);
+                self.blend_lists(recorder)?;
+                guest(recorder, Guest::Billboards)?;
+                recorder.scissor(whole.size.x, 0..whole.size.y);
+                if is_last { guest(recorder, Guest::Overlays) } else { Ok(()) }
+            })?;
+            recorder.barrier(attached, attached);
+        }
+        Ok(())
+    }
+
+    fn lists_in_use(&self) -> &Lists {
+        self.lists.as_ref().expect("a frame with bands has lists")
+    }
+
+    /// Draws the translucent or the other instances that culling kept: a multi-draw for each pipeline and page.
+    fn draw_blocks(&mut self, recorder: &Recorder, translucent: bool) -> Result<()> {
         let Some(assets) = &self.assets else { return Ok(()) };
         let (device, stride) = (recorder.gpu.device(), size_of::<DrawCommand>() as u32);
         let most = recorder.gpu.device_limits().max_draw_indirect_count;
         // SAFETY: the command buffer is recording.
         unsafe { device.cmd_bind_index_buffer(recorder.commands, assets.indices.raw(), 0, vk::IndexType::UINT32) };
         let dots = |pass: Pass| {
-            (pass.shape == Shape::Faces && self.view.options[OPTION_DOTS as usize] != 0)
+            (pass.shape == Shape::Faces && !translucent && self.view.options[OPTION_DOTS as usize] != 0)
                 .then_some(Program::Dots(pass.opacity))
         };
         let programs =
             Pass::ALL.map(|pass| [Some(Program::Blocks(pass)), dots(pass)].map(|program| Some((pass, program?))));
-        for (pass, program) in programs.into_iter().flatten().flatten() {
+        for (pass, program) in programs
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter(|(pass, _)| (pass.opacity == Opacity::Translucent) == translucent)
+        {
             for (page, device_page) in self.scene.pages.list.iter().zip(&self.pages.list) {
                 let Some((_, batches)) = page.ranges.passes.iter().find(|(found, _)| *found == pass) else { continue };
                 // The commands for points follow all those for triangles.
@@ -49,15 +122,30 @@ impl Blocks {
     }
 
     /// Comes after the blocks, so that it shades only the pixels that they leave.
-    pub(super) fn draw_sky(&mut self, recorder: &mut Recorder) -> Result<()> {
-        if self.view.sky {
-            let set = recorder
-                .descriptor_set(&self.pipelines.layouts.sky, &[(BINDING_VIEW, Resource::Uniform(self.view.uniform))])?;
-            self.pipelines.bind(recorder, Program::Sky, self.view.options)?;
-            recorder.bind_set(GRAPHICS, &self.pipelines.layouts.sky, set);
-            // SAFETY: the command buffer is recording, and the pipeline fetches no vertices.
-            unsafe { recorder.gpu.device().cmd_draw(recorder.commands, 3, 1, 0, 0) };
+    fn draw_sky(&mut self, recorder: &mut Recorder) -> Result<()> {
+        if !self.view.sky {
+            return Ok(());
         }
+        let set = recorder
+            .descriptor_set(&self.pipelines.layouts.sky, &[(BINDING_VIEW, Resource::Uniform(self.view.uniform))])?;
+        recorder.bind_set(GRAPHICS, &self.pipelines.layouts.sky, set);
+        self.cover_picture(recorder, Program::Sky)
+    }
+
+    fn blend_lists(&mut self, recorder: &mut Recorder) -> Result<()> {
+        let [heads, nodes] = self.lists_in_use().slices().map(Resource::Storage);
+        let set = recorder.descriptor_set(
+            &self.pipelines.layouts.lists,
+            &[(BINDING_LIST_HEADS, heads), (BINDING_LIST_NODES, nodes)],
+        )?;
+        recorder.bind_set(GRAPHICS, &self.pipelines.layouts.lists, set);
+        self.cover_picture(recorder, Program::BlendLists)
+    }
+
+    fn cover_picture(&mut self, recorder: &Recorder, program: Program) -> Result<()> {
+        self.pipelines.bind(recorder, program, self.view.options)?;
+        // SAFETY: the command buffer is recording, and the pipeline fetches no vertices.
+        unsafe { recorder.gpu.device().cmd_draw(recorder.commands, 3, 1, 0, 0) };
         Ok(())
     }
 }

@@ -4,17 +4,20 @@
 //! 2. Cull down to what the last frame saw, and draw it.
 //! 3. Build a depth pyramid from that.
 //! 4. Test everything in range against the pyramid, and draw what is newly seen. Then the sky.
+//! 5. List the translucent surfaces of both phases, and blend them.
 
 mod assets;
 mod counts;
 mod cull;
 mod draw;
+mod lists;
 mod pages;
 mod pipelines;
 mod pyramid;
 mod view;
 
 pub use counts::{Statistics, TypeRange};
+pub use draw::Guest;
 
 use ash::vk;
 use glam::UVec2;
@@ -22,20 +25,21 @@ use glam::UVec2;
 use super::Gpu;
 use super::arena::{DESCRIPTOR_ALIGNMENT, LEAST_BLOCK, USUAL_BLOCK};
 use super::descriptors::Resource;
+use super::memory::Slice;
 use super::owned::Owned;
 use super::pipeline::Formats;
 use super::recorder::{FrameSlot, Recorder, Scope};
-use super::rendering::{Attachments, Rendering};
 use crate::error::Result;
 use crate::frame::Frame;
 use crate::geom::chunk_at;
 use crate::layout::*;
-use crate::scene::{Allowance, Request, Scene};
+use crate::scene::{Allowance, Baking, Request, Scene};
 use crate::settings::Filter;
-use crate::sizing::WORK_HEADS;
+use crate::sizing::{ListsSize, WORK_HEADS};
 use crate::world::World;
 use assets::Assets;
 use counts::Counts;
+use lists::Lists;
 use pages::DevicePages;
 use pipelines::Pipelines;
 use pyramid::Pyramid;
@@ -45,6 +49,8 @@ use view::FrameView;
 #[derive(Clone, Copy)]
 pub struct Memory {
     pub staging: u64,
+    /// The frames' other arenas.
+    pub arenas: u64,
     pub retired_pages: u64,
 }
 
@@ -53,6 +59,7 @@ pub struct Blocks {
     pages: DevicePages,
     assets: Option<Assets>,
     pyramid: Option<Pyramid>,
+    lists: Option<Lists>,
     pipelines: Pipelines,
     /// For [`Filter::Fast`], then for [`Filter::Best`].
     samplers: [Owned<vk::Sampler>; 2],
@@ -60,6 +67,8 @@ pub struct Blocks {
     frames_in_flight: u64,
     /// Of the latest frame.
     view: FrameView,
+    slot: usize,
+    bands: u32,
     world_is_ready: bool,
     uploaded_instances: u64,
 }
@@ -71,6 +80,9 @@ impl Blocks {
             pages: DevicePages::default(),
             assets: None,
             pyramid: None,
+            lists: None,
+            slot: 0,
+            bands: 0,
             pipelines: Pipelines::new(gpu, formats)?,
             samplers: [
                 gpu.nearest_sampler(vk::SamplerMipmapMode::NEAREST)?,
@@ -84,6 +96,26 @@ impl Blocks {
         })
     }
 
+    /// The translucency lists for a frame, which billboards read too. It comes before [`Self::prepare`].
+    pub fn lists(&mut self, recorder: &mut Recorder, frame: &Frame, picture: UVec2) -> Result<Option<[Slice; 2]>> {
+        let Some(world) = frame.world else { return Ok(None) };
+        let (gpu, samples) = (recorder.gpu, self.pipelines.formats.samples);
+        let in_use = world.registry().has_translucency();
+        let size =
+            if in_use { ListsSize::new(picture, samples, gpu.info().limits, gpu.budget()) } else { ListsSize::UNUSED };
+        // Lists that suited an earlier budget are kept, since new ones would have to fit beside them.
+        if self
+            .lists
+            .as_ref()
+            .is_none_or(|lists| lists.picture_size != picture || (lists.size != ListsSize::UNUSED) != in_use)
+        {
+            let old = self.lists.take();
+            recorder.retire(old);
+            self.lists = Some(Lists::new(gpu, size, picture, samples, self.frames_in_flight as usize)?);
+        }
+        Ok(self.lists.as_ref().map(Lists::slices))
+    }
+
     pub fn prepare(
         &mut self,
         recorder: &mut Recorder,
@@ -94,7 +126,7 @@ impl Blocks {
         wait: bool,
     ) -> Result<()> {
         recorder.barrier(
-            Scope::COMPUTE.and(Scope::DRAW_READ).and(Scope::COPY_WRITE),
+            Scope::COMPUTE.and(Scope::DRAW_READ).and(Scope::FRAGMENT).and(Scope::COPY_READ).and(Scope::COPY_WRITE),
             Scope::COPY_WRITE.and(Scope::COMPUTE),
         );
         match frame.world {
@@ -104,7 +136,14 @@ impl Blocks {
         self.world_is_ready = frame.world.is_none_or(World::is_ready);
         self.view = FrameView::new(recorder, frame, size, self.scene.cut(), self.pipelines.formats.samples)?;
         self.counts.begin(slot, frame.world.map(World::registry));
-        let (Some(assets), Some(pyramid)) = (&self.assets, &self.pyramid) else { return Ok(()) };
+        let (Some(assets), Some(pyramid), Some(lists)) = (&mut self.assets, &self.pyramid, &mut self.lists) else {
+            return Ok(());
+        };
+        assets.animate(recorder, frame.settings.time)?;
+        let blends =
+            self.scene.pages.list.iter().any(|page| page.ranges.first_translucent() < page.ranges.list.len() as u32);
+        (self.slot, self.bands) = (slot, lists.begin(recorder, slot, blends)?);
+        let [heads, nodes] = lists.slices().map(Resource::Storage);
 
         let atlas_sampler = *self.samplers[usize::from(frame.settings.filter == Filter::Best)];
         for (page, device_page) in self.scene.pages.list.iter().zip(&mut self.pages.list) {
@@ -121,6 +160,8 @@ impl Blocks {
                 ),
                 (BINDING_PYRAMID, Resource::Sampled(*self.samplers[0], pyramid.image.view(), vk::ImageLayout::GENERAL)),
                 (BINDING_COUNTS, Resource::Storage(counts)),
+                (BINDING_LIST_HEADS, heads),
+                (BINDING_LIST_NODES, nodes),
             ];
             device_page.bind(recorder, &self.pipelines.layouts.blocks, shared)?;
         }
@@ -152,7 +193,10 @@ impl Blocks {
         let memory = Memory { staging: memory.staging + recorder.slot.staging.bytes() - staged_before, ..memory };
         let (allowance, upload_bytes) = self.allowance(recorder.gpu, memory);
         let (centre, distance) = (chunk_at(frame.camera.eye), frame.settings.distance);
-        self.scene.update(world, Request { centre, distance, allowance, upload_bytes, wait });
+        self.scene.update(
+            world,
+            Request { centre, distance, baking: Baking::of(&frame.settings), allowance, upload_bytes, wait },
+        );
         self.uploaded_instances = self.pages.follow(recorder, &mut self.scene.pages, world.registry())?;
         Ok(())
     }
@@ -161,9 +205,11 @@ impl Blocks {
     fn allowance(&self, gpu: &Gpu, memory: Memory) -> (Allowance, u64) {
         let budget = gpu.budget();
         let upload_bytes = (budget / 256).clamp(LEAST_BLOCK, 16 << 20);
-        // Each frame in flight stages its uploads, with chunk entries and edits on top, and has small arenas too.
-        let reserve = self.frames_in_flight * (upload_bytes + upload_bytes.min(USUAL_BLOCK) + 6 * LEAST_BLOCK);
+        // Each frame in flight stages its uploads, with edits on top.
+        let reserve = self.frames_in_flight * (upload_bytes + upload_bytes.min(USUAL_BLOCK) + 4 * LEAST_BLOCK);
         let others = gpu.allocated_bytes().saturating_sub(self.pages.bytes() + memory.retired_pages + memory.staging);
+        // The two small arenas of a frame count even while they are empty, or the allowance would waver.
+        let others = others + (self.frames_in_flight * 2 * LEAST_BLOCK).saturating_sub(memory.arenas);
         let retiring = memory.retired_pages + memory.staging.saturating_sub(reserve / 2);
         (
             Allowance { limits: gpu.info().limits, bytes: budget.saturating_sub(others + reserve), retiring },
@@ -173,34 +219,21 @@ impl Blocks {
 
     /// Lets go of everything that is on the device for the world.
     pub fn forget(&mut self, recorder: &mut Recorder) {
-        if self.assets.is_some() || self.pyramid.is_some() {
-            recorder.retire((self.assets.take(), self.pyramid.take()));
+        if self.lists.is_some() {
+            recorder.retire((self.assets.take(), self.pyramid.take(), self.lists.take()));
             self.pages.retire_unless(recorder, |_| false);
             self.scene = Scene::default();
         }
-        self.uploaded_instances = 0;
+        (self.uploaded_instances, self.bands) = (0, 0);
     }
 
-    /// Draws what the last frame saw, and culls the rest against it. Returns the rendering that completes `whole`.
-    pub fn draw_occluders(
-        &mut self,
-        recorder: &mut Recorder,
-        whole: Rendering,
-        attachments: &Attachments,
-    ) -> Result<Rendering> {
-        if !self.view.culling || self.pages.list.is_empty() {
-            return Ok(whole);
-        }
-        recorder.render(Rendering { resolve: None, ..whole }, |recorder| self.draw_blocks(recorder))?;
-        self.build_pyramid(recorder, attachments)?;
-        self.cull(recorder, PHASE_NEW)?;
-        recorder.barrier(Scope::COLOUR, Scope::COLOUR);
-        Ok(Rendering { clear: None, ..whole })
+    /// The bands of rows in which the latest frame blends translucent surfaces, if it has any.
+    pub fn bands(&self) -> u32 {
+        self.bands
     }
 
-    pub fn draw_rest(&mut self, recorder: &mut Recorder) -> Result<()> {
-        self.draw_blocks(recorder)?;
-        self.draw_sky(recorder)
+    pub fn overflowed(&self) -> bool {
+        self.lists.as_ref().is_some_and(|lists| lists.overflowed)
     }
 
     /// The linear colour that the picture is cleared to.
@@ -211,6 +244,7 @@ impl Blocks {
     /// Reads the counts of a slot's frame, which has finished.
     pub fn collect(&mut self, index: usize, slot: &mut FrameSlot) {
         self.counts.collect(index, &mut slot.readback);
+        self.lists.iter_mut().for_each(|lists| lists.collect(index, &mut slot.readback));
     }
 
     pub fn is_loading(&self) -> bool {

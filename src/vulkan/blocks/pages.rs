@@ -12,9 +12,11 @@ use crate::vulkan::descriptors::{Layout, Resource};
 use crate::vulkan::memory::{Buffer, Slice};
 use crate::vulkan::recorder::Recorder;
 
-const SECTIONS: [(u32, Section); 7] = [
+const SECTIONS: [(u32, Section); 9] = [
     (BINDING_CHUNKS, Section::Chunks),
     (BINDING_INSTANCES, Section::Instances),
+    (BINDING_LIGHT_POINTERS, Section::Pointers),
+    (BINDING_LIGHT_CELLS, Section::Cells),
     (BINDING_WORK, Section::Work),
     (BINDING_VISIBLE, Section::Visible),
     (BINDING_CURSORS, Section::Cursors),
@@ -36,10 +38,9 @@ impl DevicePage {
     }
 
     /// Makes this frame's set, from the page's own sections and what all pages share.
-    pub fn bind(&mut self, recorder: &mut Recorder, layout: &Layout, shared: [(u32, Resource); 5]) -> Result<()> {
+    pub fn bind(&mut self, recorder: &mut Recorder, layout: &Layout, shared: [(u32, Resource); 7]) -> Result<()> {
         let own = SECTIONS.map(|(binding, section)| (binding, Resource::Storage(self.section(section))));
-        let all: [_; 12] = std::array::from_fn(|index| *own.get(index).unwrap_or_else(|| &shared[index - own.len()]));
-        self.set = recorder.descriptor_set(layout, &all)?;
+        self.set = recorder.slot.descriptors.set(recorder.gpu, layout, own.into_iter().chain(shared))?;
         Ok(())
     }
 }

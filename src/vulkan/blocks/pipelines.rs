@@ -27,6 +27,7 @@ pub enum Program {
     Blocks(Pass),
     Dots(Opacity),
     Sky,
+    BlendLists,
 }
 
 pub struct Layouts {
@@ -34,6 +35,7 @@ pub struct Layouts {
     pub blocks: Layout,
     pub pyramid: Layout,
     pub sky: Layout,
+    pub lists: Layout,
 }
 
 pub struct Pipelines {
@@ -46,6 +48,7 @@ impl Pipelines {
     pub fn new(gpu: &Gpu, formats: Formats) -> Result<Self> {
         let (compute, vertex, fragment) = (Stages::COMPUTE, Stages::VERTEX, Stages::FRAGMENT);
         let view = (BINDING_VIEW, Kind::UNIFORM_BUFFER, compute | vertex | fragment);
+        let lists = [BINDING_LIST_HEADS, BINDING_LIST_NODES].map(|binding| (binding, Kind::STORAGE_BUFFER, fragment));
         let blocks = [
             view,
             (BINDING_MODELS, Kind::STORAGE_BUFFER, vertex),
@@ -59,6 +62,10 @@ impl Pipelines {
             (BINDING_RANGES, Kind::STORAGE_BUFFER, compute),
             (BINDING_COMMANDS, Kind::STORAGE_BUFFER, compute),
             (BINDING_COUNTS, Kind::STORAGE_BUFFER, compute),
+            (BINDING_LIGHT_POINTERS, Kind::STORAGE_BUFFER, compute | vertex),
+            (BINDING_LIGHT_CELLS, Kind::STORAGE_BUFFER, vertex | fragment),
+            lists[0],
+            lists[1],
         ];
         let pyramid = [
             view,
@@ -66,22 +73,26 @@ impl Pipelines {
             (BINDING_DEPTH, Kind::COMBINED_IMAGE_SAMPLER, compute),
         ];
         let layout =
-            |bindings| Layout::new(gpu, bindings, vk::PushConstantRange { stage_flags: compute, offset: 0, size: 4 });
-        let layouts = Layouts { blocks: layout(&blocks)?, pyramid: layout(&pyramid)?, sky: layout(&[view])? };
+            |bindings| Layout::new(gpu, bindings, vk::PushConstantRange { stage_flags: compute, offset: 0, size: 8 });
+        let layouts = Layouts {
+            blocks: layout(&blocks)?,
+            pyramid: layout(&pyramid)?,
+            sky: layout(&[view])?,
+            lists: layout(&lists)?,
+        };
         Ok(Self { built: FxHashMap::default(), layouts, formats })
     }
 
     pub fn bind(&mut self, recorder: &Recorder, program: Program, mut options: Options) -> Result<()> {
-        let point = match program {
-            Program::Blocks(_) | Program::Dots(_) | Program::Sky => vk::PipelineBindPoint::GRAPHICS,
-            _ => {
-                // These change only how surfaces look, and would build the same compute pipeline again.
-                [OPTION_BEST_FILTER, OPTION_FOG, OPTION_SKY, OPTION_LIGHTING]
-                    .into_iter()
-                    .for_each(|id| options[id as usize] = 0);
-                vk::PipelineBindPoint::COMPUTE
+        // An option that a program does not read would build the same pipeline again.
+        let (point, unread): (_, &[u32]) = match program {
+            Program::Blocks(_) | Program::Dots(_) => (vk::PipelineBindPoint::GRAPHICS, &[OPTION_NIGHT]),
+            Program::Sky | Program::BlendLists => {
+                (vk::PipelineBindPoint::GRAPHICS, &[OPTION_BEST_FILTER, OPTION_FOG, OPTION_LIGHTING])
             }
+            _ => (vk::PipelineBindPoint::COMPUTE, &[OPTION_BEST_FILTER, OPTION_FOG, OPTION_SKY, OPTION_NIGHT]),
         };
+        unread.iter().for_each(|&id| options[id as usize] = 0);
         let pipeline = match self.built.entry((program, options)) {
             Entry::Occupied(built) => built.into_mut(),
             Entry::Vacant(missing) => {
@@ -100,13 +111,14 @@ fn build(gpu: &Gpu, layouts: &Layouts, formats: Formats, program: Program, mut o
             options[OPTION_PHASE as usize] = phase;
         }
         Program::Blocks(Pass { opacity, .. }) | Program::Dots(opacity) => {
-            options[OPTION_CUTOUT as usize] = (opacity != Opacity::Opaque).into();
+            options[OPTION_CUTOUT as usize] = (opacity == Opacity::Cutout).into();
         }
         _ => {}
     }
     let layout = match program {
         Program::PyramidBase | Program::PyramidReduce => &layouts.pyramid,
         Program::Sky => &layouts.sky,
+        Program::BlendLists => &layouts.lists,
         _ => &layouts.blocks,
     };
     let compute = |shader| gpu.compute_pipeline(layout, shader, &options);
@@ -128,6 +140,19 @@ fn build(gpu: &Gpu, layouts: &Layouts, formats: Formats, program: Program, mut o
         Program::PyramidBase if multisampled => return compute(spirv!("pyramid_base_multisampled.comp")),
         Program::PyramidBase => return compute(spirv!("pyramid_base.comp")),
         Program::PyramidReduce => return compute(spirv!("pyramid_reduce.comp")),
+        Program::Blocks(Pass { opacity: Opacity::Translucent, shape }) => {
+            let listed = match shape {
+                Shape::Faces => solid(spirv!("faces.vert"), spirv!("faces_translucent.frag")),
+                Shape::Mesh => solid(spirv!("mesh.vert"), spirv!("mesh_translucent.frag")),
+            };
+            Graphics { depth_write: false, blend: true, ..listed }
+        }
+        Program::BlendLists => Graphics {
+            depth_test: vk::CompareOp::ALWAYS,
+            depth_write: false,
+            blend: true,
+            ..solid(spirv!("screen.vert"), spirv!("blend_lists.frag"))
+        },
         Program::Blocks(Pass { shape: Shape::Mesh, .. }) => solid(spirv!("mesh.vert"), spirv!("mesh.frag")),
         Program::Blocks(_) if multisampled => solid(spirv!("faces.vert"), spirv!("faces_multisampled.frag")),
         Program::Blocks(_) => solid(spirv!("faces.vert"), spirv!("faces.frag")),

@@ -23,6 +23,7 @@ use crate::atlas::Atlases;
 use crate::error::{Result, ensure};
 use crate::geom::Camera;
 use crate::layout::sprites::*;
+use crate::layout::{BINDING_LIST_HEADS, BINDING_LIST_NODES};
 use crate::sprite::{Layer, Plan, Run, Spill, SpriteStatistics, Sprites};
 use pipelines::Pipelines;
 use textures::Textures;
@@ -50,6 +51,8 @@ pub struct Viewport<'a> {
     pub formats: Formats,
     pub size: UVec2,
     pub camera: &'a Camera,
+    /// The translucency lists of the frame's blocks, if it has any blocks.
+    pub lists: Option<[Slice; 2]>,
 }
 
 #[derive(Default)]
@@ -97,7 +100,7 @@ impl SpritePass {
         recorder: &mut Recorder,
         atlases: &Atlases,
         layer: &Layer,
-        Viewport { formats, size, camera }: Viewport,
+        Viewport { formats, size, camera, lists }: Viewport,
     ) -> Result<()> {
         let (gpu, plan) = (recorder.gpu, &mut self.plan);
         let instances = Resource::Storage(write_instances(recorder, layer)?);
@@ -108,7 +111,15 @@ impl SpritePass {
         }
 
         let tiles = Resource::Storage(recorder.slot.data.write(gpu, bytemuck::cast_slice(&plan.tiles))?);
-        let buffers = [(BINDING_RECORDS, instances), (BINDING_INDICES, instances), (BINDING_TILES, tiles)];
+        // Without lists, the shader reads none, and any buffer will do.
+        let [heads, nodes] = lists.map_or([instances; 2], |lists| lists.map(Resource::Storage));
+        let buffers = [
+            (BINDING_RECORDS, instances),
+            (BINDING_INDICES, instances),
+            (BINDING_TILES, tiles),
+            (BINDING_LIST_HEADS, heads),
+            (BINDING_LIST_NODES, nodes),
+        ];
         self.sets.clear();
         for bound in plan.atlases.chunks(plan.bound) {
             // Every element must be written, so the atlases repeat.
@@ -120,7 +131,7 @@ impl SpritePass {
 
         let first = self.draws.len();
         for (Run { material, binding }, sprites) in plan.draws.iter().cloned() {
-            let pipeline = self.pipelines.get(gpu, formats, layer, plan.bound, material)?;
+            let pipeline = self.pipelines.get(gpu, formats, layer, plan.bound, material, lists.is_some())?;
             self.draws.push(Draw { pipeline, set: self.sets[binding as usize], sprites });
         }
         let (in_world, draws) = (layer.space.is_world(), first..self.draws.len());

@@ -42,7 +42,7 @@ impl Offscreen {
         let (image, size) = (self.sheet.raw(), self.sheet.size);
         let formats = Formats { colour: FORMAT, depth: vk::Format::UNDEFINED, samples: 1 };
         let camera = &Frame::of_sprites(sprites.atlases, sprites.layers).camera;
-        pass.prepare(recorder, Some(sprites), Viewport { formats, size, camera })?;
+        pass.prepare(recorder, Some(sprites), Viewport { formats, size, camera, lists: None })?;
 
         let (colour, drawing) = (ImageAspectFlags::COLOR, (Scope::COLOUR, ImageLayout::ATTACHMENT_OPTIMAL));
         let writing = (Scope::COPY_WRITE, ImageLayout::TRANSFER_DST_OPTIMAL);
@@ -53,7 +53,7 @@ impl Offscreen {
             .zip(self.pixels.pixels())
             .for_each(|(room, pixel)| *room = premultiplied(pixel.0));
         recorder.transition(image, colour, (Scope::NOTHING, ImageLayout::UNDEFINED), writing);
-        recorder.copy_to_image(staged, image, image_copy(staged.offset, size, 0, 1));
+        recorder.copy_to_image(staged, image, image_copy(size, 0, 1));
         recorder.transition(image, colour, writing, drawing);
         let rendering = Rendering { size, colour: self.sheet.view(), resolve: None, depth: None, clear: None };
         recorder.render(rendering, |recorder| pass.draw_overlays(recorder))?;

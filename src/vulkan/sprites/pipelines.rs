@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::error::Result;
 use crate::layout::sprites::*;
+use crate::layout::{BINDING_LIST_HEADS, BINDING_LIST_NODES};
 use crate::sprite::{Layer, MaterialId};
 use crate::vulkan::Gpu;
 use crate::vulkan::descriptors::Layout;
@@ -21,6 +22,7 @@ struct Variant {
     bound: usize,
     smooth: bool,
     depth_test: bool,
+    reads_lists: bool,
 }
 
 struct Built {
@@ -50,7 +52,15 @@ impl Pipelines {
         };
         let storage = |binding| (binding, Kind::STORAGE_BUFFER, Stages::VERTEX, 1);
         let atlases = (BINDING_ATLASES, Kind::SAMPLED_IMAGE, Stages::FRAGMENT, bound as u32);
-        let bindings = [atlases, storage(BINDING_RECORDS), storage(BINDING_INDICES), storage(BINDING_TILES)];
+        let list = |binding| (binding, Kind::STORAGE_BUFFER, Stages::FRAGMENT, 1);
+        let bindings = [
+            atlases,
+            storage(BINDING_RECORDS),
+            storage(BINDING_INDICES),
+            storage(BINDING_TILES),
+            list(BINDING_LIST_HEADS),
+            list(BINDING_LIST_NODES),
+        ];
         let (stage_flags, size) = (Stages::VERTEX | Stages::FRAGMENT, size_of::<SpriteDraw>() as u32);
         Ok(missing.insert(Layout::with_arrays(gpu, bindings, vk::PushConstantRange { stage_flags, offset: 0, size })?))
     }
@@ -62,8 +72,17 @@ impl Pipelines {
         layer: &Layer,
         bound: usize,
         material: MaterialId,
+        has_lists: bool,
     ) -> Result<vk::Pipeline> {
-        let variant = Variant { material, formats, bound, smooth: layer.smooth, depth_test: layer.space.is_world() };
+        let depth_test = layer.space.is_world();
+        let variant = Variant {
+            material,
+            formats,
+            bound,
+            smooth: layer.smooth,
+            depth_test,
+            reads_lists: depth_test && has_lists,
+        };
         if let Some(built) = self.built.get(&variant) {
             return Ok(*built.pipeline);
         }
@@ -72,7 +91,7 @@ impl Pipelines {
             points: false,
             vertex: spirv!("sprite.vert"),
             fragment: code.map_or(spirv!("sprite.frag"), |code| code),
-            options: &[bound as u32, layer.smooth.into()],
+            options: &[bound as u32, layer.smooth.into(), variant.reads_lists.into()],
             formats,
             cull: vk::CullModeFlags::NONE,
             depth_test: if variant.depth_test { vk::CompareOp::GREATER } else { vk::CompareOp::ALWAYS },

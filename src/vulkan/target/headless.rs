@@ -89,7 +89,8 @@ impl Headless {
         self.read()
     }
 
-    /// Starts drawing a frame, and returns without waiting for it. Two frames can be in flight.
+    /// Starts drawing a frame, and returns without waiting for it. Two frames can be in flight, unless translucent
+    /// blocks are in range: then it waits, and draws again if there were more of them than it had room to order.
     pub fn submit(&mut self, frame: &Frame) -> Result<()> {
         let picture =
             self.picture.as_mut().ok_or_else(|| Error::Invalid("the target has no size: resize it".into()))?;
@@ -103,7 +104,9 @@ impl Headless {
             let commands = self.canvas.ring.begin()?;
             if self.canvas.submit(commands, frame, output)? {
                 picture.drawn = true;
-                return Ok(());
+                if !self.canvas.renderer.blends() || self.canvas.wait().map(|()| !self.canvas.renderer.overflowed())? {
+                    return Ok(());
+                }
             }
         }
     }

@@ -1,0 +1,3 @@
+#version 450
+#define TRANSLUCENT
+#include "mesh.glsl"

@@ -1,0 +1,65 @@
+//! What the camera looks through: the sky of the hour, distance fog, or the murk of a fluid.
+
+use glam::Vec3;
+
+use crate::colour;
+use crate::daylight::Daylight;
+use crate::frame::Frame;
+use crate::geom::{CHUNK_SIDE, chunk_at};
+use crate::layout::MAX_DISTANCE;
+use crate::registry::BakedFluid;
+use crate::scene::farthest;
+use crate::settings::{Background, Fog};
+
+/// The share of the render distance at which fog begins.
+const FOG_START: f32 = 0.55;
+/// The square root of how much murk there is right at the eye.
+const MURK_AT_THE_EYE: f32 = 0.45;
+
+pub struct Air {
+    pub day: Daylight,
+    /// Linear and premultiplied.
+    pub background: [f32; 4],
+    /// As for `View::fog`.
+    pub fog: Option<[f32; 2]>,
+}
+
+impl Air {
+    /// `distance` is the chunk render distance that is really drawn.
+    pub fn of(frame: &Frame, distance: i32) -> Self {
+        let settings = frame.settings;
+        let mut day = Daylight::at(settings.time_of_day);
+        let world_reach = frame.world.map_or(0, |world| farthest(world.extent(), chunk_at(frame.camera.eye)));
+        // With no distance of the user's, fog reaches past the world's far corner.
+        let chunks = if distance == MAX_DISTANCE as i32 {
+            world_reach.saturating_mul(2).min(MAX_DISTANCE) as i32
+        } else {
+            distance
+        };
+        let end = (chunks.max(1) * CHUNK_SIDE) as f32;
+
+        if let Some(fluid) = fluid_at_the_eye(frame).filter(|_| settings.fog != Fog::Off) {
+            let murk =
+                Vec3::from(fluid.murk.map(colour::to_linear)) * if fluid.glows { Vec3::ONE } else { day.sky_light };
+            (day.horizon, day.zenith, day.glow) = (murk, murk.lerp(day.zenith, 0.3), Vec3::ZERO);
+            let slope = (1.0 - MURK_AT_THE_EYE) / fluid.visibility.min(end);
+            return Self { day, background: murk.extend(1.0).to_array(), fog: Some([slope, MURK_AT_THE_EYE]) };
+        }
+        let background = match settings.background {
+            Background::Sky => [0.0, 0.0, 0.0, 1.0],
+            Background::Colour(colour) => colour::premultiply(colour).to_array(),
+        };
+        let is_foggy = settings.fog == Fog::On || settings.fog == Fog::Auto && i64::from(distance) < world_reach.into();
+        let slope = 1.0 / (end * (1.0 - FOG_START));
+        Self { day, background, fog: is_foggy.then_some([slope, -end * FOG_START * slope]) }
+    }
+}
+
+fn fluid_at_the_eye<'a>(frame: &Frame<'a>) -> Option<&'a BakedFluid> {
+    let (world, eye) = (frame.world?, frame.camera.eye);
+    let looks = world.registry().looks();
+    let level_at = |rise: f64| looks.blocks[world.block(eye.with_y(eye.y + rise).floor().as_ivec3()).index()].fluid;
+    let level = level_at(0.0)?;
+    let is_under = (eye.y - eye.y.floor()) * 16.0 < level.height.into() || level_at(1.0).is_some();
+    is_under.then(|| &looks.fluids[level.fluid])
+}

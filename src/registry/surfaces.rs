@@ -1,0 +1,176 @@
+//! The textured surfaces of one variant of a block, sorted into rectangles and triangles.
+
+use std::collections::BTreeMap;
+
+use glam::{IVec2, Vec2, Vec3};
+use rustc_hash::FxHashMap;
+
+use super::TextureId;
+use super::block::Piece;
+use crate::atlas::{Opacity, Texture, Tile};
+use crate::colour;
+use crate::geom::Face;
+use crate::layout::*;
+use crate::model::{Model, Rectangle, Surface, Vertex, to_units};
+
+/// How far a rectangle is moved off an earlier one that it overlaps, in model units.
+const OVERLAY_LIFT: i32 = 4;
+/// As many texture repeats as a face's 16-bit coordinates hold.
+const MAX_FACE_UV: f32 = 7.0;
+
+/// What a surface's instances have in common besides their geometry.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Traits {
+    pub opacity: Opacity,
+    pub cull: Option<Face>,
+    /// Bits of `Instance::shape`.
+    pub flags: u32,
+}
+
+pub struct Painted {
+    pub rectangle: Rectangle,
+    pub traits: Traits,
+    paint: Paint,
+}
+
+#[derive(Default)]
+pub struct Triangles {
+    pub vertices: Vec<ModelVertex>,
+    pub indices: Vec<u32>,
+    pub reach: u32,
+}
+
+#[derive(Default)]
+pub struct Surfaces {
+    pub rectangles: Vec<Painted>,
+    pub meshes: BTreeMap<Traits, Triangles>,
+}
+
+pub struct Painter<'a> {
+    textures: &'a [Texture],
+    tiles: &'a [Tile],
+    region_opacities: FxHashMap<(TextureId, [IVec2; 2]), Opacity>,
+}
+
+impl<'a> Painter<'a> {
+    pub fn new(textures: &'a [Texture], tiles: &'a [Tile]) -> Self {
+        Self { textures, tiles, region_opacities: FxHashMap::default() }
+    }
+
+    pub fn add(&mut self, surfaces: &mut Surfaces, model: &Model, piece: &Piece) {
+        for quad in &model.quads {
+            let fits = |found: &Rectangle| found.uv.iter().all(|uv| uv.abs().max_element() <= MAX_FACE_UV);
+            let Some(mut rectangle) = Rectangle::of(quad).filter(fits) else {
+                self.add_triangles(surfaces, piece, quad.surface, &quad.corners, &[[0, 1, 2], [2, 3, 0]]);
+                continue;
+            };
+            while surfaces.rectangles.iter().any(|earlier| earlier.rectangle.overlaps(&rectangle)) {
+                rectangle.plane += rectangle.face.normal().element_sum() * OVERLAY_LIFT;
+            }
+            let paint = self.paint(piece, quad.surface, rectangle.face.normal().as_vec3());
+            surfaces.rectangles.push(Painted {
+                rectangle,
+                traits: self.traits(piece, quad.surface, &quad.corners),
+                paint,
+            });
+        }
+        for mesh in &model.meshes {
+            self.add_triangles(surfaces, piece, mesh.surface, &mesh.vertices, &mesh.triangles);
+        }
+    }
+
+    fn add_triangles(
+        &mut self,
+        surfaces: &mut Surfaces,
+        piece: &Piece,
+        surface: Surface,
+        vertices: &[Vertex],
+        triangles: &[[u32; 3]],
+    ) {
+        let into = surfaces.meshes.entry(self.traits(piece, surface, vertices)).or_default();
+        let repeats = vertices.iter().any(|vertex| (vertex.uv - 0.5).abs().max_element() > 0.501);
+        // Shading is flat, so triangles share a vertex only where their shades agree.
+        let mut numbers = FxHashMap::default();
+        for triangle in triangles {
+            let [a, b, c] = triangle.map(|index| vertices[index as usize].position);
+            let Some(normal) = (b - a).cross(c - a).try_normalize() else { continue };
+            let mut paint = self.paint(piece, surface, normal);
+            paint.size |= TILE_REPEATS.put(repeats.into());
+            for &index in triangle {
+                let number = *numbers.entry((index, paint.colour)).or_insert_with(|| {
+                    let Vertex { position, uv } = vertices[index as usize];
+                    let [x, y, z] = to_units(position).to_array();
+                    into.reach = [x, y, z].map(reach).into_iter().fold(into.reach, u32::max);
+                    into.vertices.push(ModelVertex { x, y, z, u: uv.x, v: uv.y, paint });
+                    into.vertices.len() as u32 - 1
+                });
+                into.indices.push(number);
+            }
+        }
+    }
+
+    fn traits(&mut self, piece: &Piece, surface: Surface, vertices: &[Vertex]) -> Traits {
+        let tint = piece.biome_tint.filter(|_| surface.tinted).map_or(0, |kind| kind as u32 + 1);
+        let flags = SHAPE_UNOCCLUDED.put((!surface.occluded).into()) | SHAPE_TINT.put(tint);
+        Traits { opacity: self.opacity(piece.texture(surface.slot), vertices), cull: surface.cull, flags }
+    }
+
+    /// The opacity of the texels within the vertices' texture coordinates.
+    fn opacity(&mut self, texture: TextureId, vertices: &[Vertex]) -> Opacity {
+        let tile = self.tiles[texture.index as usize];
+        let uvs = || vertices.iter().map(|vertex| vertex.uv);
+        let (min, max) = (uvs().fold(Vec2::ONE, Vec2::min), uvs().fold(Vec2::ZERO, Vec2::max));
+        if tile.opacity == Opacity::Opaque || min.min_element() < 0.0 || max.max_element() > 1.0 {
+            return tile.opacity;
+        }
+        // The margin keeps a rounding error from drawing in the next texel.
+        let first = (min * tile.size.as_vec2() + 1e-3).as_ivec2().min(tile.size.as_ivec2() - 1);
+        let last = (max * tile.size.as_vec2() - 1e-3).as_ivec2().max(first);
+        let frames = &self.textures[texture.index as usize].frames;
+        *self.region_opacities.entry((texture, [first, last])).or_insert_with(|| {
+            let texels = (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| (x as u32, y as u32)));
+            Opacity::of(texels.flat_map(|texel| frames.iter().map(move |frame| frame[texel][3])))
+        })
+    }
+
+    fn paint(&self, piece: &Piece, surface: Surface, normal: Vec3) -> Paint {
+        let tile = self.tiles[piece.texture(surface.slot).index as usize];
+        let [r, g, b] = if surface.tinted { piece.tint.map(colour::to_root) } else { [255; 3] };
+        let by_axis = Vec3::new(0.6, if normal.y > 0.0 { 1.0 } else { 0.5 }, 0.8);
+        let shade = if surface.shaded { by_axis.dot(normal * normal) } else { 1.0 };
+        Paint {
+            tile: TILE_X.put(tile.corner.x) | TILE_Y.put(tile.corner.y) | TILE_PAGE.put(tile.page),
+            size: TILE_X.put(tile.size.x - 1) | TILE_Y.put(tile.size.y - 1) | TILE_LAST_LEVEL.put(tile.last_level),
+            colour: u32::from_le_bytes([r, g, b, (shade * FULL_SHADE as f32).round() as u8]),
+        }
+    }
+}
+
+/// How many blocks a coordinate in model units lies outside the cell.
+fn reach(coordinate: i32) -> u32 {
+    let outside = (-coordinate).max(coordinate - UNITS_PER_BLOCK).max(0) as u32;
+    outside.div_ceil(UNITS_PER_BLOCK as u32).min(MAX_REACH as u32)
+}
+
+impl Painted {
+    pub fn to_face(&self) -> ModelFace {
+        let Rectangle { face, plane, min, max, uv, transposed } = self.rectangle;
+        let [least_uv, greatest_uv] = uv.map(|uv| pair((uv * UNITS_PER_BLOCK as f32).round().as_ivec2()));
+        let size = self.paint.size | TILE_FACE.put(face.index() as u32) | TILE_TRANSPOSED.put(transposed.into());
+        ModelFace {
+            least: pair(min),
+            greatest: pair(max),
+            plane,
+            least_uv,
+            greatest_uv,
+            paint: Paint { size, ..self.paint },
+        }
+    }
+
+    /// As for `SHAPE_SLACK`.
+    pub fn slack(&self) -> u32 {
+        let Rectangle { plane, min, max, .. } = self.rectangle;
+        let reach = [plane, min.x, min.y, max.x, max.y].map(reach).into_iter().max().unwrap_or(0);
+        if self.rectangle.is_flush() && reach == 0 { 0 } else { 1 + reach }
+    }
+}
