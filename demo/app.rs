@@ -23,6 +23,7 @@ use crate::{files, shared};
 
 const RADIANS_PER_MOUSE_COUNT: f64 = 0.0022;
 const RADIANS_PER_SECOND: f64 = 1.8;
+const HOURS_PER_SECOND: f64 = 2.5;
 const PIXELS_PER_NOTCH: f64 = 40.0;
 /// After a longer stall, in seconds, the game goes on from where it was.
 const LONGEST_FRAME: f64 = 0.25;
@@ -202,6 +203,7 @@ impl Session {
         let elapsed = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed();
         let seconds = elapsed.as_secs_f64().min(LONGEST_FRAME);
         self.game.player.turn(self.keys.turning() * RADIANS_PER_SECOND * seconds);
+        self.game.move_clock(self.keys.winding() * HOURS_PER_SECOND * seconds);
         self.game.advance(self.keys.intent(), seconds)?;
         self.keys.end_frame();
 

@@ -3,7 +3,7 @@
 use ashvox::glam::{BVec3, DVec3, IVec3};
 use ashvox::{BlockId, Bounds, World};
 
-use crate::matter::{Matter, Matters};
+use crate::solidity::Solidity;
 
 /// The corners of the body, from the point between its feet.
 const CORNERS: [DVec3; 2] = [DVec3::new(-0.3, 0.0, -0.3), DVec3::new(0.3, 1.8, 0.3)];
@@ -16,14 +16,15 @@ const SLACK: f64 = 1e-5;
 #[derive(Clone, Copy)]
 pub struct Ground<'a> {
     pub world: &'a World,
-    pub matters: &'a Matters,
+    pub solidity: &'a Solidity,
 }
 
 impl Ground<'_> {
     pub fn is_fluid(self, point: DVec3) -> bool {
         let cell = point.floor().as_ivec3();
-        let block = self.world.block(cell);
-        self.matters.of(block) == Matter::Fluid && self.drawn_box(block, cell).is_some_and(|[_, top]| point.y < top.y)
+        let height = |cell| self.world.registry().fluid_height(self.world.block(cell));
+        let is_covered = height(cell.saturating_add(IVec3::Y)).is_some();
+        height(cell).is_some_and(|height| is_covered || point.y - f64::from(cell.y) < height.into())
     }
 
     /// The box around what a block draws in a cell, in world coordinates.
@@ -53,7 +54,7 @@ impl Ground<'_> {
     }
 
     fn obstacle(self, block: BlockId, cell: IVec3) -> Option<[DVec3; 2]> {
-        self.drawn_box(block, cell).filter(|_| self.matters.of(block) == Matter::Solid)
+        self.drawn_box(block, cell).filter(|_| self.solidity.of(block))
     }
 
     /// Moves along one axis up to the first obstacle. One that the body is inside already lets it out.

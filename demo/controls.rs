@@ -18,6 +18,7 @@ Middle, Q      pick
 1-9, wheel     choose a block
 Tab            more blocks
 - +            render distance
+[ ]            time of day
 F2             screenshot
 F4             export edits
 F1, F3         help, statistics
@@ -104,6 +105,11 @@ impl Keys {
     /// Right and down, each from -1 to 1.
     pub fn turning(&self) -> DVec2 {
         DVec2::new(self.axis([Key::ArrowLeft, Key::ArrowRight]), self.axis([Key::ArrowUp, Key::ArrowDown]))
+    }
+
+    /// Earlier or later, from -1 to 1.
+    pub fn winding(&self) -> f64 {
+        self.axis([Key::BracketLeft, Key::BracketRight])
     }
 
     fn holds(&self, key: Key) -> bool {

@@ -11,9 +11,10 @@ use crate::body::Ground;
 use crate::files;
 use crate::hotbar::Hotbar;
 use crate::level::Level;
-use crate::matter::{Matter, Matters};
 use crate::player::{Gait, Intent, Player};
+use crate::shared::framing;
 use crate::shared::view::View;
+use crate::solidity::Solidity;
 
 /// The default render distance of a streamed world on a software driver.
 pub const NEAR: u32 = 8;
@@ -33,40 +34,42 @@ pub struct Game {
     pub player: Player,
     pub hotbar: Hotbar,
     pub settings: Settings,
-    matters: Matters,
+    solidity: Solidity,
     edited: Bounds,
 }
 
 impl Game {
     /// `distance` is for a world that streams, where the flags give none.
-    pub fn new(level: Level, view: &View, distance: u32) -> Result<Self> {
+    pub fn new(mut level: Level, view: &View, distance: u32) -> Result<Self> {
         let mut view = view.clone();
         view.distance = view.distance.or(level.streams().then_some(distance));
-        let (camera, standing) = level.first_view(&view);
-        camera.check()?;
+        // A landscape is for playing in, so its caves are dark.
+        view.light.min_light = view.light.min_light.or(level.is_generated().then(|| Settings::default().min_light));
+        let (camera, standing) = level.first_view(&view)?;
         Ok(Self {
             player: Player::new(camera, if standing { Gait::Walking } else { Gait::Flying }),
             hotbar: Hotbar::new(level.world.registry()),
             settings: view.settings(),
-            matters: Matters::new(level.world.registry()),
+            solidity: Solidity::new(level.world.registry()),
             edited: Bounds::EMPTY,
             world: level.world,
         })
     }
 
     pub fn advance(&mut self, intent: Intent, seconds: f64) -> Result<()> {
-        self.player.advance(Ground { world: &self.world, matters: &self.matters }, intent, seconds);
+        self.player.advance(Ground { world: &self.world, solidity: &self.solidity }, intent, seconds);
+        self.settings.time += seconds;
         self.world.stream_around(self.player.camera().eye, self.settings.distance)?;
         self.world.take_errors().iter().for_each(|error| eprintln!("warning: {error}"));
         Ok(())
     }
 
-    pub fn frame(&self) -> Frame<'_> {
-        Frame::new(&self.world, self.player.camera()).with_settings(self.settings)
+    pub fn move_clock(&mut self, hours: f64) {
+        self.settings.time_of_day = (self.settings.time_of_day + hours as f32).rem_euclid(24.0);
     }
 
-    pub fn is_under_water(&self) -> bool {
-        self.ground().is_fluid(self.player.camera().eye)
+    pub fn frame(&self) -> Frame<'_> {
+        Frame::new(&self.world, self.player.camera()).with_settings(self.settings)
     }
 
     /// The corners of the block under the crosshair.
@@ -81,7 +84,7 @@ impl Game {
     pub fn place_block(&mut self) -> Result<()> {
         let Some((hit, block)) = self.aim().zip(self.hotbar.in_hand()) else { return Ok(()) };
         // A plant gives way to the new block.
-        let replaces = self.matters.of(hit.block) == Matter::Passable;
+        let replaces = !self.solidity.of(hit.block);
         let cell = if replaces { hit.position } else { hit.position.saturating_add(hit.face.normal()) };
         if self.ground().would_trap(block, cell, self.player.feet) { Ok(()) } else { self.edit(cell, block) }
     }
@@ -117,7 +120,7 @@ impl Game {
         ensure!(!self.edited.is_empty(), "there is nothing to export: break or place a block first");
         // The player may have walked away from the chunks between the edits.
         if !self.edited.chunks().cells().all(|chunk| self.world.is_loaded(chunk)) {
-            let middle = self.edited.min.as_dvec3() + self.edited.size().as_dvec3() / 2.0;
+            let middle = framing::middle(self.edited);
             let radius = chunk_of(middle.floor().as_ivec3()).chebyshev_distance(self.edited.chunks().min);
             self.world.stream_around(middle, radius)?;
             self.world.wait_until_ready();
@@ -126,15 +129,14 @@ impl Game {
     }
 
     fn ground(&self) -> Ground<'_> {
-        Ground { world: &self.world, matters: &self.matters }
+        Ground { world: &self.world, solidity: &self.solidity }
     }
 
     fn aim(&self) -> Option<Hit> {
         let camera = self.player.camera();
         let reach = if self.player.gait == Gait::Flying { REACH_IN_FLIGHT } else { REACH_ON_FOOT };
         let drawn = f64::from(self.settings.distance.max(1)) * f64::from(CHUNK_SIDE);
-        let stops = |block| self.matters.of(block) != Matter::Fluid;
-        self.world.cast_ray(camera.eye, camera.direction, reach.min(drawn), stops)
+        self.world.cast_ray(camera.eye, camera.direction, reach.min(drawn), |_| true)
     }
 
     fn edit(&mut self, cell: IVec3, block: BlockId) -> Result<()> {

@@ -17,7 +17,9 @@ pub struct Hotbar {
 impl Hotbar {
     pub fn new(registry: &Registry) -> Self {
         let mut named = HashSet::new();
-        let shown = registry.blocks().filter(|&(block, _)| registry.block_box(block).is_some());
+        let shown = registry
+            .blocks()
+            .filter(|&(block, _)| registry.block_box(block).is_some() || registry.fluid_height(block).is_some());
         let kinds = shown.filter(|(_, state)| named.insert(state.split('[').next())).map(|(block, _)| block).collect();
         let mut hotbar = Self { slots: Vec::new(), chosen: 0, kinds };
         hotbar.turn_page();

@@ -4,11 +4,11 @@ use std::path::Path;
 
 use anyhow::Result;
 use ashvox::import::{Imported, Packs};
-use ashvox::{Bounds, Camera, RegistryBuilder, World, builtin};
+use ashvox::{Bounds, Camera, World};
 
 use crate::shared::input::Input;
 use crate::shared::view::{Style, View};
-use crate::terrain::Terrain;
+use crate::terrain::{self, Terrain};
 
 pub struct Level {
     pub name: String,
@@ -23,13 +23,7 @@ enum Start {
 
 impl Level {
     pub fn generate(seed: u64, input: &Input) -> Result<Self> {
-        let (mut packs, mut builder) =
-            (input.read(None, |options| Packs::open(&options.packs))?, RegistryBuilder::new());
-        for name in builtin::names() {
-            let block = packs.block(&mut builder, name)?;
-            builder.add_block(name, block)?;
-        }
-        let registry = builder.finish()?;
+        let registry = terrain::registry(input.read(None, |options| Packs::open(&options.packs))?)?;
         let terrain = Terrain::new(&registry, seed)?;
         let start = Start::Standing(terrain.spawn());
         Ok(Self { name: format!("seed {seed}"), start, world: World::streamed(&registry, terrain) })
@@ -40,23 +34,27 @@ impl Level {
         Ok(Self { name: path.display().to_string(), world, start: Start::Overlooking(bounds) })
     }
 
+    pub fn is_generated(&self) -> bool {
+        matches!(self.start, Start::Standing(_))
+    }
+
     /// Whether the world loads around the camera, and so may be too large to draw whole.
     pub fn streams(&self) -> bool {
         !self.world.is_loaded(self.world.extent().min)
     }
 
     /// The first camera, and whether that is the eye of someone who stands on the ground.
-    pub fn first_view(&self, view: &View) -> (Camera, bool) {
-        match self.start {
-            Start::Overlooking(bounds) => (view.camera(bounds, 0.0), false),
+    pub fn first_view(&mut self, view: &View) -> Result<(Camera, bool)> {
+        Ok(match self.start {
+            Start::Overlooking(bounds) => (view.cameras(&mut self.world, bounds, 1)?[0], false),
             Start::Standing(spawn) => {
                 let (mut view, eye) = (view.clone(), view.eye.unwrap_or(spawn.eye));
                 let standing = view.style == Style::Perspective && view.eye.is_none();
                 if view.style == Style::Perspective {
                     (view.eye, view.target) = (Some(eye), view.target.or(Some(eye + spawn.direction)));
                 }
-                (view.camera(Bounds::around(eye.as_ivec3(), 40), 0.0), standing)
+                (view.cameras(&mut self.world, Bounds::around(eye.as_ivec3(), 40), 1)?[0], standing)
             }
-        }
+        })
     }
 }

@@ -8,10 +8,10 @@ mod game;
 mod hotbar;
 mod hud;
 mod level;
-mod matter;
 mod player;
 #[path = "../tools/shared/mod.rs"]
 mod shared;
+mod solidity;
 mod terrain;
 
 use std::path::{Path, PathBuf};

@@ -4,12 +4,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use ashvox::glam::{DVec3, UVec2};
+use ashvox::import::Imported;
 use ashvox::{CHUNK_SIDE, Forecast, Gpu, GpuOptions, Headless, InstanceLayout, Limit, Limits, Settings};
 use indicatif::DecimalBytes;
 use serde_json::{Value, json};
 
 use crate::shared::input::Input;
-use crate::shared::values;
+use crate::shared::view::Light;
+use crate::shared::{framing, values};
 use crate::shots::load_around;
 use crate::{print, wrong_usage};
 
@@ -57,6 +59,8 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    light: Light,
+    #[command(flatten)]
     input: Input,
 }
 
@@ -100,14 +104,15 @@ fn size(args: &Args, layout: InstanceLayout, distance: u64, world: Option<&PathB
             json!({"chunks": chunks, "chunk_bytes": chunk_bytes, "buffer_bytes": buffer_bytes, "allocated_bytes": allocated_bytes}),
         );
     };
-    let forecast = forecast(args, world, distance.try_into().unwrap_or(u32::MAX), Limits::GUARANTEED, u64::MAX)?;
+    let (forecast, gpu_bytes) =
+        forecast(args, world, distance.try_into().unwrap_or(u32::MAX), Limits::GUARANTEED, u64::MAX)?;
     Ok(json!({
         "chunks": worst.chunks,
         "resident_chunks": forecast.chunks,
         "chunk_bytes": forecast.instance_bytes.div_ceil(worst.chunks),
         "buffer_bytes": forecast.instance_bytes,
         "allocated_bytes": forecast.page_bytes,
-        "gpu_bytes": forecast.page_bytes + forecast.asset_bytes + Headless::bytes_for(args.size, args.msaa),
+        "gpu_bytes": gpu_bytes,
         "worst_case_bytes": worst.buffer_bytes,
     }))
 }
@@ -123,9 +128,8 @@ fn largest_distance(args: &Args, layout: InstanceLayout, world: Option<&PathBuf>
     let max_distance = match world {
         None => layout.max_distance(bytes, args.side)?,
         Some(world) => {
-            let (most, room) =
-                (Settings::default().distance, bytes.saturating_sub(Headless::bytes_for(args.size, args.msaa)));
-            match forecast(args, world, most, limits.min(Limits::GUARANTEED), room)? {
+            let most = Settings::default().distance;
+            match forecast(args, world, most, limits.min(Limits::GUARANTEED), bytes)?.0 {
                 Forecast { chunks: 0, distance_that_fits: Some(_), .. } => {
                     bail!("{bytes} bytes do not hold one chunk of {}", world.display())
                 }
@@ -141,13 +145,16 @@ fn largest_distance(args: &Args, layout: InstanceLayout, world: Option<&PathBuf>
     Ok(report)
 }
 
-fn forecast(args: &Args, file: &Path, distance: u32, limits: Limits, budget: u64) -> Result<Forecast> {
-    let mut imported = args.input.open(file, None)?;
-    let eye = args.eye.unwrap_or(imported.bounds.min.as_dvec3() + imported.bounds.size().as_dvec3() / 2.0);
-    load_around(&mut imported.world, eye, distance, file, &args.input)?;
-    let mut settings = Settings::default();
+/// What a world's blocks take within a budget, and all the device memory that drawing them takes.
+fn forecast(args: &Args, file: &Path, distance: u32, limits: Limits, budget: u64) -> Result<(Forecast, u64)> {
+    let Imported { mut world, bounds, .. } = args.input.open(file, None)?;
+    let (eye, mut settings) = (args.eye.unwrap_or(framing::middle(bounds)), args.light.settings());
     settings.distance = distance;
-    Ok(Forecast::new(&imported.world, eye, &settings, limits, budget))
+    load_around(&mut world, eye, distance, file, &args.input)?;
+    let target = Headless::bytes_for(args.size, args.msaa)
+        .saturating_add(Forecast::translucency_bytes(&world, args.size, args.msaa, limits, budget));
+    let forecast = Forecast::new(&world, eye, &settings, limits, budget.saturating_sub(target));
+    Ok((forecast, target.saturating_add(forecast.page_bytes + forecast.asset_bytes)))
 }
 
 fn table(side: u64) -> Result<()> {

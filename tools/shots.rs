@@ -53,28 +53,13 @@ impl Sequence {
             None => view.eye.filter(|_| self.turntable.is_none() && view.target.is_some()).into_iter().collect(),
         };
         let seen_from = |eye: &DVec3| Some(Bounds::around(eye.floor().as_ivec3(), (view.distance? + 3) * 16));
-        let imported = input.open(file, eyes.iter().filter_map(seen_from).reduce(Bounds::union))?;
+        let mut imported = input.open(file, eyes.iter().filter_map(seen_from).reduce(Bounds::union))?;
 
-        let cameras = path.unwrap_or_else(|| {
-            let steps = self.turntable.unwrap_or(1);
-            let bounds = if steps > 1 && view.eye.is_none() { swept(imported.bounds) } else { imported.bounds };
-            (0..steps)
-                .take(frames)
-                .map(|step| view.camera(bounds, std::f64::consts::TAU * f64::from(step) / f64::from(steps)))
-                .collect()
-        });
-        cameras.iter().try_for_each(Camera::check)?;
+        let around = || view.cameras(&mut imported.world, imported.bounds, self.turntable.unwrap_or(1));
+        let mut cameras = path.map_or_else(around, Ok)?;
+        cameras.truncate(frames);
         Ok((imported.world, cameras))
     }
-}
-
-/// A box whose framing holds another however that turns about its middle.
-fn swept(bounds: Bounds) -> Bounds {
-    let size = bounds.size().as_dvec3();
-    // A square with this side, seen corner on, is as wide as the box's diagonal.
-    let side = size.x.hypot(size.z) * 0.8;
-    let growth = ((DVec3::new(side, size.y, side) - size) / 2.0).ceil().as_ivec3();
-    Bounds { min: bounds.min.saturating_sub(growth), max: bounds.max.saturating_add(growth) }
 }
 
 fn read_path(file: &Path, fov: Option<f64>, frames: usize) -> Result<Vec<Camera>> {

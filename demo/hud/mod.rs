@@ -72,9 +72,6 @@ impl Hud {
         {
             self.outline.add(sprite)?;
         }
-        if game.is_under_water() {
-            self.painter.rectangle(size / 2.0, size + 2.0, [20, 70, 150, 130])?;
-        }
         for (border, tint) in [(2.0, SHADE), (0.0, WHITE)] {
             self.painter.rectangle(size / 2.0, Vec2::new(18.0, 2.0) + border, tint)?;
             self.painter.rectangle(size / 2.0, Vec2::new(2.0, 18.0) + border, tint)?;

@@ -31,10 +31,19 @@ pub fn text(game: &Game, renderer: &Renderer, rate: &FrameRate) -> String {
         distance if distance == Settings::default().distance => "all".into(),
         distance => distance.to_string(),
     };
+    let minutes = (game.settings.time_of_day * 60.0) as u32;
     let fits = held.distance_that_fits.map(|fits| format!(", but {fits} fits the budget")).unwrap_or_default();
     [
         format!("{:.0} fps on {}", rate.per_second, gpu.info().name.split(" (").next().unwrap_or_default()),
-        format!("{:?} at {:.1} {:.1} {:.1}", game.player.gait, feet.x, feet.y, feet.z),
+        format!(
+            "{:?} at {:.1} {:.1} {:.1}, {:02}:{:02}",
+            game.player.gait,
+            feet.x,
+            feet.y,
+            feet.z,
+            minutes / 60,
+            minutes % 60
+        ),
         format!("Distance {distance}{fits}{}", if held.complete { "" } else { ", loading" }),
         format!("{} chunks, {} draws", HumanCount(held.chunks), held.draws),
         format!("{} of {} instances", HumanCount(held.drawn_instances), HumanCount(held.instances)),

@@ -2,7 +2,7 @@ use ashvox::glam::IVec3;
 use ashvox::{Bounds, RegistryBuilder, World, builtin};
 
 use super::*;
-use crate::matter::Matters;
+use crate::solidity::Solidity;
 
 const FORWARD: DVec3 = DVec3::NEG_Z;
 
@@ -15,7 +15,7 @@ fn after(motion: DVec3, boxes: &[(&str, [i32; 2], i32)]) -> DVec3 {
         builder.add_block(name, block).unwrap();
     }
     let registry = builder.finish().unwrap();
-    let matters = Matters::new(&registry);
+    let solidity = Solidity::new(&registry);
     let [near, far] = [(IVec3::ZERO, 144), (IVec3::new(30_000_000, -64, -30_000_000), 10)].map(|(origin, rate)| {
         let mut world = World::new(&registry);
         let mut fill = |name, a: [i32; 3], b: [i32; 3]| {
@@ -27,7 +27,7 @@ fn after(motion: DVec3, boxes: &[(&str, [i32; 2], i32)]) -> DVec3 {
         let eye = origin.as_dvec3() + EYE;
         let mut player = Player::new(Camera::look_at(eye, eye + FORWARD), Gait::Walking);
         for _ in 0..3 * rate {
-            let ground = Ground { world: &world, matters: &matters };
+            let ground = Ground { world: &world, solidity: &solidity };
             player.advance(ground, Intent { motion, hurry: false }, 1.0 / f64::from(rate));
         }
         player.feet - origin.as_dvec3()

@@ -26,7 +26,7 @@ blocks! {
     grass_block, snowy_grass = "grass_block[snowy=true]", dirt, sand, gravel, clay, snow_block,
     stone, tuff, deepslate, bedrock, sandstone, red_sandstone, terracotta,
     coal_ore, iron_ore, gold_ore, deepslate_diamond_ore, crystal,
-    water, water_surface = "water[level=1]", ice,
+    water, ice,
     oak_log, birch_log, spruce_log, oak_leaves, birch_leaves, spruce_leaves, maple_leaves, cherry_leaves,
     short_grass, fern, poppy, dandelion, daisy, lupin, red_mushroom, dead_bush, reeds, lily_pad, cactus,
     cobblestone, mossy_cobblestone, stone_bricks, stone_brick_slab, bricks, oak_planks, birch_planks, glass,

@@ -90,9 +90,8 @@ impl Terrain {
         let blocks = &self.blocks;
         match (ground.biome, ground.height - y) {
             (_, ..0) if y > SEA_LEVEL => BlockId::AIR,
-            (_, ..0) if y < SEA_LEVEL => blocks.water,
-            (_, ..0) if ground.is_frozen => blocks.ice,
-            (_, ..0) => blocks.water_surface,
+            (_, ..0) if y == SEA_LEVEL && ground.is_frozen => blocks.ice,
+            (_, ..0) => blocks.water,
             (Biome::Water, _) if ground.height < SEA_LEVEL - 16 => blocks.clay,
             (Biome::Water, _) if ground.height < SEA_LEVEL - 7 => blocks.gravel,
             (Biome::Water | Biome::Beach, _) | (Biome::Desert, 0) => blocks.sand,

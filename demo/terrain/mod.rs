@@ -16,7 +16,8 @@ use std::cell::RefCell;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use ashvox::glam::{IVec2, IVec3, Vec3Swizzles};
-use ashvox::{Bounds, BoxError, Chunk, ChunkSource, Registry};
+use ashvox::import::Packs;
+use ashvox::{Bounds, BoxError, Chunk, ChunkSource, Registry, RegistryBuilder, builtin};
 
 use self::blocks::Blocks;
 use self::column::Column;
@@ -25,6 +26,16 @@ use self::land::{CEILING, FLOOR, Field, Land};
 
 /// How far the land goes on, in blocks. It leaves room for arithmetic on positions.
 const EDGE: i32 = 1 << 29;
+
+/// The built-in blocks, with the looks that packs give them, if any do.
+pub fn registry(mut packs: Packs) -> anyhow::Result<Registry> {
+    let mut builder = RegistryBuilder::new();
+    for name in builtin::names() {
+        let block = packs.block(&mut builder, name)?;
+        builder.add_block(name, block)?;
+    }
+    Ok(builder.finish()?)
+}
 
 /// Seas, rivers, meadows, forests, deserts and mountains, over caves.
 pub struct Terrain {

@@ -1,16 +1,11 @@
-use ashvox::{BlockId, Face, RegistryBuilder, World, builtin, chunk_of};
+use ashvox::{BlockId, Face, World, chunk_of};
 
 use super::land::{Biome, SEA_LEVEL};
 use super::plot::{raise, square};
 use super::*;
 
 fn registry() -> Registry {
-    let mut builder = RegistryBuilder::new();
-    for name in builtin::names() {
-        let block = builtin::block(&mut builder, name).unwrap();
-        builder.add_block(name, block).unwrap();
-    }
-    builder.finish().unwrap()
+    super::registry(Packs::open([""; 0]).unwrap()).unwrap()
 }
 
 /// The chunks that a box of blocks touches.
@@ -58,7 +53,11 @@ fn water_never_stands_beside_or_over_air() {
     let world = generate(&registry, &terrain, area);
     let water: Vec<_> = area.cells().filter(|&cell| world.block(cell) == terrain.blocks.water).collect();
     assert!(!water.is_empty());
-    assert!(water.iter().all(|cell| Face::ALL.iter().all(|face| world.block(cell + face.normal()) != BlockId::AIR)));
+    assert!(water.iter().all(|cell| {
+        Face::ALL
+            .iter()
+            .all(|&face| face == Face::Up && cell.y == SEA_LEVEL || world.block(cell + face.normal()) != BlockId::AIR)
+    }));
 }
 
 #[test]

@@ -49,7 +49,7 @@ const NAMES: &str = "
     ashvox:reeds ashvox:lily_pad ashvox:cactus ashvox:oak_fence ashvox:stone_brick_slab ashvox:spruce_slab
     ashvox:spruce_stairs[facing=north] ashvox:spruce_stairs[facing=east] ashvox:spruce_stairs[facing=south]
     ashvox:spruce_stairs[facing=west] ashvox:oak_fence[east=true,west=true] ashvox:oak_fence[north=true,south=true]
-    ashvox:grass_block[snowy=true] ashvox:water[level=0]
+    ashvox:grass_block[snowy=true]
 ";
 
 /// The states of the project's own blocks that make a landscape and a hut, those to build with first.

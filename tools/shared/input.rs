@@ -12,7 +12,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use super::values;
 
 /// How many missing things the warning names.
-const NAMED: usize = 8;
+const NAMED: usize = 24;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Input")]

@@ -1,5 +1,6 @@
 //! What `ashvox` and `ashvox-demo` have in common: flags, opening a world and saving a picture.
 
+pub mod framing;
 pub mod input;
 pub mod output;
 pub mod values;

@@ -38,6 +38,10 @@ pub fn fov(text: &str) -> Parsed<f64> {
         .ok_or_else(|| "expected degrees, between 0 and 180".into())
 }
 
+pub fn up_to<const MOST: u8>(text: &str) -> Parsed<f32> {
+    text.parse().ok().filter(|value| (0.0..=MOST.into()).contains(value)).ok_or_else(|| format!("expected 0 to {MOST}"))
+}
+
 pub fn samples(text: &str) -> Parsed<u32> {
     text.parse().ok().filter(|count| [1, 2, 4, 8].contains(count)).ok_or_else(|| "expected 1, 2, 4 or 8".into())
 }

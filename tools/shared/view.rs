@@ -1,10 +1,13 @@
 //! The flags that say how a world is seen.
 
+use std::f64::consts::TAU;
+
+use anyhow::Result;
 use ashvox::glam::{DVec3, UVec2};
-use ashvox::{Background, Bounds, CHUNK_SIDE, Camera, Filter, Fog, GpuOptions, Lighting, Projection, Settings};
+use ashvox::{Background, Bounds, Camera, Filter, Fog, GpuOptions, Lighting, Projection, Settings, World};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::values;
+use super::{framing, values};
 
 const DEFAULT_FOV: f64 = 70.0;
 
@@ -21,6 +24,33 @@ pub enum Style {
     Isometric,
     /// Orthographic, straight down, north at the top
     Top,
+}
+
+/// Keeps the rooms of a build readable, though it may have no lamp.
+const PREVIEW_LIGHT: f32 = 0.2;
+
+#[derive(Clone, clap::Args)]
+pub struct Light {
+    /// None: texture colours unchanged. Flat: a shade for each direction. Smooth: occlusion and light too
+    #[arg(long, default_value = "smooth")]
+    #[arg(value_parser = one_of(&[("none", Lighting::None), ("flat", Lighting::Flat), ("smooth", Lighting::Smooth)]))]
+    lighting: Lighting,
+    /// The time of day, from 0 to 24 [default: 10]
+    #[arg(long, value_name = "HOURS", value_parser = values::up_to::<24>)]
+    time: Option<f32>,
+    /// The light in the darkest place, from 0 to 1 [default: 0.2; 0.02 in the demo's landscape]
+    #[arg(long, value_name = "LIGHT", value_parser = values::up_to::<1>)]
+    pub min_light: Option<f32>,
+}
+
+impl Light {
+    pub fn settings(&self) -> Settings {
+        let mut settings = Settings::default();
+        settings.lighting = self.lighting;
+        settings.time_of_day = self.time.unwrap_or(settings.time_of_day);
+        settings.min_light = self.min_light.unwrap_or(PREVIEW_LIGHT);
+        settings
+    }
 }
 
 #[derive(Clone, clap::Args)]
@@ -44,10 +74,8 @@ pub struct View {
     /// Chunk render distance, up to 2047 [default: all of a file]
     #[arg(long, value_name = "CRD", value_parser = clap::value_parser!(u32).range(..=i64::from(Settings::default().distance)))]
     pub distance: Option<u32>,
-    /// None: texture colours unchanged. Flat: a shade for each direction. Smooth: occlusion and light too
-    #[arg(long, default_value = "smooth")]
-    #[arg(value_parser = one_of(&[("none", Lighting::None), ("flat", Lighting::Flat), ("smooth", Lighting::Smooth)]))]
-    lighting: Lighting,
+    #[command(flatten)]
+    pub light: Light,
     /// Distance fog [default: on where the distance cuts the world off]
     #[arg(long, value_parser = one_of(&[("on", Fog::On), ("off", Fog::Off)]))]
     fog: Option<Fog>,
@@ -81,9 +109,8 @@ impl View {
     }
 
     pub fn settings(&self) -> Settings {
-        let mut settings = Settings::default();
+        let mut settings = self.light.settings();
         settings.distance = self.distance.unwrap_or(settings.distance);
-        settings.lighting = self.lighting;
         settings.fog = self.fog.unwrap_or_default();
         settings.background = self.background;
         settings.filter = self.filter.unwrap_or_default();
@@ -91,39 +118,34 @@ impl View {
         settings
     }
 
-    /// The camera of the flags, for a world within `bounds`, turned about it by so many radians.
-    pub fn camera(&self, bounds: Bounds, turn: f64) -> Camera {
-        let bounds = self.part_in_range(bounds);
-        let size = bounds.size().as_dvec3();
+    /// The camera of the flags for a world within `bounds`, then others that make `steps` evenly round it.
+    pub fn cameras(&self, world: &mut World, bounds: Bounds, steps: u16) -> Result<Vec<Camera>> {
+        let bounds = match self.distance {
+            Some(distance) if self.eye.and(self.target).is_none() => framing::part_in_range(world, bounds, distance)?,
+            _ => bounds,
+        };
+        let bounds = if bounds.is_empty() { Bounds::new([0; 3], [0; 3]) } else { bounds };
         let (direction, projection) = match self.style {
-            Style::Perspective => {
-                (flattering_direction(size), Projection::Perspective { fov: self.fov.unwrap_or(DEFAULT_FOV) })
-            }
+            Style::Perspective => (
+                framing::flattering_direction(bounds),
+                Projection::Perspective { fov: self.fov.unwrap_or(DEFAULT_FOV) },
+            ),
             Style::Isometric => (DVec3::NEG_ONE, Projection::Orthographic { height: 1.0 }),
             Style::Top => (DVec3::NEG_Y, Projection::Orthographic { height: 1.0 }),
         };
-        let aspect = f64::from(self.size.x) / f64::from(self.size.y);
-        let framed = Camera::look_at(DVec3::ZERO, direction).with_projection(projection).framing(bounds, aspect);
-        let pivot = self.target.unwrap_or(bounds.min.as_dvec3() + size / 2.0);
-        let eye = self.eye.unwrap_or(framed.eye);
-        let direction = if self.eye.or(self.target).is_some() { pivot - eye } else { direction };
         let up = if self.style == Style::Top { DVec3::NEG_Z } else { DVec3::Y };
-        let eye = if turn == 0.0 { eye } else { pivot + (eye - pivot).rotate_y(turn) };
-        Camera { eye, direction: direction.rotate_y(turn), up: up.rotate_y(turn), ..framed }
-    }
+        let (aimed, aspect) =
+            (Camera { eye: DVec3::ZERO, direction, up, projection }, f64::from(self.size.x) / f64::from(self.size.y));
+        let framed = if steps > 1 { framing::turning(aimed, bounds, aspect) } else { aimed.framing(bounds, aspect) };
 
-    /// The middle of a world, as much as a camera that frames it has within its render distance.
-    fn part_in_range(&self, bounds: Bounds) -> Bounds {
-        let bounds = if bounds.is_empty() { Bounds::new([0; 3], [0; 3]) } else { bounds };
-        let middle = (bounds.min.as_i64vec3() + bounds.size() / 2).as_ivec3().with_y(bounds.max.y);
-        bounds.intersection(Bounds::around(middle, self.settings().distance * CHUNK_SIDE as u32 / 3))
+        let (eye, pivot) = (self.eye.unwrap_or(framed.eye), self.target.unwrap_or(framing::middle(bounds)));
+        let direction = if self.eye.or(self.target).is_some() { pivot - eye } else { direction };
+        let turned = (1..steps).map(|step| {
+            let turn = |vector: DVec3| vector.rotate_y(TAU * f64::from(step) / f64::from(steps));
+            Camera { eye: pivot + turn(eye - pivot), direction: turn(direction), up: turn(up), ..framed }
+        });
+        let first = Camera { eye, direction, ..framed };
+        first.check()?;
+        Ok([first].into_iter().chain(turned).collect())
     }
-}
-
-/// Looks at the broad side of a build, and from higher up the flatter it is.
-fn flattering_direction(size: DVec3) -> DVec3 {
-    let flatness = 1.0 - (size.y / size.x.min(size.z)).min(1.0);
-    let (pitch, yaw) =
-        ((22.0 + 20.0 * flatness).to_radians(), if size.z > 1.5 * size.x { 58.0_f64 } else { 32.0 }.to_radians());
-    -DVec3::new(yaw.sin() * pitch.cos(), pitch.sin(), yaw.cos() * pitch.cos())
 }

@@ -1,0 +1,167 @@
+//! What a living world costs the calling thread, and whether memory stays flat, on the demo's landscape.
+//!
+//! `cargo bench --bench living [-- edits|flight|memory flat|smooth]` prints a line of JSON for each.
+//! `docs/streaming.md` explains the method.
+
+#[allow(dead_code, reason = "the tests use the rest")]
+#[path = "../tests/living/host.rs"]
+mod host;
+#[allow(unused, reason = "its unit tests come along without a harness")]
+#[path = "../demo/terrain/mod.rs"]
+mod terrain;
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use ashvox::glam::{DVec3, IVec3, UVec2};
+use ashvox::import::Packs;
+use ashvox::{BlockId, Bounds, Camera, Frame, Gpu, GpuOptions, Lighting, Settings, Statistics, World};
+use serde_json::{Value, json};
+
+use crate::host::{Host, timed};
+use crate::terrain::Terrain;
+
+const FRAME: Duration = Duration::from_nanos(1_000_000_000 / 60);
+
+/// Wall time, then CPU time of the calling thread.
+type Cost = [Duration; 2];
+
+struct Game {
+    host: Host,
+    world: World,
+    eye: DVec3,
+    settings: Settings,
+}
+
+impl Game {
+    fn new(lighting: Lighting, distance: u32) -> Result<Self> {
+        let registry = terrain::registry(Packs::open([""; 0])?)?;
+        let (terrain, mut settings) = (Terrain::new(&registry, 14)?, Settings::default());
+        (settings.lighting, settings.distance) = (lighting, distance);
+        let host = Host::new(&Gpu::new(&GpuOptions::default())?, UVec2::splat(64))?;
+        let mut game = Self { host, eye: terrain.spawn().eye, world: World::streamed(&registry, terrain), settings };
+        game.settle()?;
+        Ok(game)
+    }
+
+    /// Edits, streams and records one frame, then waits for the device outside the timing.
+    fn frame(&mut self, edit: impl FnOnce(&mut World) -> ashvox::Result<()>) -> Result<Cost> {
+        let before = timed(|| edit(&mut self.world).and(self.world.stream_around(self.eye, self.settings.distance)))?;
+        // The device culls, so the calling thread does the same work for any direction. The sky spares a software
+        // driver the drawing, which would otherwise set the pace.
+        let camera = Camera::look_at(self.eye, self.eye + DVec3::Y);
+        let recording = self.host.submit(&Frame::new(&self.world, camera).with_settings(self.settings))?;
+        self.host.wait();
+        Ok([0, 1].map(|clock| before[clock] + recording[clock]))
+    }
+
+    fn still(&mut self) -> Result<Cost> {
+        self.frame(|_| Ok(()))
+    }
+
+    fn settle(&mut self) -> Result<()> {
+        self.world.stream_around(self.eye, self.settings.distance)?;
+        self.world.wait_until_ready();
+        self.still()?;
+        while !self.statistics().complete {
+            self.still()?;
+        }
+        Ok(())
+    }
+
+    fn statistics(&self) -> Statistics {
+        self.host.renderer.statistics()
+    }
+
+    fn block(&self, name: &str) -> Result<BlockId> {
+        self.world.registry().id(name).context("no such block")
+    }
+
+    /// The cell on top of the ground somewhere near.
+    fn surface(&self, random: &mut fastrand::Rng) -> Result<IVec3> {
+        let above = self.eye + IVec3::new(random.i32(-100..100), 200, random.i32(-100..100)).as_dvec3();
+        Ok(self.world.cast_ray(above, DVec3::NEG_Y, 400.0, |_| true).context("no ground")?.position + IVec3::Y)
+    }
+}
+
+fn summary(costs: &[Cost]) -> Value {
+    let [wall, cpu] = [0, 1].map(|clock| {
+        let mut times: Vec<_> = costs.iter().map(|cost| cost[clock].as_micros() as f64 / 1e3).collect();
+        times.sort_by(f64::total_cmp);
+        let percentile = |percent: usize| times[(times.len() * percent).div_ceil(100) - 1];
+        json!({"median": percentile(50), "p99": percentile(99)})
+    });
+    json!({"wall_ms": wall, "cpu_ms": cpu})
+}
+
+/// Whole frames that show an edit, beside one that shows none.
+fn edits(lighting: Lighting) -> Result<Value> {
+    let (mut game, mut random) = (Game::new(lighting, 16)?, fastrand::Rng::with_seed(1));
+    let still = (0..300).map(|_| game.still()).collect::<Result<Vec<_>>>()?;
+    let mut report = json!({"still": summary(&still)});
+    for (case, name, side, count) in
+        [("block", "ashvox:bricks", 1, 300), ("torch", "ashvox:torch", 1, 300), ("fill", "ashvox:stone", 64, 20)]
+    {
+        let (block, mut costs) = (game.block(name)?, Vec::new());
+        for _ in 0..count {
+            let min = game.surface(&mut random)? - side / 2;
+            costs.push(game.frame(|world| match side {
+                1 => world.set_block(min, block),
+                _ => world.fill(Bounds { min, max: min + (side - 1) }, block),
+            })?);
+            game.settle()?;
+        }
+        report[case] = summary(&costs);
+    }
+    Ok(report)
+}
+
+/// Ten seconds at 50 blocks a second and 60 frames a second, across the chunk grid at a slant.
+fn flight(lighting: Lighting) -> Result<Value> {
+    let mut game = Game::new(lighting, 16)?;
+    let (mut costs, mut complete, start) = (Vec::new(), 0, Instant::now());
+    for frame in 1..=600 {
+        game.eye += DVec3::new(40.0, 0.0, 30.0) * FRAME.as_secs_f64();
+        costs.push(game.still()?);
+        complete += u32::from(game.statistics().complete);
+        std::thread::sleep((FRAME * frame).saturating_sub(start.elapsed()));
+    }
+    Ok(json!({"frame": summary(&costs), "complete_frames": complete, "seconds": start.elapsed().as_secs_f64()}))
+}
+
+/// The most memory held in each tenth of 100,000 blocks, with every chunk on the way loaded and uploaded.
+fn memory(lighting: Lighting) -> Result<Value> {
+    let mut game = Game::new(lighting, 4)?;
+    let (mut device, mut host) = ([0; 10], [None; 10]);
+    for tenth in 0..10 {
+        for _ in 0..10_000 / 16 {
+            game.eye.x += 16.0;
+            game.settle()?;
+            device[tenth] = device[tenth].max(game.host.renderer.gpu().allocated_bytes() >> 10);
+            host[tenth] = host[tenth].max(resident_kib());
+        }
+    }
+    Ok(json!({"device_kib": device, "host_kib": host}))
+}
+
+/// The process's resident memory, on Linux.
+fn resident_kib() -> Option<u64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    status.split_once("VmRSS:")?.1.split_whitespace().next()?.parse().ok()
+}
+
+/// The choices that the command line names, or all if it names none.
+fn chosen<T>(choices: impl IntoIterator<Item = (&'static str, T)>) -> Vec<(&'static str, T)> {
+    let (named, others): (Vec<_>, _) =
+        choices.into_iter().partition(|(name, _)| std::env::args().any(|arg| arg == *name));
+    if named.is_empty() { others } else { named }
+}
+
+fn main() -> Result<()> {
+    for (case, run) in chosen([("edits", edits as fn(_) -> _), ("flight", flight), ("memory", memory)]) {
+        for (name, lighting) in chosen([("flat", Lighting::Flat), ("smooth", Lighting::Smooth)]) {
+            println!("{}", json!({"case": case, "lighting": name, "result": run(lighting)?}));
+        }
+    }
+    Ok(())
+}

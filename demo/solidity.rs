@@ -1,0 +1,27 @@
+//! Which blocks stop a body. A registry knows only how they look, so this goes by their names.
+
+use ashvox::{BlockId, Registry};
+
+const PASSABLE: &str = "grass fern bush sapling mushroom fungus roots sprouts vine vines lichen reeds sugar_cane wheat \
+    kelp kelp_plant seagrass \
+    carrots potatoes beetroots poppy dandelion daisy lupin tulip orchid allium bluet cornflower lily_of_the_valley \
+    sunflower lilac peony rose petals torch fire sign banner rail lever button wire tripwire ladder cobweb portal door";
+
+/// For every block of a registry, whether it stops a body. Plants and the like can be aimed at, but do not.
+pub struct Solidity(Vec<bool>);
+
+impl Solidity {
+    pub fn new(registry: &Registry) -> Self {
+        Self(registry.blocks().map(|(_, state)| !is_passable(state)).collect())
+    }
+
+    pub fn of(&self, block: BlockId) -> bool {
+        self.0[block.index()]
+    }
+}
+
+fn is_passable(state: &str) -> bool {
+    let name = state.split('[').next().unwrap_or(state);
+    let ends_in = |word| name.strip_suffix(word).is_some_and(|rest| rest.is_empty() || rest.ends_with(['_', ':']));
+    PASSABLE.split_whitespace().any(ends_in)
+}
