@@ -2,12 +2,11 @@
 
 use super::rules::Rules;
 use super::state::State;
+use crate::registry::BiomeTint::{self, Foliage, Grass, Water};
 
 /// An sRGB colour, written `0xRRGGBB`.
 pub type Rgb = u32;
 
-const GRASS: Rgb = 0x8cbf55;
-const FOLIAGE: Rgb = 0x6fae38;
 pub const WHITE: Rgb = 0xffffff;
 
 pub fn channels(colour: Rgb) -> [u8; 3] {
@@ -28,20 +27,39 @@ pub fn of_unknown(name: &str) -> Rgb {
     0x505050 + (hash >> 8 & 0x7f7f7f)
 }
 
-static TINTS: Rules<fn(State) -> Rgb> = Rules::new(&[
-    ("grass grass_block fern sugar_cane pink_petals wildflowers bush", |_| GRASS),
-    ("leaves vine", |_| FOLIAGE),
-    ("spruce_leaves", |_| 0x5e9464),
-    ("birch_leaves", |_| 0x85a852),
-    ("cherry_leaves azalea_leaves pale_oak_leaves", |_| WHITE),
-    ("leaf_litter", |_| 0xa3774a),
-    ("lily_pad", |_| 0x2c8438),
-    ("water water_cauldron bubble_column", |_| 0x4079e0),
-    ("redstone_wire", |state| blend(0x540404, 0xff3008, state.number("power").unwrap_or(0), 15)),
-    ("melon_stem pumpkin_stem", |state| blend(0x20e820, 0xdcc420, state.number("age").unwrap_or(7), 7)),
+/// Where the colour of a block's grey textures comes from.
+#[derive(Clone, Copy)]
+enum Tint {
+    Biome(BiomeTint),
+    Fixed(Rgb),
+    ByState(fn(State) -> Rgb),
+}
+
+static TINTS: Rules<Tint> = Rules::new(&[
+    ("grass grass_block fern sugar_cane pink_petals wildflowers bush", Tint::Biome(Grass)),
+    ("leaves vine", Tint::Biome(Foliage)),
+    ("water water_cauldron bubble_column", Tint::Biome(Water)),
+    ("cherry_leaves azalea_leaves pale_oak_leaves", Tint::Fixed(WHITE)),
+    ("dead_bush rose_bush berry_bush firefly_bush azalea_bush dry_grass", Tint::Fixed(WHITE)),
+    ("spruce_leaves", Tint::Fixed(0x5e9464)),
+    ("birch_leaves", Tint::Fixed(0x85a852)),
+    ("leaf_litter", Tint::Fixed(0xa3774a)),
+    ("lily_pad", Tint::Fixed(0x2c8438)),
+    ("redstone_wire", Tint::ByState(|state| blend(0x540404, 0xff3008, state.number("power").unwrap_or(0), 15))),
+    ("melon_stem pumpkin_stem", Tint::ByState(|state| blend(0x20e820, 0xdcc420, state.number("age").unwrap_or(7), 7))),
 ]);
 
 /// What the game multiplies a block's grey textures by, in a temperate biome.
 pub fn tint(state: State) -> Rgb {
-    TINTS.by_ending(state.name).map_or(WHITE, |tint| tint(state))
+    match TINTS.by_ending(state.name).unwrap_or(Tint::Fixed(WHITE)) {
+        Tint::Biome(Grass) => 0x8cbf55,
+        Tint::Biome(Foliage) => 0x6fae38,
+        Tint::Biome(Water) => 0x4079e0,
+        Tint::Fixed(colour) => colour,
+        Tint::ByState(colour) => colour(state),
+    }
+}
+
+pub fn biome_tint(state: State) -> Option<BiomeTint> {
+    if let Tint::Biome(kind) = TINTS.by_ending(state.name)? { Some(kind) } else { None }
 }

@@ -15,6 +15,8 @@
 //! ```
 
 mod colour;
+#[cfg(feature = "import")]
+mod greenery;
 mod icon;
 mod materials;
 mod paint;
@@ -25,8 +27,14 @@ mod state;
 mod tests;
 mod traits;
 
-#[cfg_attr(not(feature = "import"), allow(unused_imports))]
-pub(crate) use traits::{Liquid, animate, biome_tint};
+#[cfg(feature = "import")]
+pub(crate) use self::{
+    colour::{Rgb, blend, channels},
+    greenery::shape_in_biomes,
+    state::{FACE_NAMES, face_named, pairs},
+    traits::Liquid,
+};
+pub(crate) use traits::animate;
 
 use image::RgbaImage;
 
@@ -36,7 +44,7 @@ use self::shape::Piece;
 use self::state::State;
 use crate::error::{Error, Result};
 use crate::geom::Face;
-use crate::registry::{Block, RegistryBuilder, TextureId};
+use crate::registry::{BiomeTint, Block, RegistryBuilder, TextureId};
 
 const NAMES: &str = "
     ashvox:grass_block ashvox:dirt ashvox:stone ashvox:cobblestone ashvox:mossy_cobblestone ashvox:stone_bricks
@@ -122,6 +130,12 @@ pub(crate) fn texture(name: &str) -> RgbaImage {
 /// The colour for the faces of a pack's model that have a tint index.
 pub(crate) fn tint(state: &str) -> [u8; 3] {
     colour::channels(colour::tint(State::parse(state)))
+}
+
+/// The biome colour that replaces a state's [`tint`].
+#[cfg_attr(not(feature = "import"), allow(dead_code))]
+pub(crate) fn biome_tint(state: &str) -> Option<BiomeTint> {
+    colour::biome_tint(State::parse(state))
 }
 
 /// The [family](Block::family) within which a block's see-through faces are left out.

@@ -2,8 +2,17 @@
 
 use crate::geom::Face;
 
-/// The property value that names each face, in the order of [`Face::index`].
-const DIRECTIONS: [&str; 6] = ["west", "east", "down", "up", "north", "south"];
+/// The word for each face, in states and in models, by [`Face::index`].
+pub const FACE_NAMES: [&str; 6] = ["west", "east", "down", "up", "north", "south"];
+
+pub fn face_named(name: &str) -> Option<Face> {
+    Face::ALL.into_iter().find(|face| FACE_NAMES[face.index()] == name)
+}
+
+/// The properties of a list such as `facing=north,lit=true`.
+pub fn pairs(list: &str) -> impl Iterator<Item = (&str, &str)> {
+    list.split(',').filter_map(|pair| pair.split_once('=')).map(|(name, value)| (name.trim(), value.trim()))
+}
 
 /// A view of a state string. Any string is one: what cannot be read counts as absent.
 #[derive(Clone, Copy)]
@@ -22,8 +31,7 @@ impl<'a> State<'a> {
 
     /// A property's value, empty if it is absent.
     pub fn get(self, key: &str) -> &'a str {
-        let mut values = self.properties.split(',').filter_map(|pair| pair.trim().strip_prefix(key)?.strip_prefix('='));
-        values.next().unwrap_or("")
+        pairs(self.properties).find(|&(name, _)| name == key).map_or("", |(_, value)| value)
     }
 
     pub fn flag(self, key: &str) -> bool {
@@ -36,15 +44,11 @@ impl<'a> State<'a> {
 
     /// The value of the property that is named after a side, as fences and walls have.
     pub fn side(self, face: Face) -> &'a str {
-        self.get(DIRECTIONS[face.index()])
+        self.get(FACE_NAMES[face.index()])
     }
 
     pub fn facing(self) -> Option<Face> {
-        Self::direction(self.get("facing"))
-    }
-
-    pub fn direction(word: &str) -> Option<Face> {
-        Face::ALL.into_iter().find(|face| DIRECTIONS[face.index()] == word)
+        face_named(self.get("facing"))
     }
 }
 

@@ -75,6 +75,9 @@ fn only_what_the_game_draws_with_code_fills_an_empty_model() {
 #[test]
 fn tints_and_families_follow_the_name() {
     assert_eq!(tint("minecraft:cherry_leaves"), [255; 3]);
+    assert_eq!((tint("dead_bush"), biome_tint("dead_bush")), ([255; 3], None));
+    let kinds = ["tall_grass", "oak_leaves", "birch_leaves"].map(biome_tint);
+    assert_eq!(kinds, [Some(BiomeTint::Grass), Some(BiomeTint::Foliage), None]);
     assert!(tint("redstone_wire[power=15]")[0] > tint("redstone_wire[power=1]")[0]);
     assert_ne!(family("red_stained_glass"), family("glass"));
     assert_eq!(family("stone"), None);

@@ -142,15 +142,3 @@ fn rippling(image: &RgbaImage) -> impl Iterator<Item = (RgbaImage, f64)> {
 fn falling(image: &RgbaImage) -> impl Iterator<Item = (RgbaImage, f64)> {
     (0..16).map(|frame| (shifted(image, |_| [0, 16 - frame]), 0.06))
 }
-
-/// The biome colour that replaces a state's [`tint`](super::tint).
-#[cfg_attr(not(feature = "import"), allow(dead_code))]
-pub(crate) fn biome_tint(state: &str) -> Option<BiomeTint> {
-    static KINDS: Rules<Option<BiomeTint>> = Rules::new(&[
-        ("grass grass_block fern sugar_cane pink_petals wildflowers bush", Some(BiomeTint::Grass)),
-        ("leaves vine", Some(BiomeTint::Foliage)),
-        ("water_cauldron", Some(BiomeTint::Water)),
-        ("spruce_leaves birch_leaves cherry_leaves azalea_leaves pale_oak_leaves", None),
-    ]);
-    KINDS.by_ending(State::parse(state).name).flatten()
-}

@@ -45,6 +45,8 @@ pub const TRIANGLES: usize = 1 << 18;
 pub const IMAGE_PIXELS: u64 = 1 << 26;
 /// Pixels of all the textures that are loaded from packs, or from one mesh.
 pub const TEXTURE_PIXELS: u64 = 1 << 28;
+/// Frames of one animated texture.
+pub const FRAMES: usize = 1 << 14;
 /// Elements of one model.
 pub const ELEMENTS: usize = 1024;
 /// Parts, and choices of all parts together, that apply to one block state.

@@ -8,18 +8,21 @@
 //! let house = Structure::open("house.schem", &Options::default())?;
 //! let mut packs = Packs::open(["client.jar"])?;
 //! let mut builder = ashvox::RegistryBuilder::new();
+//! let biomes = packs.biomes(&mut builder)?;
 //! for (state, _) in house.states() {
 //!     let block = packs.block(&mut builder, state)?;
 //!     builder.add_block(state, block)?;
 //! }
-//! let world = house.into_world(&builder.finish()?);
+//! let world = house.into_world(&builder.finish()?, &biomes);
 //! # Ok::<(), ashvox::BoxError>(())
 //! ```
 
 mod anvil;
+mod biomes;
 mod error;
 mod formats;
 mod limits;
+mod material;
 mod mesh;
 mod nbt;
 mod open;
@@ -33,7 +36,9 @@ mod structure;
 mod write;
 
 pub use anvil::Save;
+pub use biomes::Biomes;
 pub use error::Error;
+pub use material::Material;
 pub use mesh::Mesh;
 pub use open::{Imported, Summary, inspect, open};
 pub use options::{Options, Progress};

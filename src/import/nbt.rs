@@ -196,9 +196,16 @@ impl<'a> Packed<'a> {
         Ok(Self { words, bits, padded })
     }
 
-    /// Looks up the cells from `first` on. Padded indices can only be read from the start.
+    /// The blocks from `first` on.
     pub fn unpack(&self, first: usize, ids: &[BlockId], cells: &mut [BlockId]) -> Outcome<()> {
-        let look_up = |word: u64| ids.get(word as usize & ((1 << self.bits) - 1)).copied().unwrap_or(Palette::GAP);
+        self.look_up(first, ids, Palette::GAP, cells);
+        check_no_gaps(cells)
+    }
+
+    /// Looks up the cells from `first` on, with `gap` for an index past the palette. Padded indices can only be read
+    /// from the start.
+    pub fn look_up<T: Copy>(&self, first: usize, palette: &[T], gap: T, cells: &mut [T]) {
+        let look_up = |word: u64| palette.get(word as usize & ((1 << self.bits) - 1)).copied().unwrap_or(gap);
         if self.padded {
             debug_assert_eq!(first, 0);
             for (cells, &word) in cells.chunks_mut(64 / self.bits).zip(self.words) {
@@ -214,7 +221,6 @@ impl<'a> Packed<'a> {
                 *cell = look_up(((word(bit / 64 + 1) << 64 | word(bit / 64)) >> (bit % 64)) as u64);
             }
         }
-        check_no_gaps(cells)
     }
 }
 

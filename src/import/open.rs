@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::anvil::{self, Depth, Save};
+use super::biomes::{Biomes, Detail};
 use super::error::{Error, Outcome, blaming, plain};
 use super::mesh::{self, Mesh};
 use super::options::Options;
@@ -12,7 +13,7 @@ use super::showcase;
 use super::store::extension;
 use super::structure::Structure;
 use crate::geom::Bounds;
-use crate::registry::{Block, RegistryBuilder};
+use crate::registry::RegistryBuilder;
 use crate::world::World;
 
 /// A file's world, ready to draw.
@@ -49,17 +50,17 @@ pub struct Summary {
 pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Imported, Error> {
     let path = path.as_ref();
     blaming(path, || {
-        let Loaded { blocks, builder, unresolved } = load(path, options, Depth::Palettes)?;
+        let Loaded { blocks, builder, biomes, unresolved } = load(path, options, Depth::Palettes)?;
         let registry = builder.finish()?;
         Ok(match blocks {
             Blocks::Structure(structure) => {
-                let world = structure.into_world(&registry);
+                let world = structure.into_world(&registry, &biomes);
                 Imported { bounds: world.bounds(), world, unresolved, warnings: Vec::new() }
             }
             Blocks::Save(save) => Imported {
                 bounds: save.bounds(),
                 warnings: save.warnings(),
-                world: save.into_world(&registry),
+                world: save.into_world(&registry, &biomes),
                 unresolved,
             },
         })
@@ -70,10 +71,10 @@ pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Imported, Error
 pub fn inspect(path: impl AsRef<Path>, options: &Options) -> Result<Summary, Error> {
     let path = path.as_ref();
     blaming(path, || {
-        let Loaded { blocks, builder, unresolved } = load(path, options, Depth::Blocks)?;
+        let Loaded { blocks, builder, biomes, unresolved } = load(path, options, Depth::Blocks)?;
         let (counts, bounds, warnings) = match blocks {
             Blocks::Structure(structure) => {
-                let world = structure.into_world(&builder.finish()?);
+                let world = structure.into_world(&builder.finish()?, &biomes);
                 let states = world.registry().blocks().map(|(_, state)| state);
                 (by_name(states.zip(world.counts())), world.bounds(), Vec::new())
             }
@@ -100,6 +101,7 @@ enum Blocks {
 struct Loaded {
     blocks: Blocks,
     builder: RegistryBuilder,
+    biomes: Biomes,
     unresolved: Vec<String>,
 }
 
@@ -113,24 +115,29 @@ fn load(path: &Path, options: &Options, depth: Depth) -> Outcome<Loaded> {
     packs.extend(is_pack.then(|| path.to_owned()));
     // Opened first, so that a mistyped pack is reported before a long scan.
     let mut packs = Packs::open(packs)?;
+    // Blocks are counted only to be listed, and a list needs no biomes.
+    let detail = if depth == Depth::Blocks { Detail::Blocks } else { Detail::BlocksAndBiomes };
     let blocks = match (is_save, is_pack) {
         (true, _) => Blocks::Save(Save::scan(path, options, depth)?),
         (_, true) => Blocks::Structure(showcase::of_pack(path, options)?),
-        _ => Blocks::Structure(Structure::open(path, options)?),
+        _ => Blocks::Structure(Structure::read(path, options, detail)?),
     };
-    let states = match &blocks {
-        Blocks::Structure(structure) => structure.states(),
-        Blocks::Save(save) => save.states().into_iter().map(|state| (state, None)).collect(),
+    let (states, has_biomes) = match &blocks {
+        Blocks::Structure(structure) => (structure.states(), structure.has_biomes()),
+        Blocks::Save(save) => {
+            (save.states().into_iter().map(|state| (state, None)).collect(), detail == Detail::BlocksAndBiomes)
+        }
     };
     let mut builder = RegistryBuilder::new();
-    for (state, colour) in states {
-        let block = match colour {
-            Some(colour) => Block::cube(builder.add_colour(colour)).family(state),
+    let biomes = if has_biomes { packs.biomes(&mut builder)? } else { Biomes::default() };
+    for (state, material) in states {
+        let block = match material {
+            Some(material) => material.block(&mut builder).family(state),
             None => packs.block(&mut builder, state)?,
         };
         builder.add_block(state, block)?;
     }
-    Ok(Loaded { blocks, builder, unresolved: packs.unresolved() })
+    Ok(Loaded { blocks, builder, biomes, unresolved: packs.unresolved() })
 }
 
 fn load_model(path: &Path, options: &Options) -> Outcome<Loaded> {
@@ -144,5 +151,6 @@ fn load_model(path: &Path, options: &Options) -> Outcome<Loaded> {
     };
     let name = plain(&path.file_name().unwrap_or_default().to_string_lossy());
     builder.add_block(&name, block)?;
-    Ok(Loaded { blocks: Blocks::Structure(showcase::lay_out(&[name], options)?), builder, unresolved })
+    let blocks = Blocks::Structure(showcase::lay_out(&[name], options)?);
+    Ok(Loaded { blocks, builder, biomes: Biomes::default(), unresolved })
 }

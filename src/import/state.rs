@@ -5,6 +5,7 @@ use std::fmt;
 
 use super::error::{Outcome, plain, require};
 use super::limits;
+use crate::builtin::pairs;
 use crate::registry::BlockId;
 
 /// A block and its properties: `minecraft:oak_log[axis=y]`.
@@ -51,11 +52,6 @@ impl fmt::Display for State<'_> {
 /// The namespace and the path of an id such as `minecraft:block/stone`.
 pub fn split_id(id: &str) -> (&str, &str) {
     id.split_once(':').unwrap_or(("minecraft", id))
-}
-
-/// The properties of a list such as `facing=north,lit=true`.
-pub fn pairs(list: &str) -> impl Iterator<Item = (&str, &str)> {
-    list.split(',').filter_map(|pair| pair.split_once('=')).map(|(name, value)| (name.trim(), value.trim()))
 }
 
 /// Numbers distinct names from 1, as a registry does. Air is 0.

@@ -6,8 +6,10 @@ use glam::{I64Vec3, IVec3};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::biomes::{Biomes, Climate, Grid};
 use super::error::{Outcome, require};
 use super::limits;
+use super::material::Material;
 use super::options::Options;
 use super::state::Palette;
 use crate::geom::{Bounds, chunk_of};
@@ -17,29 +19,35 @@ use crate::world::{Chunk, World};
 /// The blocks of a schematic or a .vox file, by name and in place.
 pub struct Structure {
     pub(super) palette: Palette,
-    /// The colours of the states that bring their own.
-    pub(super) colours: FxHashMap<BlockId, [u8; 4]>,
+    /// Of the states that bring their own.
+    pub(super) materials: FxHashMap<BlockId, Material>,
     chunks: FxHashMap<IVec3, Chunk>,
+    climates: FxHashMap<IVec3, Grid>,
     origin: IVec3,
     kept: Bounds,
 }
 
 impl Structure {
     pub(super) fn new(options: &Options) -> Self {
-        let (palette, colours, chunks) = Default::default();
-        Self { palette, colours, chunks, origin: options.origin, kept: options.kept() }
+        let (palette, materials, chunks, climates) = Default::default();
+        Self { palette, materials, chunks, climates, origin: options.origin, kept: options.kept() }
     }
 
-    /// The block states that some cell holds, air aside, each with its sRGB colour if the file gives one.
-    pub fn states(&self) -> Vec<(&str, Option<[u8; 4]>)> {
+    /// The block states that some cell holds, air aside, each with its material if the file gives one.
+    pub fn states(&self) -> Vec<(&str, Option<Material>)> {
         let mut used = vec![false; self.palette.id_count()];
         self.chunks.values().flat_map(Chunk::palette).for_each(|block| used[block.index()] = true);
         let entries = self.palette.entries().filter(|(id, _)| used[id.index()]);
-        entries.map(|(id, name)| (name, self.colours.get(&id).copied())).collect()
+        entries.map(|(id, name)| (name, self.materials.get(&id).copied())).collect()
+    }
+
+    /// Whether the file gives biomes, as a .schem may.
+    pub fn has_biomes(&self) -> bool {
+        !self.climates.is_empty()
     }
 
     /// A world of these blocks. A state that the registry lacks becomes air.
-    pub fn into_world(self, registry: &Registry) -> World {
+    pub fn into_world(self, registry: &Registry, biomes: &Biomes) -> World {
         let ids = ids_in(registry, &self.palette);
         let renumber = |(at, chunk): (IVec3, Chunk)| match chunk.palette() {
             blocks if blocks.iter().all(|&block| ids[block.index()] == block) => (at, chunk),
@@ -48,6 +56,7 @@ impl Structure {
         };
         let mut world = World::new(registry);
         for (at, chunk) in self.chunks.into_par_iter().map(renumber).collect::<Vec<_>>() {
+            let chunk = biomes.apply(chunk, self.climates.get(&at));
             world.set_chunk(at, chunk).expect("the chunk holds block positions and the registry's ids");
         }
         world
@@ -119,6 +128,18 @@ impl Structure {
         // Packing afresh forgets the blocks that were wholly overwritten.
         self.chunks.par_iter_mut().for_each(|(_, chunk)| *chunk = Chunk::from_blocks(&chunk.blocks()));
         Ok(())
+    }
+
+    /// Gives the chunks so far their biomes, from that of each cell of a box, by its offset in the box.
+    pub(super) fn set_climates(&mut self, whole: Bounds, climate: impl Fn(IVec3) -> Climate + Sync) {
+        let grid = |at: IVec3| -> Grid {
+            let first = Bounds::of_chunk(at).min + Chunk::BIOME_SIDE / 2;
+            std::array::from_fn(|index| {
+                let cube = IVec3::new(index as i32, index as i32 / 16, index as i32 / 4) % 4;
+                climate((first + cube * Chunk::BIOME_SIDE).clamp(whole.min, whole.max) - whole.min)
+            })
+        };
+        self.climates = self.chunks.par_iter().map(|(&at, _)| (at, grid(at))).collect();
     }
 
     fn check_room(&self, more: u64) -> Outcome<()> {

@@ -3,6 +3,7 @@
 #![cfg(feature = "import")]
 
 mod bad_files;
+mod biomes;
 mod fuzz;
 mod meshes;
 mod packs;

@@ -51,9 +51,9 @@ fn check_every(format: &str) {
             assert_eq!(state, probe["state"], "{name}: {probe}");
             if let Ok([r, g, b, _]) = serde_json::from_value::<[u8; 4]>(probe["rgba"].clone()) {
                 let structure = Structure::open(&path, &options).unwrap();
-                let colour = structure.states().iter().find(|entry| entry.0 == state).unwrap().1.unwrap();
+                let colour = structure.states().iter().find(|entry| entry.0 == state).unwrap().1.unwrap().colour;
                 assert_eq!(colour[..3], [r, g, b], "{name}: {probe}");
-                let is_clear = probe["material"] == "_glass" || probe["material"] == "_blend";
+                let is_clear = matches!(probe["material"].as_str(), Some("_glass" | "_blend" | "_media"));
                 assert_eq!(colour[3] < 255, is_clear, "{name}: {probe}");
             }
         }

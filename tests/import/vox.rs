@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use ashvox::import::{Options, Structure};
+use ashvox::import::{Material, Options, Structure};
 use dot_vox::{DEFAULT_PALETTE, Dict, DotVoxData, Frame, Model, Rotation, SceneNode, ShapeModel, Size, Voxel};
 
 use crate::support::{Scratch, assert_refused, cells, load};
@@ -73,7 +73,7 @@ fn colour_indices_1_and_255_are_palette_entries_0_and_254() {
     let palette = (0..=255).map(|entry| dot_vox::Color { r: entry, g: 7, b: 9, a: 255 }).collect();
     let scratch = Scratch::new();
     let structure = Structure::open(scratch.write("a.vox", scene(Vec::new(), palette)), &Options::default()).unwrap();
-    let entry = |name, entry| (name, Some([entry, 7, 9, 255]));
+    let entry = |name, entry| (name, Some(Material { colour: [entry, 7, 9, 255], light: 0 }));
     assert_eq!(structure.states(), [entry("1", 0), entry("2", 1), entry("3", 2), entry("255", 254)]);
 }
 
@@ -85,8 +85,34 @@ fn a_file_without_a_palette_has_the_default_one() {
     let bytes = [&b"VOX "[..], &words(&[150]), b"MAIN", &words(&[0, body.len() as u32]), &body].concat();
     let scratch = Scratch::new();
     let structure = Structure::open(scratch.write("a.vox", bytes), &Options::default()).unwrap();
-    let colours: Vec<_> = structure.states().iter().map(|state| state.1.unwrap()).collect();
+    let colours: Vec<_> = structure.states().iter().map(|state| state.1.unwrap().colour).collect();
     assert_eq!(colours, DEFAULT_PALETTE[..255].iter().map(|&colour| colour.into()).collect::<Vec<[u8; 4]>>());
+}
+
+#[test]
+fn materials_give_transparency_and_light() {
+    let scratch = Scratch::new();
+    for (properties, alpha, light) in [
+        ("_type=_emit _emit=1", 255, 10),
+        ("_type=_emit _emit=0.25 _flux=1", 255, 8),
+        ("_type=_emit _weight=1 _flux=4", 255, 15),
+        ("_type=_emit _emit=0.001", 255, 1),
+        ("_type=_emit _emit=NaN _flux=2", 255, 0),
+        ("_type=_diffuse _emit=1 _alpha=0.5", 255, 0),
+        ("_type=_glass _alpha=0.6", 102, 0),
+        ("_type=_blend _trans=1", 51, 0),
+        ("_type=_media _d=0.1", 161, 0),
+    ] {
+        let mut file = dot_vox::load_bytes(&scene(Vec::new(), DEFAULT_PALETTE.clone())).unwrap();
+        let pairs = properties.split(' ').filter_map(|pair| pair.split_once('='));
+        let properties: Dict = pairs.map(|(key, value)| (key.into(), value.into())).collect();
+        file.materials = vec![dot_vox::Material { id: 1, properties }];
+        let mut bytes = Vec::new();
+        file.write_vox(&mut bytes).unwrap();
+        let structure = Structure::open(scratch.write("a.vox", bytes), &Options::default()).unwrap();
+        let expected = Material { colour: [255, 255, 255, alpha], light };
+        assert_eq!(structure.states()[0], ("1", Some(expected)), "{:?}", file.materials);
+    }
 }
 
 #[test]

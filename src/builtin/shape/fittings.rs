@@ -5,7 +5,7 @@ use super::{Piece, Pose, SIDES, Solid, facing, pointing};
 use crate::builtin::colour::blend;
 use crate::builtin::materials::{self, LINEN, METAL, SLAB, TIMBER};
 use crate::builtin::paint::{Paint, Pattern};
-use crate::builtin::state::State;
+use crate::builtin::state::{State, face_named};
 use crate::geom::Face;
 
 /// The colour of a small light, dull if it is switched off.
@@ -122,7 +122,7 @@ pub fn rail(state: State, paint: Paint) -> Vec<Piece> {
         "north_west" => (Pattern::Bend, Pose::Spun(8)),
         "north_east" => (Pattern::Bend, Pose::Spun(12)),
         shape => {
-            let uphill = shape.strip_prefix("ascending_").and_then(State::direction);
+            let uphill = shape.strip_prefix("ascending_").and_then(face_named);
             (Pattern::Rail, uphill.map_or(Pose::Upright, Pose::Sloping))
         }
     };

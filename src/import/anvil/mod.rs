@@ -4,6 +4,7 @@
 //! world then streams the columns near the camera.
 
 mod census;
+mod climates;
 mod column;
 mod locate;
 mod region;
@@ -23,6 +24,7 @@ use self::census::Census;
 use self::region::Region;
 use self::regions::Regions;
 use self::source::Source;
+use super::biomes::{Biomes, Detail};
 use super::error::{Error, Outcome, blaming, refuse, require};
 use super::limits::{COLUMN_BYTES, OVERSIZED_COLUMNS, TooLarge};
 use super::nbt;
@@ -78,8 +80,9 @@ impl Save {
     }
 
     /// A [streamed](World::streamed) world of the save. A state that the registry lacks becomes air.
-    pub fn into_world(self, registry: &Registry) -> World {
-        World::streamed(registry, Source::new(self.regions, registry, self.census.bounds, self.census.damaged_columns))
+    pub fn into_world(self, registry: &Registry, biomes: &Biomes) -> World {
+        let Census { bounds, damaged_columns, .. } = self.census;
+        World::streamed(registry, Source::new(self.regions, registry, biomes.clone(), bounds, damaged_columns))
     }
 
     /// How many there are of each state. Complete only after a scan to [`Depth::Blocks`].
@@ -113,7 +116,7 @@ fn take_census(regions: &Regions, options: &Options, depth: Depth) -> Outcome<Ce
     let (done, oversized) = (AtomicU64::new(0), AtomicUsize::new(0));
     let is_bearable = || oversized.load(Ordering::Relaxed) <= OVERSIZED_COLUMNS;
     let add = |mut census: Census, at| {
-        if let Err(damage) = regions.visit(at, |column| census.add(column, regions.kept, depth)) {
+        if let Err(damage) = regions.visit(at, Detail::Blocks, |column| census.add(column, regions.kept, depth)) {
             oversized.fetch_add(damage.is_caused_by::<TooLarge>().into(), Ordering::Relaxed);
             census.note(&damage);
             census.damaged_columns.insert(at);

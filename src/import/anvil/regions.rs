@@ -10,6 +10,7 @@ use super::locate;
 use super::region::{self, Region};
 use crate::error::BoxError;
 use crate::geom::{Bounds, CHUNK_SIDE};
+use crate::import::biomes::Detail;
 use crate::import::error::{Error, Outcome, blaming};
 use crate::import::options::Options;
 
@@ -59,10 +60,15 @@ impl Regions {
     }
 
     /// Hands a column to a function, unless the save lacks it.
-    pub fn visit<T>(&self, at: IVec2, visit: impl FnOnce(Column) -> Outcome<T>) -> Result<Option<T>, Error> {
+    pub fn visit<T>(
+        &self,
+        at: IVec2,
+        detail: Detail,
+        visit: impl FnOnce(Column) -> Outcome<T>,
+    ) -> Result<Option<T>, Error> {
         let Some(region) = self.by_position.get(&at.div_euclid(IVec2::splat(region::SIDE))) else { return Ok(None) };
         blaming(&region.path, || {
-            let visited = || region.read(at)?.map(|bytes| visit(Column::parse(&bytes, at)?)).transpose();
+            let visited = || region.read(at)?.map(|bytes| visit(Column::parse(&bytes, at, detail)?)).transpose();
             visited().map_err(|cause| InColumn { at, cause }.into())
         })
     }

@@ -10,6 +10,7 @@ use super::column::Column;
 use super::regions::Regions;
 use crate::error::BoxError;
 use crate::geom::Bounds;
+use crate::import::biomes::Biomes;
 use crate::import::error::{Outcome, plain};
 use crate::import::nbt::Entry;
 use crate::registry::Registry;
@@ -23,6 +24,7 @@ type Decoded = Arc<OnceLock<Vec<(IVec3, Chunk)>>>;
 pub struct Source {
     regions: Regions,
     registry: Registry,
+    biomes: Biomes,
     extent: Bounds,
     /// The damaged columns that the scan found.
     reported: FxHashSet<IVec2>,
@@ -31,8 +33,21 @@ pub struct Source {
 }
 
 impl Source {
-    pub fn new(regions: Regions, registry: &Registry, blocks: Bounds, reported: FxHashSet<IVec2>) -> Self {
-        Self { regions, registry: registry.clone(), extent: blocks.chunks(), reported, recent: Mutex::default() }
+    pub fn new(
+        regions: Regions,
+        registry: &Registry,
+        biomes: Biomes,
+        blocks: Bounds,
+        reported: FxHashSet<IVec2>,
+    ) -> Self {
+        Self {
+            regions,
+            registry: registry.clone(),
+            biomes,
+            extent: blocks.chunks(),
+            reported,
+            recent: Mutex::default(),
+        }
     }
 
     fn slot(&self, at: IVec2) -> Decoded {
@@ -51,7 +66,7 @@ impl Source {
         let kept = sections.iter().filter(|section| !section.inside(self.regions.kept).is_empty());
         kept.map(|section| {
             let ids: Vec<_> = section.palette.iter().map(id).collect();
-            Ok((section.chunk, section.unpack(&ids, self.regions.kept)?))
+            Ok((section.chunk, self.biomes.apply(section.unpack(&ids, self.regions.kept)?, section.climates.as_ref())))
         })
         .collect()
     }
@@ -61,7 +76,7 @@ impl ChunkSource for Source {
     fn load(&self, chunk: IVec3) -> Result<Chunk, BoxError> {
         let (slot, mut failure) = (self.slot(chunk.xz()), None);
         let chunks = slot.get_or_init(|| {
-            let decoded = self.regions.visit(chunk.xz(), |column| self.decode(column));
+            let decoded = self.regions.visit(chunk.xz(), self.biomes.detail(), |column| self.decode(column));
             decoded.map_err(|error| failure = Some(error)).ok().flatten().unwrap_or_default()
         });
         // Only the first to ask for a damaged column hears of it, and only if the scan has not reported it.

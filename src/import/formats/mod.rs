@@ -11,6 +11,7 @@ use flate2::bufread::MultiGzDecoder;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use super::biomes::Detail;
 use super::error::{Error, Outcome, blaming, refuse, require};
 use super::limits::{self, STRUCTURE_BYTES};
 use super::nbt::{self, Nbt};
@@ -72,7 +73,10 @@ impl<'a> Format<'a> {
 impl Structure {
     /// Reads a MagicaVoxel .vox, a Sponge .schem, a .litematic or a structure .nbt, with the options' origin and crop.
     pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Self, Error> {
-        let path = path.as_ref();
+        Self::read(path.as_ref(), options, Detail::BlocksAndBiomes)
+    }
+
+    pub(super) fn read(path: &Path, options: &Options, detail: Detail) -> Result<Self, Error> {
         blaming(path, || {
             let mut bytes = limits::read_file(path, STRUCTURE_BYTES)?;
             let label = extension(path);
@@ -92,7 +96,7 @@ impl Structure {
             let mut structure = Self::new(options);
             match format {
                 Format::Vox => vox::read(&bytes, &mut structure),
-                Format::Schem(nbt) => schem::read(nbt, &mut structure),
+                Format::Schem(nbt) => schem::read(nbt, detail, &mut structure),
                 Format::Litematic(nbt) => litematic::read(nbt, &mut structure),
                 Format::Template(nbt) => template::read(nbt, &mut structure),
             }?;

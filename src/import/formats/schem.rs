@@ -1,8 +1,11 @@
 //! Sponge schematics, versions 1 to 3.
 
 use glam::I64Vec3;
+use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
+use crate::geom::Bounds;
+use crate::import::biomes::{Climate, Detail};
 use crate::import::error::{Outcome, refuse, require};
 use crate::import::nbt::{self, Entries, Nbt};
 use crate::import::state::{Palette, State};
@@ -15,9 +18,14 @@ const STRIDE: usize = 4096;
 const VARINT_BYTES: usize = 3;
 
 #[derive(Deserialize)]
-struct Root<'a> {
-    #[serde(borrow, rename = "Schematic")]
-    nested: Option<Schematic<'a>>,
+struct Root<T> {
+    #[serde(rename = "Schematic")]
+    nested: Option<T>,
+}
+
+/// Version 3 has everything one level down.
+fn parse<'a, T: Deserialize<'a>>(nbt: Nbt<'a>) -> Outcome<T> {
+    nbt.parse::<Root<T>>()?.nested.map_or_else(|| nbt.parse(), Ok)
 }
 
 #[derive(Deserialize)]
@@ -28,26 +36,36 @@ struct Schematic<'a> {
     height: i32,
     length: i32,
     #[serde(borrow)]
-    blocks: Option<Blocks<'a>>,
+    blocks: Option<Indexed<'a>>,
     palette: Option<Entries<'a, u32>>,
     block_data: Option<&'a [u8]>,
 }
 
+/// Read apart from the blocks, so that odd biomes cannot cost them.
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]
-struct Blocks<'a> {
+struct StoredBiomes<'a> {
+    #[serde(borrow)]
+    biomes: Option<Indexed<'a>>,
+    biome_palette: Option<Entries<'a, u32>>,
+    biome_data: Option<&'a [u8]>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Indexed<'a> {
     #[serde(borrow)]
     palette: Entries<'a, u32>,
     data: &'a [u8],
 }
 
-pub fn read(nbt: Nbt, structure: &mut Structure) -> Outcome<()> {
-    let file = nbt.parse::<Root>()?.nested.map_or_else(|| nbt.parse(), Ok)?;
+pub fn read(nbt: Nbt, detail: Detail, structure: &mut Structure) -> Outcome<()> {
+    let file: Schematic = parse(nbt)?;
     let version = file.version.unwrap_or(2);
     require!(version <= 3, "version {version} of the Sponge schematic format is not supported, only 1 to 3");
-    let Blocks { palette, data } = match (file.blocks, file.palette, file.block_data) {
+    let Indexed { palette, data } = match (file.blocks, file.palette, file.block_data) {
         (Some(blocks), ..) => blocks,
-        (_, Some(palette), Some(data)) => Blocks { palette, data },
+        (_, Some(palette), Some(data)) => Indexed { palette, data },
         (_, None, None) => return Ok(()),
         _ => refuse!("it needs both a palette and block data"),
     };
@@ -62,11 +80,36 @@ pub fn read(nbt: Nbt, structure: &mut Structure) -> Outcome<()> {
     let size = I64Vec3::from([file.width, file.height, file.length].map(|side| i64::from(side as u16)));
     let starts = stride_starts(data, size.element_product() as u64)
         .ok_or_else(|| format!("its block data does not match its size of {}x{}x{}", size.x, size.y, size.z))?;
-    structure.paint(structure.place(I64Vec3::ZERO, size)?, |first, cells| {
+    let whole = structure.place(I64Vec3::ZERO, size)?;
+    structure.paint(whole, |first, cells| {
         let data = skip(starts[first / STRIDE], first % STRIDE).unwrap_or_default();
         decode(data, &ids, cells);
         nbt::check_no_gaps(cells)
-    })
+    })?;
+    if detail == Detail::BlocksAndBiomes {
+        read_biomes(nbt, whole, structure);
+    }
+    Ok(())
+}
+
+/// Version 2 has a biome for each x and z, and version 3 one for each block. `None` if there are none that fit.
+fn read_biomes(nbt: Nbt, whole: Bounds, structure: &mut Structure) -> Option<()> {
+    let file: StoredBiomes = parse(nbt).ok()?;
+    let layers = if file.biomes.is_some() { whole.size().y as usize } else { 1 };
+    let Indexed { palette, data } =
+        file.biomes.or_else(|| Some(Indexed { palette: file.biome_palette?, data: file.biome_data? }))?;
+    let climates: FxHashMap<_, _> =
+        palette.0.iter().map(|(name, index)| (*index as usize, Climate::named(&name.0))).collect();
+    let [width, _, length] = whole.size().to_array().map(|side| side as usize);
+    let starts = stride_starts(data, width as u64 * length as u64 * layers as u64)?;
+    let is_one_byte_each = data.is_ascii();
+    structure.set_climates(whole, |offset| {
+        let offset = offset.as_usizevec3();
+        let cell = (offset.y % layers * length + offset.z) * width + offset.x;
+        let rest = if is_one_byte_each { data.get(cell..) } else { skip(starts[cell / STRIDE], cell % STRIDE) };
+        climates.get(&varint(rest.unwrap_or_default()).0).copied().unwrap_or_default()
+    });
+    Some(())
 }
 
 /// The data from every [`STRIDE`]th varint on, if it holds exactly that many cells.
@@ -98,13 +141,19 @@ fn decode(data: &[u8], ids: &[BlockId], cells: &mut [BlockId]) {
     }
     let mut rest = data;
     for cell in cells {
-        let (index, length) = match *rest {
-            [a @ ..128, ..] => (usize::from(a), 1),
-            [a, b @ ..128, ..] => (usize::from(a & 127) | usize::from(b) << 7, 2),
-            [a, b, c @ ..128, ..] => (usize::from(a & 127) | usize::from(b & 127) << 7 | usize::from(c) << 14, 3),
-            _ => (usize::MAX, 0),
-        };
+        let (index, length) = varint(rest);
         *cell = ids.get(index).copied().unwrap_or(Palette::GAP);
         rest = &rest[length..];
+    }
+}
+
+/// The first number and its length in bytes. One that is too long is an index that no palette has.
+#[inline]
+fn varint(data: &[u8]) -> (usize, usize) {
+    match *data {
+        [a @ ..128, ..] => (usize::from(a), 1),
+        [a, b @ ..128, ..] => (usize::from(a & 127) | usize::from(b) << 7, 2),
+        [a, b, c @ ..128, ..] => (usize::from(a & 127) | usize::from(b & 127) << 7 | usize::from(c) << 14, 3),
+        _ => (usize::MAX, 0),
     }
 }

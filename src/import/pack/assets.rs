@@ -4,6 +4,8 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use image::RgbaImage;
+
 use super::blockstate::Blockstate;
 use super::files::{Kind, Pack};
 use super::model::ModelFile;
@@ -141,6 +143,14 @@ impl Assets {
         Ok(*self.textures.entry(id.to_owned()).or_insert(found.transpose()?.is_some()))
     }
 
+    /// The game's colour map of `grass` or `foliage`. A loose file of that name is a block's texture instead.
+    pub fn colour_map(&mut self, name: &str) -> Result<Option<RgbaImage>, Error> {
+        let id = format!("colormap/{name}");
+        let mut packs = self.packs.iter_mut().filter(|pack| !pack.is_loose());
+        let asset = packs.find_map(|pack| pack.read(Kind::Texture, &id, "png").transpose()).transpose()?;
+        asset.map(|asset| asset.decode(picture::decode)).transpose()
+    }
+
     /// A texture, and the file that it is from.
     pub fn sprite(&mut self, id: &str) -> Result<Option<(Sprite, PathBuf)>, Error> {
         for index in 0..self.packs.len() {
@@ -151,7 +161,7 @@ impl Assets {
             let metadata = above.find_map(|pack| pack.json::<Metadata>(Kind::Texture, id, "png.mcmeta").transpose());
             // Luanti says in code that a texture is a strip of frames, and by convention in its name.
             let is_strip = self.packs[index].is_loose() && id.contains("animated");
-            let animation = metadata.transpose()?.map_or(is_strip.then(Animation::default), |file| file.animation);
+            let animation = metadata.transpose()?.map_or(is_strip.then(Animation::of_strip), |file| file.animation);
             return Ok(Some((blaming(&asset.path, || Sprite::new(sheet, animation))?, asset.path)));
         }
         Ok(None)

@@ -4,13 +4,11 @@ use glam::{Affine3A, Mat3, Vec2, Vec3};
 
 use super::blockstate::Placement;
 use super::model::{Element, ElementFace, ModelFile, Rotation};
+use crate::builtin::face_named;
 use crate::geom::Face;
 use crate::import::error::{Outcome, require};
 use crate::import::limits;
 use crate::model::{Model, Surface, Vertex};
-
-/// The names of the faces, by [`Face::index`].
-pub const FACE_NAMES: [&str; 6] = ["west", "east", "down", "up", "north", "south"];
 
 /// The most textures that are composited into one.
 const MAX_LAYERS: usize = 4;
@@ -21,6 +19,14 @@ pub struct Layer {
     /// The texture's id, or the variable that no model sets.
     pub texture: String,
     pub tinted: bool,
+}
+
+/// Which quads that lie exactly over others become layers of their textures.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Merge {
+    All,
+    /// For a block whose tint depends on where it is, and so cannot be part of a texture.
+    Untinted,
 }
 
 /// A model, and the layers that make the texture of each of its slots.
@@ -36,7 +42,7 @@ struct Quad {
     layers: Vec<Layer>,
 }
 
-pub fn bake(file: &ModelFile, placement: &Placement) -> Outcome<Baked> {
+pub fn bake(file: &ModelFile, placement: &Placement, merge: Merge) -> Outcome<Baked> {
     let elements = file.elements.as_deref().unwrap_or_default();
     require!(elements.len() <= limits::ELEMENTS, "it has more than {} elements", limits::ELEMENTS);
     let turn = turn(placement)?;
@@ -56,8 +62,11 @@ pub fn bake(file: &ModelFile, placement: &Placement) -> Outcome<Baked> {
             let cull = side.cullface.as_deref().and_then(face_named).map(|face| turned(turn, face));
             let shaded = element.shade.unwrap_or(true);
             // An overlay becomes a layer of the quad below it, which lets a grass block be a plain cube.
-            match quads.iter_mut().find(|quad| (quad.corners, quad.cull, quad.shaded) == (corners, cull, shaded)) {
-                Some(below) if below.layers.len() < MAX_LAYERS => below.layers.push(layer),
+            let merges = |layer: &Layer| merge == Merge::All || !layer.tinted;
+            match quads.iter_mut().rfind(|quad| (quad.corners, quad.cull, quad.shaded) == (corners, cull, shaded)) {
+                Some(below) if below.layers.len() < MAX_LAYERS && below.layers.iter().chain([&layer]).all(merges) => {
+                    below.layers.push(layer);
+                }
                 _ => quads.push(Quad { corners, cull, shaded, layers: vec![layer] }),
             }
         }
@@ -71,16 +80,11 @@ pub fn bake(file: &ModelFile, placement: &Placement) -> Outcome<Baked> {
             slots.push(layers);
             slots.len() - 1
         });
-        #[allow(clippy::needless_update)]
-        let surface = Surface { slot, cull, shaded, tinted, ..Surface::default() };
-        model = model.quad(corners, surface);
+        let occluded = file.ambientocclusion.unwrap_or(true);
+        model = model.quad(corners, Surface { slot, cull, shaded, occluded, tinted });
     }
     model.check()?;
     Ok(Baked { model, slots })
-}
-
-fn face_named(name: &str) -> Option<Face> {
-    Face::ALL.into_iter().find(|face| FACE_NAMES[face.index()] == name)
 }
 
 fn turned(turn: Affine3A, face: Face) -> Face {
@@ -136,10 +140,15 @@ mod tests {
     use serde_json::{Value, json};
 
     use super::*;
+    use crate::builtin::FACE_NAMES;
+
+    fn file(elements: Value) -> ModelFile {
+        let file = json!({"textures": {"a": "#b", "b": {"sprite": "arrow"}}, "elements": elements});
+        serde_json::from_value(file).unwrap()
+    }
 
     fn baked(elements: Value, placement: Placement) -> Baked {
-        let file = json!({"textures": {"a": "#b", "b": {"sprite": "arrow"}}, "elements": elements});
-        bake(&serde_json::from_value(file).unwrap(), &placement).unwrap()
+        bake(&file(elements), &placement, Merge::All).unwrap()
     }
 
     fn step() -> Value {
@@ -184,12 +193,26 @@ mod tests {
     }
 
     #[test]
-    fn an_overlay_joins_the_quad_below() {
+    fn an_overlay_joins_the_quad_below_unless_a_biome_tints_it() {
         let cube = |face: Value| json!({"from": [0, 0, 0], "to": [16, 16, 16], "faces": {"north": face}});
         let elements = json!([cube(json!({"texture": "#a"})), cube(json!({"texture": "#unset", "tintindex": 0}))]);
-        let Baked { model, slots } = baked(elements, Placement::default());
+        let Baked { model, slots } = baked(elements.clone(), Placement::default());
         assert!(model.quads.len() == 1 && !model.quads[0].surface.tinted);
         let layer = |texture: &str, tinted| Layer { texture: texture.into(), tinted };
         assert_eq!(slots, [[layer("arrow", false), layer("#unset", true)]]);
+
+        let Baked { model, slots } = bake(&file(elements), &Placement::default(), Merge::Untinted).unwrap();
+        let surfaces: Vec<_> = model.quads.iter().map(|quad| (quad.surface.slot, quad.surface.tinted)).collect();
+        assert_eq!(surfaces, [(0, false), (1, true)]);
+        assert_eq!(slots, [[layer("arrow", false)], [layer("#unset", false)]]);
+    }
+
+    #[test]
+    fn a_model_may_turn_ambient_occlusion_off() {
+        for (ambientocclusion, occluded) in [(None, true), (Some(false), false)] {
+            let file = ModelFile { ambientocclusion, ..file(step()) };
+            let Baked { model, .. } = bake(&file, &Placement::default(), Merge::All).unwrap();
+            assert_eq!(model.quads.iter().map(|quad| quad.surface.occluded).collect::<Vec<_>>(), [occluded; 6]);
+        }
     }
 }

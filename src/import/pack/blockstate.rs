@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::import::state::{State, pairs};
+use crate::builtin::pairs;
+use crate::import::state::State;
 
 /// A model as a blockstate places it.
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Eq, Hash)]

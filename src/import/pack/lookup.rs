@@ -59,10 +59,12 @@ impl Assembler<'_> {
             let id = format!("{}:block/{}{ending}", state.namespace, material.unwrap_or(state.name));
             if !is_sheet && self.assets.has_texture(&id)? {
                 let texture = self.texture(&id)?;
-                return Ok(builtin::textured(self.builder, text, texture)?.tint(builtin::tint(text)));
+                let block = builtin::textured(self.builder, text, texture)?.tint(builtin::tint(text));
+                return Ok(builtin::biome_tint(text).into_iter().fold(block, Block::biome_tint));
             }
         }
-        Ok(builtin::shape(self.builder, text)?)
+        let shape = if self.added.has_biomes { builtin::shape_in_biomes } else { builtin::shape };
+        Ok(shape(self.builder, text)?)
     }
 
     /// A model on its own, as a state shows it.

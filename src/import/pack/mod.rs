@@ -19,6 +19,7 @@ use std::path::Path;
 use self::assets::Assets;
 use self::files::Pack;
 use self::pieces::{Added, Assembler};
+use super::biomes::Biomes;
 use super::error::{Error, blaming, require};
 use crate::registry::{Block, RegistryBuilder};
 
@@ -36,6 +37,16 @@ impl Packs {
         let mut packs = paths.into_iter().map(|path| Pack::open(path.as_ref())).collect::<Result<Vec<_>, _>>()?;
         packs.reverse();
         Ok(Self { assets: Assets::new(packs), added: Added::default() })
+    }
+
+    /// Adds the game's biomes, in the colours of the packs' colour maps or else the project's own.
+    ///
+    /// Call it before [`Self::block`], and only for a world with biomes: from then on, tinted overlays such as a grass
+    /// block's fringe are quads of their own, which take longer to draw.
+    pub fn biomes(&mut self, builder: &mut RegistryBuilder) -> Result<Biomes, Error> {
+        let maps = [self.assets.colour_map("grass")?, self.assets.colour_map("foliage")?];
+        self.added.has_biomes = true;
+        blaming(Path::new("biomes"), || Ok(Biomes::register(builder, maps)?))
     }
 
     /// The look of a block state, or a [built-in](crate::builtin::block) stand-in if the packs lack it.

@@ -2,8 +2,8 @@
 
 use std::ops::Add;
 
-use super::bake::FACE_NAMES;
 use super::model::{Axis, Element, ElementFace, ModelFile, Rotation, TextureName};
+use crate::builtin::FACE_NAMES;
 use crate::geom::Face::{self, Down, East, North, South, Up, West};
 
 const ENDS: &[Face] = &[Down, Up];
@@ -25,7 +25,9 @@ pub fn model(id: &str) -> Option<ModelFile> {
         _ => &[],
     };
     let textures = defaults.iter().map(|&(variable, id)| (variable.into(), TextureName::Plain(id.into()))).collect();
-    Some(ModelFile { elements: Some(elements), textures, ..ModelFile::default() })
+    // Plants and torches are lit evenly.
+    let ambientocclusion = Some(elements.iter().all(|element| element.shade != Some(false)));
+    Some(ModelFile { elements: Some(elements), textures, ambientocclusion, ..ModelFile::default() })
 }
 
 fn cube(name: &str) -> Option<Shape> {

@@ -1,22 +1,27 @@
 //! Puts the models and textures that a block state needs into a registry builder, each once.
 
 use std::collections::HashMap;
-
-use image::RgbaImage;
+use std::path::PathBuf;
 
 use super::assets::{Assets, Content, full_id};
-use super::bake::{self, Baked, Layer};
+use super::bake::{self, Baked, Layer, Merge};
 use super::blockstate::{self, Choices, Placement};
+use super::sprite::Sprite;
 use crate::import::error::{Outcome, blaming, require};
 use crate::import::{limits, picture};
 use crate::registry::{Block, RegistryBuilder, TextureId};
 use crate::{builtin, colour};
 
+const TICK_SECONDS: f64 = 0.05;
+
 /// What has been added to the builder so far.
 #[derive(Default)]
 pub struct Added {
+    pub has_biomes: bool,
     /// By placement and tint.
-    pieces: HashMap<(Placement, [u8; 3]), Block>,
+    pieces: HashMap<(Placement, [u8; 3], Merge), Block>,
+    /// By each layer's full id and tint.
+    textures: HashMap<Vec<(String, [u8; 3])>, TextureId>,
     /// By the mesh's id.
     mesh_textures: HashMap<String, Vec<TextureId>>,
     budget: picture::Budget,
@@ -26,6 +31,7 @@ impl Added {
     /// For when the stack has changed, and an id may mean another file.
     pub fn forget_models(&mut self) {
         self.pieces.clear();
+        self.textures.clear();
         self.mesh_textures.clear();
     }
 }
@@ -54,20 +60,21 @@ impl Assembler<'_> {
             };
             return Ok(Some(builtin::shape_for_empty_model(self.builder, state, particle)?));
         }
-        let tint = builtin::tint(state);
+        let (tint, biome_tint) = (builtin::tint(state), builtin::biome_tint(state));
+        let merge = if self.added.has_biomes && biome_tint.is_some() { Merge::Untinted } else { Merge::All };
         let mut ways = Vec::new();
         for (weight, picks) in blockstate::combinations(parts) {
             let mut block = Block::invisible();
             for (part, pick) in parts.iter().zip(picks) {
-                block = block.with(self.piece(&part.0[pick], tint)?);
+                block = block.with(self.piece(&part.0[pick], tint, merge)?);
             }
             ways.push((weight, block));
         }
-        Ok(Some(builtin::biome_tint(state).into_iter().fold(Block::one_of(ways), Block::biome_tint)))
+        Ok(Some(biome_tint.into_iter().fold(Block::one_of(ways), Block::biome_tint)))
     }
 
-    fn piece(&mut self, placement: &Placement, tint: [u8; 3]) -> Outcome<Block> {
-        let key = (Placement { weight: None, ..placement.clone() }, tint);
+    fn piece(&mut self, placement: &Placement, tint: [u8; 3], merge: Merge) -> Outcome<Block> {
+        let key = (Placement { weight: None, ..placement.clone() }, tint, merge);
         if let Some(known) = self.added.pieces.get(&key) {
             return Ok(known.clone());
         }
@@ -75,7 +82,7 @@ impl Assembler<'_> {
         let piece = blaming(&resolved.path, || {
             let (model, textures) = match &resolved.content {
                 Content::Elements(file) => {
-                    let Baked { model, slots } = bake::bake(file, placement)?;
+                    let Baked { model, slots } = bake::bake(file, placement, merge)?;
                     (model, slots.iter().map(|layers| self.layered(layers, tint)).collect::<Outcome<_>>()?)
                 }
                 Content::Mesh(mesh) => {
@@ -99,26 +106,73 @@ impl Assembler<'_> {
     }
 
     fn layered(&mut self, layers: &[Layer], tint: [u8; 3]) -> Outcome<TextureId> {
-        let Self { assets, added, builder } = self;
-        if let [only] = layers {
-            return builder
-                .load_texture(&format!("pack/{}", full_id(&only.texture)), || image(assets, added, &only.texture));
+        let tint_of = |layer: &Layer| if layer.tinted { tint } else { [255; 3] };
+        let key: Vec<_> = layers.iter().map(|layer| (full_id(&layer.texture), tint_of(layer))).collect();
+        if let Some(&known) = self.added.textures.get(&key) {
+            return Ok(known);
         }
-        builder.load_texture(&format!("pack/{layers:?}{tint:?}"), || {
-            let tinted = |layer: &Layer| {
-                let [r, g, b] = if layer.tinted { tint } else { [255; 3] };
-                Ok((image(assets, added, &layer.texture)?, colour::premultiply([r, g, b, 255])))
-            };
-            Ok(picture::composite(&layers.iter().map(tinted).collect::<Outcome<Vec<_>>>()?))
-        })
+        let sprites = layers.iter().map(|layer| self.sprite(&layer.texture)).collect::<Outcome<Vec<_>>>()?;
+        // The layer with the most frames sets the pace, and the others step along with it.
+        let (leader, path) =
+            sprites.iter().max_by_key(|(sprite, _)| sprite.ticks().len()).ok_or("it has no texture")?;
+        let budget = &mut self.added.budget;
+        let mut image = |step| -> Outcome<_> {
+            if let [(only, _)] = &sprites[..] {
+                return budget.admit(only.frame(step));
+            }
+            let tinted = sprites.iter().zip(&key).map(|((sprite, _), &(_, [r, g, b]))| {
+                Ok((budget.admit(sprite.frame(step))?, colour::premultiply([r, g, b, 255])))
+            });
+            let tinted = tinted.collect::<Outcome<Vec<_>>>()?;
+            budget.admit(picture::composite(&tinted))
+        };
+        let frames =
+            leader.ticks().enumerate().map(|(step, ticks)| Ok((image(step)?, f64::from(ticks) * TICK_SECONDS)));
+        let id = blaming(path, || {
+            Ok(self.builder.add_animation(frames.collect::<Outcome<Vec<_>>>()?, leader.interpolates())?)
+        })?;
+        Ok(*self.added.textures.entry(key).or_insert(id))
+    }
+
+    /// A texture or a stand-in, and what to blame for it.
+    fn sprite(&mut self, id: &str) -> Outcome<(Sprite, PathBuf)> {
+        if let Some(found) = self.assets.sprite(id)? {
+            return Ok(found);
+        }
+        self.assets.note_missing(&format!("texture {}", if id.starts_with('#') { id.to_owned() } else { full_id(id) }));
+        Ok((Sprite::new(builtin::texture(id.rsplit([':', '/']).next().unwrap_or(id)), None)?, id.into()))
     }
 }
 
-/// A texture's first frame, or a stand-in.
-fn image(assets: &mut Assets, added: &mut Added, id: &str) -> Outcome<RgbaImage> {
-    let Some((sprite, path)) = assets.sprite(id)? else {
-        assets.note_missing(&format!("texture {}", if id.starts_with('#') { id.to_owned() } else { full_id(id) }));
-        return Ok(builtin::texture(id.rsplit([':', '/']).next().unwrap_or(id)));
-    };
-    Ok(blaming(&path, || added.budget.admit(sprite.first_frame()))?)
+#[cfg(test)]
+mod tests {
+    use image::{Rgba, RgbaImage};
+
+    use super::super::Packs;
+    use super::*;
+
+    #[test]
+    fn an_animation_keeps_its_frames_and_times_under_a_still_overlay() {
+        let folder = tempfile::tempdir().unwrap();
+        let strip = RgbaImage::from_fn(2, 6, |_, y| Rgba([y as u8 / 2 * 100, 0, 0, 255]));
+        strip.save(folder.path().join("strip.png")).unwrap();
+        let metadata =
+            r#"{"animation": {"frametime": 4, "interpolate": true, "frames": [2, {"index": 1, "time": 10}]}}"#;
+        std::fs::write(folder.path().join("strip.png.mcmeta"), metadata).unwrap();
+        let spots = RgbaImage::from_fn(2, 2, |x, _| Rgba([255, 255, 255, 255 * x as u8]));
+        spots.save(folder.path().join("spots.png")).unwrap();
+
+        let (mut packs, mut builder) = (Packs::open([folder.path()]).unwrap(), RegistryBuilder::new());
+        let layers = [("strip", false), ("spots", true)].map(|(id, tinted)| Layer { texture: id.into(), tinted });
+        for count in [1, 2, 1] {
+            packs.assembler(&mut builder).layered(&layers[..count], [0, 80, 0]).unwrap();
+        }
+        let registry = builder.finish().unwrap();
+        let [(_, alone), (_, covered)] = registry.animations() else { panic!("each texture is added once") };
+        for (texture, right) in [(alone, [100, 0, 0, 255]), (covered, [0, 80, 0, 255])] {
+            assert_eq!((&texture.ends[..], texture.interpolate), (&[0.2, 0.7][..], true));
+            assert_eq!(texture.frames.iter().map(|frame| frame[(0, 0)][0]).collect::<Vec<_>>(), [200, 100]);
+            assert_eq!(texture.frames[1][(1, 0)].0, right);
+        }
+    }
 }

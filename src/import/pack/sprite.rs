@@ -5,6 +5,7 @@ use image::{RgbaImage, imageops};
 use serde::Deserialize;
 
 use crate::import::error::{Outcome, require};
+use crate::import::limits;
 
 /// The `.mcmeta` file beside a texture.
 #[derive(Deserialize)]
@@ -20,6 +21,13 @@ pub struct Animation {
     frametime: Option<f32>,
     interpolate: bool,
     frames: Vec<Frame>,
+}
+
+impl Animation {
+    /// For Luanti's strips, whose pace is set in code. Its water, lava and torches take about this long.
+    pub fn of_strip() -> Self {
+        Self { frametime: Some(3.0), ..Self::default() }
+    }
 }
 
 #[derive(Deserialize)]
@@ -59,8 +67,9 @@ impl Sprite {
         // The game, too, drops a frame that is not on the sheet.
         let mut frames: Vec<_> = listed.filter(|&(index, _)| index < count).collect();
         if frames.is_empty() {
-            frames.extend((0..count).map(|index| (index, ticks(None))));
+            frames.extend((0..count).take(limits::FRAMES + 1).map(|index| (index, ticks(None))));
         }
+        require!(frames.len() <= limits::FRAMES, "it has more than {} frames", limits::FRAMES);
         Ok(Self { sheet, frame_size, frames, interpolates: interpolate })
     }
 
@@ -74,8 +83,13 @@ impl Sprite {
         self.interpolates
     }
 
-    pub(super) fn first_frame(&self) -> RgbaImage {
-        self.cut(self.frames[0].0)
+    pub(super) fn ticks(&self) -> impl ExactSizeIterator<Item = u32> {
+        self.frames.iter().map(|&(_, ticks)| ticks)
+    }
+
+    /// A frame by its place in the order of play, which repeats.
+    pub(super) fn frame(&self, step: usize) -> RgbaImage {
+        self.cut(self.frames[step % self.frames.len()].0)
     }
 
     fn cut(&self, index: u32) -> RgbaImage {

@@ -7,9 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::import::error::{Outcome, require};
 use crate::import::limits;
-
-/// Glass that a path tracer shows only by refraction still has to be seen.
-const LEAST_ALPHA: f32 = 0.2;
+use crate::import::material::Material;
 
 pub struct Model<'a> {
     pub size: UVec3,
@@ -32,7 +30,7 @@ pub struct File<'a> {
     pub nodes: FxHashMap<u32, Node>,
     pub hidden_layers: FxHashSet<u32>,
     /// By colour index. Index 0 is empty space.
-    pub colours: [[u8; 4]; 256],
+    pub materials: [Material; 256],
 }
 
 impl<'a> File<'a> {
@@ -42,7 +40,8 @@ impl<'a> File<'a> {
         let (id, _, mut chunks) = header.chunk()?;
         require!(id == b"MAIN", "it has no MAIN chunk");
         let (models, nodes, hidden_layers) = Default::default();
-        let mut file = Self { models, nodes, hidden_layers, colours: default_colours() };
+        let materials = default_colours().map(|colour| Material { colour, light: 0 });
+        let mut file = Self { models, nodes, hidden_layers, materials };
         let mut size = None;
         while !chunks.0.is_empty() {
             let (id, content, _) = chunks.chunk()?;
@@ -62,13 +61,14 @@ impl<'a> File<'a> {
                 self.models.push(Model { size, voxels: content.counted(4)?.as_chunks().0 });
             }
             b"RGBA" => {
-                for (colour, stored) in self.colours[1..].iter_mut().zip(content.take(255 * 4)?.chunks(4)) {
-                    colour[..3].copy_from_slice(&stored[..3]);
+                for (material, stored) in self.materials[1..].iter_mut().zip(content.take(255 * 4)?.chunks(4)) {
+                    material.colour[..3].copy_from_slice(&stored[..3]);
                 }
             }
             b"MATL" => {
-                if let Some(colour) = self.colours.get_mut(content.number()? as usize) {
-                    colour[3] = (alpha(&content.dictionary()?) * 255.0).round() as u8;
+                if let Some(material) = self.materials.get_mut(content.number()? as usize) {
+                    let properties = content.dictionary()?;
+                    material.set(&properties.get("_type").unwrap_or_default(), |keys| properties.number(keys));
                 }
             }
             b"LAYR" => {
@@ -80,13 +80,6 @@ impl<'a> File<'a> {
         }
         Ok(())
     }
-}
-
-/// How much of a material's own colour is seen. Each version of the editor has its own name for transparency.
-fn alpha(material: &Dictionary) -> f32 {
-    let is_clear = matches!(material.get("_type").as_deref(), Some("_glass" | "_blend"));
-    let transparency = ["_trans", "_alpha", "_weight"].iter().find_map(|key| material.get(key)?.parse::<f32>().ok());
-    transparency.filter(|value| is_clear && value.is_finite()).map_or(1.0, |value| (1.0 - value).max(LEAST_ALPHA))
 }
 
 /// The palette of a file without one: a colour cube of six levels, then ramps of red, green, blue and grey.
@@ -110,6 +103,11 @@ struct Dictionary<'a>(Vec<(&'a [u8], &'a [u8])>);
 impl Dictionary<'_> {
     fn get(&self, key: &str) -> Option<Cow<'_, str>> {
         self.0.iter().find(|entry| entry.0 == key.as_bytes()).map(|entry| String::from_utf8_lossy(entry.1))
+    }
+
+    /// The first of several keys that has a number.
+    fn number(&self, keys: &[&str]) -> Option<f32> {
+        keys.iter().find_map(|key| self.get(key)?.parse().ok().filter(|number: &f32| number.is_finite()))
     }
 
     fn is_hidden(&self) -> bool {

@@ -69,8 +69,8 @@ pub fn read(bytes: &[u8], structure: &mut Structure) -> Outcome<()> {
     let voxels = walk.instances.iter().map(|instance| instance.voxels.len()).fold(0, usize::saturating_add);
     require!(voxels <= limits::VOXELS, "it places more than {} voxels", limits::VOXELS);
 
-    for (index, &colour) in file.colours.iter().enumerate().skip(1) {
-        structure.colours.insert(structure.palette.add(&index.to_string())?, colour);
+    for (index, &material) in file.materials.iter().enumerate().skip(1) {
+        structure.materials.insert(structure.palette.add(&index.to_string())?, material);
     }
     let cells = || walk.instances.iter().flat_map(Instance::cells);
     let (min, max) = cells().fold((DVec3::MAX, DVec3::MIN), |(min, max), (cell, _)| (min.min(cell), max.max(cell)));
