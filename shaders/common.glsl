@@ -11,6 +11,10 @@ layout(constant_id = OPTION_ORTHOGRAPHIC) const bool ORTHOGRAPHIC = false;
 
 layout(binding = BINDING_VIEW) uniform ViewBlock { View view; };
 
+// From 0 to 255. `unpackUnorm4x8` costs a software driver four divisions.
+vec4 bytes_of(uint word) { return vec4(ivec4(uvec4(word) >> uvec4(0, 8, 16, 24) & 255u)); }
+const float BYTE_SQUARED = 1.0 / (255.0 * 255.0);
+
 // Faces are numbered west, east, down, up, north, south.
 uint axis_of(uint face) { return face >> 1; }
 bool is_positive(uint face) { return (face & 1) != 0; }

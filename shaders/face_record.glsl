@@ -45,7 +45,7 @@ uint fetch_face(out vec3 low, out vec3 high) {
 #ifdef DOT
         // The light at its middle serves for all of a face this small, and is folded into the tint.
         vec3 light = light_at(pointers[index].visible, last, inset + 0.5 * (high.xy - low.xy), daylight);
-        paint_and_plane.z = packUnorm4x8(unpackUnorm4x8(colour) * vec4(sqrt(light), 1.0));
+        paint_and_plane.z = packUnorm4x8(bytes_of(colour) * vec4(sqrt(light), 1.0) * (1.0 / 255.0));
 #else
         uint colour_and_size = packUnorm4x8(vec4(sqrt(daylight), 0).xywz) | PUT(GET(record.y, VISIBLE_SIZE), VISIBLE_SIZE);
         lighting = uvec4(pointers[index].visible, colour_and_size, floatBitsToUint(inset));

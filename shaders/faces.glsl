@@ -85,8 +85,8 @@ void main() {
 #else
     if (SMOOTH) {
         ivec2 last = ivec2(GET(lighting.y, VISIBLE_WIDTH), GET(lighting.y, VISIBLE_HEIGHT));
-        vec3 daylight = unpackUnorm4x8(lighting.y).xyw;
-        light = light_at(lighting.x, last, point + uintBitsToFloat(lighting.zw), daylight * daylight);
+        vec3 daylight = bytes_of(lighting.y).xyw;
+        light = light_at(lighting.x, last, point + uintBitsToFloat(lighting.zw), daylight * daylight * BYTE_SQUARED);
     }
 #endif
     shade(sample_tile(paint_and_plane.xy, uv, uv_right, uv_down), paint_and_plane.z, light, from_face(hit, axis), depth);

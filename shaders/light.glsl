@@ -12,10 +12,14 @@ vec3 light_at(uint pointer, ivec2 last, vec2 point, vec3 daylight) {
     ivec2 cell = clamp(ivec2(point), ivec2(0), last);
     uint offset = GET(pointer, POINTER_UNIFORM) != 0 ? 0 : cell.y * (last.x + 1) + cell.x;
     uvec4 corners = light_cells[GET(pointer, POINTER_CELL) + offset];
-    vec2 along = clamp(point - vec2(cell), 0.0, 1.0);
-    vec4 light = mix(mix(unpackUnorm4x8(corners.x), unpackUnorm4x8(corners.y), along.x),
-                     mix(unpackUnorm4x8(corners.z), unpackUnorm4x8(corners.w), along.x), along.y);
-    light *= light;
+    // Two channels to a word, blended with eight-bit weights.
+    const uint LANES = 0x00ff00ffu;
+    uvec2 along = uvec2(ivec2(clamp(point - vec2(cell), 0.0, 1.0) * 256.0 + 0.5));
+    uvec4 left = uvec4(corners.xz, corners.xz >> 8) & LANES, right = uvec4(corners.yw, corners.yw >> 8) & LANES;
+    uvec4 rows = left * (256 - along.x) + right * along.x + 0x00800080u >> 8 & LANES;
+    uvec2 blend = rows.xz * (256 - along.y) + rows.yw * along.y;
+    vec4 light = vec4(ivec4(blend & 0xffffu, blend >> 16));
+    light *= light * (BYTE_SQUARED / 65536.0);
     // Lamps add nothing where the sun already gives full light.
     return mix(light.rgb, vec3(1), light.a * daylight);
 }

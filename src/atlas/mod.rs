@@ -30,5 +30,5 @@ pub use handle::{AtlasId, AtlasOptions, ImageId, Placement, Usage};
 pub(crate) use mips::Opacity;
 pub(crate) use page::Page;
 pub use set::Atlases;
-pub(crate) use stitch::{MAX_PAGE_SIDE, Stitched, Tile};
+pub(crate) use stitch::{MAX_PAGE_SIDE, MAX_TEXTURE_SIDE, Stitched, Tile};
 pub(crate) use texture::{Moment, Texture};

@@ -3,8 +3,7 @@
 use glam::UVec2;
 use guillotiere::{AllocId, AtlasAllocator, size2};
 
-/// Hands out rectangles of a page. Each edge that it cuts lies at a sum of earlier rectangles' sides, so powers
-/// of two that arrive in descending order come out aligned.
+/// Hands out rectangles of a page.
 #[derive(Clone)]
 pub struct Packer(AtlasAllocator);
 

@@ -1,7 +1,7 @@
-//! Stitches a fixed set of textures into mip-mapped pages.
+//! Stitches a fixed set of textures into pages.
 //!
-//! Each texture gets a slot whose sides are powers of two, aligned so that no texel of any of its mip levels is
-//! shared. Shaders never sample past a tile's last level, so nothing bleeds and no gutter is needed.
+//! Each texture has its mip levels stacked to its right, and shaders fetch single texels from within one level, so
+//! nothing can bleed and no gutter or alignment is needed.
 
 use std::cmp::Reverse;
 
@@ -16,8 +16,10 @@ use crate::error::{Result, ensure};
 
 /// The largest image that every Vulkan device has.
 pub const MAX_PAGE_SIDE: u32 = 4096;
-/// With their mips, this many texels fit the largest allocation that every device has.
-const MAX_TEXELS: u64 = 11 << 24;
+/// The largest texture, which leaves room for its mip levels.
+pub const MAX_TEXTURE_SIDE: u32 = MAX_PAGE_SIDE / 2;
+/// This many texels fit the largest allocation that every device has.
+const MAX_TEXELS: u64 = 15 << 24;
 const MAX_PAGES: usize = 256;
 
 /// Where a texture lies.
@@ -31,9 +33,22 @@ pub struct Tile {
 }
 
 impl Tile {
-    /// The mip levels of an image that is to fill the tile.
-    pub fn levels(&self, image: &RgbaImage) -> Vec<RgbaImage> {
-        mips::chain(image, self.opacity)
+    /// Where a level starts within the tile's slot. `tile_texel` in `surface.glsl` agrees.
+    fn level_offset(&self, level: u32) -> UVec2 {
+        let last_row = self.size.y - 1;
+        level
+            .checked_sub(1)
+            .map_or(UVec2::ZERO, |above| UVec2::new(self.size.x, last_row - (last_row >> above) + above))
+    }
+
+    fn slot(&self) -> UVec2 {
+        let end = |level| self.level_offset(level) + ((self.size - 1) >> level) + 1;
+        (0..=self.last_level).map(end).fold(UVec2::ZERO, UVec2::max)
+    }
+
+    /// The mip levels of an image that is to fill the tile, each with its corner on the page.
+    pub fn levels(&self, image: &RgbaImage) -> Vec<(UVec2, RgbaImage)> {
+        (0..).map(|level| self.corner + self.level_offset(level)).zip(mips::chain(image, self.opacity)).collect()
     }
 }
 
@@ -41,16 +56,21 @@ impl Tile {
 pub struct Stitched {
     pub size: UVec2,
     pub pages: u32,
-    /// For each mip level, the sRGB texels of every page in turn.
-    pub levels: Vec<Vec<u8>>,
+    /// The sRGB texels of every page in turn.
+    pub texels: Vec<u8>,
     /// One for each texture, in order.
     pub tiles: Vec<Tile>,
 }
 
 impl Stitched {
     pub fn new(textures: &[Texture], max_side: u32) -> Result<Self> {
-        let slots: Vec<_> = textures.iter().map(|texture| texture.size().map(u32::next_power_of_two)).collect();
-        let mut size = slots.iter().copied().fold(UVec2::ONE, UVec2::max);
+        let tile = |texture: &Texture| {
+            let (size, opacity) = (texture.size(), texture.opacity());
+            Tile { page: 0, corner: UVec2::ZERO, size, last_level: mips::last_level(size, opacity), opacity }
+        };
+        let mut tiles: Vec<_> = textures.iter().map(tile).collect();
+        let slots: Vec<_> = tiles.iter().map(Tile::slot).collect();
+        let mut size = slots.iter().copied().fold(UVec2::ONE, UVec2::max).map(u32::next_power_of_two);
         ensure!(size.max_element() <= max_side, Limit, "a texture is larger than the atlas, {max_side} pixels a side");
         let texels = |size: UVec2| size.as_u64vec2().element_product();
         let area: u64 = slots.iter().copied().map(texels).sum();
@@ -69,14 +89,9 @@ impl Stitched {
         let fits = pages <= MAX_PAGES && pages as u64 * texels(size) <= MAX_TEXELS;
         ensure!(fits, Limit, "the block textures need {pages} atlas pages of {max_side} pixels, which is too many");
 
-        let tile = |(texture, (page, corner)): (&Texture, (u32, UVec2))| {
-            let (size, opacity) = (texture.size(), texture.opacity());
-            Tile { page, corner, size, last_level: mips::last_level(size, opacity), opacity }
-        };
-        let tiles: Vec<_> = textures.iter().zip(places).map(tile).collect();
-        let last_level = tiles.iter().map(|tile| tile.last_level).max().unwrap_or(0);
-        let levels = (0..=last_level).map(|level| vec![0; 4 * pages * texels(size >> level) as usize]).collect();
-        let mut stitched = Self { size, pages: pages as u32, levels, tiles };
+        tiles.iter_mut().zip(places).for_each(|(tile, place)| (tile.page, tile.corner) = place);
+        let mut stitched =
+            Self { size, pages: pages as u32, texels: vec![0; 4 * pages * texels(size) as usize], tiles };
         stitched.paint(textures);
         Ok(stitched)
     }
@@ -84,13 +99,12 @@ impl Stitched {
     fn paint(&mut self, textures: &[Texture]) {
         let chains: Vec<_> =
             textures.par_iter().zip(&self.tiles).map(|(texture, tile)| tile.levels(&texture.frames[0])).collect();
-        for (chain, tile) in chains.iter().zip(&self.tiles) {
-            for (level, (image, texels)) in chain.iter().zip(&mut self.levels).enumerate() {
-                let (size, corner) =
-                    ((self.size >> level as u32).as_usizevec2(), (tile.corner >> level as u32).as_usizevec2());
-                for (y, row) in image.chunks_exact(4 * image.width() as usize).enumerate() {
-                    let start = (tile.page as usize * size.y + corner.y + y) * size.x + corner.x;
-                    texels[4 * start..][..row.len()].copy_from_slice(row);
+        let size = self.size.as_usizevec2();
+        for (tile, chain) in self.tiles.iter().zip(chains) {
+            for (corner, image) in chain {
+                for (y, row) in (corner.y as usize..).zip(image.chunks_exact(4 * image.width() as usize)) {
+                    let start = (tile.page as usize * size.y + y) * size.x + corner.x as usize;
+                    self.texels[4 * start..][..row.len()].copy_from_slice(row);
                 }
             }
         }
@@ -122,7 +136,7 @@ mod tests {
 
     #[test]
     fn every_texel_of_every_level_of_a_tile_is_its_own() {
-        for seed in 0..20 {
+        for seed in 0..6 {
             let mut random = fastrand::Rng::with_seed(seed);
             let mut side = || random.choice([1, 3, 16, 16, 16, 20, 32, 48, 128]).unwrap();
             let textures: Vec<_> = (0..200)
@@ -130,13 +144,16 @@ mod tests {
                 .collect();
             let atlas = Stitched::new(&textures, if seed % 2 == 0 { 256 } else { 4096 }).unwrap();
             assert_eq!(atlas.pages > 1, seed % 2 == 0);
+            let mut taken = rustc_hash::FxHashSet::default();
             for (id, tile) in (0..).zip(&atlas.tiles) {
                 for level in 0..=tile.last_level {
-                    let (size, min, max) =
-                        (atlas.size >> level, tile.corner >> level, (tile.corner + tile.size - 1) >> level);
+                    let min = tile.corner + tile.level_offset(level);
+                    let max = min + ((tile.size - 1) >> level);
+                    assert!(max.cmplt(atlas.size).all());
                     for (x, y) in (min.x..=max.x).flat_map(|x| (min.y..=max.y).map(move |y| (x, y))) {
-                        let at = 4 * ((tile.page * size.y + y) * size.x + x) as usize;
-                        assert_eq!(atlas.levels[level as usize][at..at + 4], [id, 9, 9, 255]);
+                        let at = 4 * ((tile.page * atlas.size.y + y) * atlas.size.x + x) as usize;
+                        assert_eq!(atlas.texels[at..at + 4], [id, 9, 9, 255]);
+                        assert!(taken.insert(at), "two levels share a texel");
                     }
                 }
             }

@@ -8,13 +8,13 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::Placed;
 use crate::geom::Face;
 use crate::layout::*;
-use crate::light::{Volume, brightest};
+use crate::light::{Sample, Volume, brightest};
 
 /// The light at four corners: along the first tangent, then along the second.
 pub type LightCell = [u32; 4];
 
-/// What is left, in 256ths of the light's square root, at a corner with this many solid cells around it.
-const OCCLUSION: [u32; 5] = [256, 214, 180, 152, 152];
+/// What is left, in 256ths of the light's square root, at a corner with this many occluding cells around it.
+const OCCLUSION: [u32; 5] = [256, 214, 180, 152, 136];
 
 /// Two of a word's bytes, each with room to sum or scale.
 const LANES: u32 = 0x00ff_00ff;
@@ -73,7 +73,8 @@ impl Baker {
         let corner = |u: i32, v: i32| {
             let inside = cell + across * u.min(width - 1) + up * v.min(height - 1);
             // A face looks into the next cell, unless it is set back from one that is solid.
-            let own = if is_mesh || volume.at(inside + face.normal()).1 { inside } else { inside + face.normal() };
+            let own =
+                if is_mesh || volume.at(inside + face.normal()).is_solid { inside } else { inside + face.normal() };
             let (sideways, onwards) = (if u == width { across } else { -across }, if v == height { up } else { -up });
             corner_light(
                 [own, own + sideways, own + onwards, own + sideways + onwards].map(|cell| volume.at(cell)),
@@ -95,17 +96,19 @@ impl Baker {
 
 /// The mean light of the open cells around a corner: its own, two beside that, and the one diagonally opposite.
 #[inline]
-fn corner_light(cells: [(u32, bool); 4], least: u8, occluded: bool) -> u32 {
-    let [(own, _), a, b, (diagonal, diagonal_is_solid)] = cells;
+fn corner_light([own, a, b, mut diagonal]: [Sample; 4], least: u8, occluded: bool) -> u32 {
     // Light does not squeeze between two blocks that touch at an edge.
-    let others = [a, b, (diagonal, diagonal_is_solid || a.1 && b.1)];
-    let (mut sums, mut open) = ([own & LANES, own >> 8 & LANES], 1);
-    for (light, is_solid) in others {
-        let light = if is_solid { 0 } else { light };
+    diagonal.is_solid |= a.is_solid && b.is_solid;
+    diagonal.occludes |= a.occludes && b.occludes;
+    let (mut sums, mut open, mut occluders) =
+        ([own.light & LANES, own.light >> 8 & LANES], 1, usize::from(own.occludes));
+    for other in [a, b, diagonal] {
+        let light = if other.is_solid { 0 } else { other.light };
         sums = [sums[0] + (light & LANES), sums[1] + (light >> 8 & LANES)];
-        open += usize::from(!is_solid);
+        open += usize::from(!other.is_solid);
+        occluders += usize::from(other.occludes);
     }
     let scale = |halves: [u32; 2], factor: u32| (halves[0] * factor) >> 8 & LANES | (halves[1] * factor) & !LANES;
     let mean = brightest(scale(sums, [0, 256, 128, 85, 64][open]), [least; 3]);
-    if occluded { scale([mean & LANES, mean >> 8 & LANES], OCCLUSION[4 - open]) } else { mean }
+    if occluded { scale([mean & LANES, mean >> 8 & LANES], OCCLUSION[occluders]) } else { mean }
 }

@@ -64,16 +64,22 @@ impl Camera {
         match &mut self.projection {
             Projection::Orthographic { height } => *height = 2.0 * MARGIN * reach(down).max(reach(right) / aspect),
             Projection::Perspective { .. } => {
-                // Push each pair of the frustum's sides against the box; the pair that backs off further decides.
                 let slope = self.half_extent(aspect) / MARGIN;
-                let mut back = reach(forward) + 2.0 * Self::NEAR;
-                offset = DVec3::ZERO;
-                for (side, slope) in [(right, slope.x), (down, slope.y)] {
-                    let (ahead, behind) = (reach(side - forward * slope), reach(-side - forward * slope));
-                    back = back.max((ahead + behind) / (2.0 * slope));
+                let sides = [(right, slope.x), (down, slope.y)];
+                // How far a side of the frustum, at this slope, must be from the centre to clear the box.
+                let clearances = |side: DVec3, slope: f64| [side, -side].map(|side| reach(side - forward * slope));
+                let back_for =
+                    |(side, slope): (DVec3, f64)| clearances(side, slope).iter().sum::<f64>() / (2.0 * slope);
+                let back = sides.map(back_for).into_iter().fold(reach(forward) + 2.0 * Self::NEAR, f64::max);
+                offset = -forward * back;
+                for (side, mut slope) in sides {
+                    // Narrowing the frustum until both sides touch the box centres it in the picture.
+                    for _ in 0..32 {
+                        slope *= back_for((side, slope)) / back;
+                    }
+                    let [ahead, behind] = clearances(side, slope);
                     offset += side * (ahead - behind) / 2.0;
                 }
-                offset -= forward * back;
             }
         }
         self.eye = bounds.min.as_dvec3() + half + offset;
@@ -168,9 +174,13 @@ mod tests {
                 let camera = Camera::look_at([0.0; 3], direction).with_projection(projection).framing(bounds, 0.7);
                 let corners = Bounds::new([0; 3], [1; 3]).cells().map(|pick| {
                     let corner = bounds.min.as_dvec3() + bounds.size().as_dvec3() * pick.as_dvec3();
-                    camera.clip_from_eye(0.7).project_point3(corner - camera.eye).xy().abs().max_element()
+                    camera.clip_from_eye(0.7).project_point3(corner - camera.eye).xy()
                 });
-                assert!((0.9..1.0).contains(&corners.fold(0.0, f64::max)));
+                let (least, greatest) = corners.fold((DVec2::MAX, DVec2::MIN), |(least, greatest), corner| {
+                    (least.min(corner), greatest.max(corner))
+                });
+                assert!((0.9..1.0).contains(&greatest.max_element()));
+                assert!(least.abs_diff_eq(-greatest, 0.02), "it is off centre: {least} to {greatest}");
             }
         }
     }

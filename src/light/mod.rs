@@ -30,12 +30,22 @@ pub type Neighbourhood = [Option<Arc<Chunk>>; 27];
 /// A hash of the light near each side of a chunk. While it stays the same, so does the light beyond that side.
 pub type Seams = [u32; 6];
 
+#[derive(Clone, Copy)]
+pub struct Sample {
+    /// Bytes: the square roots of red, green and blue block light, then of sky light.
+    pub light: u32,
+    pub is_solid: bool,
+    pub occludes: bool,
+}
+
 /// The light in a chunk and the cells around it.
 #[derive(Default)]
 pub struct Volume {
-    /// By y, z and x, each from -1. Bytes: the square roots of red, green and blue block light, then of sky light.
+    /// By y, z and x, each from -1.
     cells: [[[u32; PADDED]; PADDED]; PADDED],
+    /// By y and z, a bit for each x.
     solid: [[u32; PADDED]; PADDED],
+    occluding: [[u32; PADDED]; PADDED],
     spreader: Spreader,
 }
 
@@ -49,8 +59,8 @@ impl Volume {
             };
             part(0) | part(1) << 16 | part(2) << 32
         };
-        self.solid =
-            std::array::from_fn(|y| std::array::from_fn(|z| (row(|chunk| &chunk.solid, y + 15, z + 15) >> 15) as u32));
+        let padded = |rows| std::array::from_fn(|y| std::array::from_fn(|z| (row(rows, y + 15, z + 15) >> 15) as u32));
+        (self.solid, self.occluding) = (padded(|chunk| &chunk.solid), padded(|chunk| &chunk.occluding));
         self.cells = Default::default();
         let Self { cells, spreader, .. } = self;
         let mut is_prepared = false;
@@ -83,11 +93,15 @@ impl Volume {
         }
     }
 
-    /// The light in a cell from -1 to 16 on each axis, and whether the cell is solid.
+    /// A cell from -1 to 16 on each axis.
     #[inline]
-    pub fn at(&self, cell: IVec3) -> (u32, bool) {
+    pub fn at(&self, cell: IVec3) -> Sample {
         let [x, y, z] = (cell + 1).to_array().map(|coordinate| coordinate as usize);
-        (self.cells[y][z][x], self.solid[y][z] >> x & 1 == 1)
+        Sample {
+            light: self.cells[y][z][x],
+            is_solid: self.solid[y][z] >> x & 1 == 1,
+            occludes: self.occluding[y][z] >> x & 1 == 1,
+        }
     }
 
     pub fn seams(&self) -> Seams {

@@ -78,7 +78,9 @@ fn light_equals_a_plain_flood() {
             let level = |levels: &HashMap<_, u8>| 17 * levels.get(&cell).copied().unwrap_or(0);
             let expected = [level(&lamps[0]).max(level(&lamps[1])), level(&lamps[2]), level(&lamps[2]), level(&sky)];
             let is_solid = world.block(cell) == STONE || world.block(cell) > SLAB;
-            assert_eq!(volume.at(cell), (u32::from_le_bytes(expected), is_solid), "seed {seed} at {cell}");
+            let found = volume.at(cell);
+            assert_eq!(found.occludes, is_solid || world.block(cell) == LEAVES);
+            assert_eq!((found.light.to_le_bytes(), found.is_solid), (expected, is_solid), "seed {seed} at {cell}");
         }
     }
 }

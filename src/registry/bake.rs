@@ -96,7 +96,8 @@ impl<'a> Baker<'a> {
         let optics = match looks[0].opaque.map(|cover| cover == Cover::FULL) {
             [true, true, true, true, true, true] => Optics::Solid,
             [_, _, down, up, _, _] if down || up => Optics::Stopping,
-            _ if is_foliage || fluid.is_some() => Optics::Shading,
+            _ if is_foliage => Optics::Foliage,
+            _ if fluid.is_some() => Optics::Shading,
             _ => Optics::Clear,
         };
         let variants = first..self.looks.looks.len();

@@ -9,7 +9,7 @@ use image::{Rgba, RgbaImage};
 use super::bake::Baker;
 use super::surfaces::Painter;
 use super::{Biome, BiomeId, Block, BlockId, Fluid, FluidId, ModelId, Registry, Tables, TextureId};
-use crate::atlas::{MAX_PAGE_SIDE, Opacity, Stitched, Texture};
+use crate::atlas::{MAX_PAGE_SIDE, MAX_TEXTURE_SIDE, Opacity, Stitched, Texture};
 use crate::colour;
 use crate::error::{Error, Result, ensure};
 use crate::model::Model;
@@ -69,7 +69,8 @@ impl RegistryBuilder {
         }
     }
 
-    /// Limits an atlas page to a side that is a power of two up to the default, 4,096.
+    /// Limits an atlas page to a side that is a power of two up to the default, 4,096. A texture's side
+    /// is at most half of it.
     pub fn set_atlas_side(&mut self, side: u32) -> Result<()> {
         let valid = side.is_power_of_two() && side <= MAX_PAGE_SIDE;
         ensure!(valid, Invalid, "an atlas side must be a power of two up to {MAX_PAGE_SIDE}, not {side}");
@@ -77,7 +78,7 @@ impl RegistryBuilder {
         Ok(())
     }
 
-    /// Adds an sRGB texture of any size from 1 to 4,096 pixels a side.
+    /// Adds an sRGB texture of any size from 1 to 2,048 pixels a side.
     pub fn add_texture(&mut self, image: RgbaImage) -> Result<TextureId> {
         self.check_size(&image)?;
         Ok(self.push_texture(Texture::still(image)))
@@ -106,7 +107,7 @@ impl RegistryBuilder {
     fn check_size(&self, image: &RgbaImage) -> Result<()> {
         let (width, height) = image.dimensions();
         ensure!(width > 0 && height > 0, Invalid, "a texture has no pixels");
-        let side = self.atlas_side;
+        let side = MAX_TEXTURE_SIDE.min(self.atlas_side / 2);
         ensure!(width.max(height) <= side, Limit, "a texture is {width}x{height}, and at most {side} a side fits");
         Ok(())
     }

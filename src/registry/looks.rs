@@ -50,15 +50,17 @@ pub struct Look {
 /// The brightest level of light.
 pub const MAX_LIGHT: u8 = 15;
 
-/// What a block does to light. Each kind also does what those before it do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// What a block does to light. All but the first end direct sunlight.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Optics {
     Clear,
-    /// Ends direct sunlight, as leaves and fluids do. Light still spreads through it.
+    /// Ends direct sunlight, as a fluid does. Light still spreads through it.
     Shading,
+    /// The same, and it darkens the corners around it.
+    Foliage,
     /// Is lit, but hands no light on: a slab or stairs, whose top or bottom is closed.
     Stopping,
-    /// Is closed on every side, and darkens the corners around it.
+    /// Is closed on every side, so it stops light too, and darkens the corners around it.
     Solid,
 }
 

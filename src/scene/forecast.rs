@@ -35,8 +35,8 @@ impl Forecast {
     /// For a camera at `eye`, with `budget` bytes for the pages and assets. A streamed world counts as it is loaded.
     pub fn new(world: &World, eye: DVec3, settings: &Settings, limits: Limits, budget: u64) -> Self {
         let (geometry, atlas) = (world.registry().geometry(), world.registry().atlas());
-        let texels: usize = atlas.levels.iter().map(Vec::len).sum();
-        let asset_bytes = (size_of_val(&*geometry.vertices) + size_of_val(&*geometry.indices) + texels) as u64;
+        let asset_bytes =
+            (size_of_val(&*geometry.vertices) + size_of_val(&*geometry.indices) + atlas.texels.len()) as u64;
         let allowance = Allowance { limits, bytes: budget.saturating_sub(asset_bytes), retiring: 0 };
         let request = Request {
             centre: chunk_at(eye),

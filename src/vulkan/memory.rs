@@ -114,7 +114,6 @@ pub struct ImageDescription<'a> {
     pub format: vk::Format,
     pub usage: vk::ImageUsageFlags,
     pub samples: u32,
-    pub levels: u32,
     /// Makes it an array image.
     pub layers: Option<u32>,
     /// Whether there may be thousands like it.
@@ -123,7 +122,7 @@ pub struct ImageDescription<'a> {
 
 impl<'a> ImageDescription<'a> {
     pub fn new(name: &'a str, size: UVec2, format: vk::Format, usage: vk::ImageUsageFlags) -> Self {
-        Self { name, size, format, usage, samples: 1, levels: 1, layers: None, numerous: false }
+        Self { name, size, format, usage, samples: 1, layers: None, numerous: false }
     }
 }
 
@@ -136,13 +135,13 @@ pub struct Image {
 
 impl Image {
     pub fn new(gpu: &Gpu, description: ImageDescription) -> Result<Self> {
-        let ImageDescription { name, size, format, usage, samples, levels, layers, numerous } = description;
+        let ImageDescription { name, size, format, usage, samples, layers, numerous } = description;
         gpu.check_image_size(name, size)?;
         let info = vk::ImageCreateInfo::default()
             .image_type(vk::ImageType::TYPE_2D)
             .format(format)
             .extent(extent(size).into())
-            .mip_levels(levels)
+            .mip_levels(1)
             .array_layers(layers.unwrap_or(1))
             .samples(vk::SampleCountFlags::from_raw(samples))
             .usage(usage);
@@ -211,11 +210,11 @@ pub fn whole(aspect_mask: vk::ImageAspectFlags) -> vk::ImageSubresourceRange {
     vk::ImageSubresourceRange { aspect_mask, level_count, layer_count, ..Default::default() }
 }
 
-/// A copy between tightly packed texels in a buffer, and one level of a colour image.
-pub fn image_copy(size: UVec2, mip_level: u32, layer_count: u32) -> vk::BufferImageCopy {
+/// A copy between tightly packed texels in a buffer, and a colour image.
+pub fn image_copy(size: UVec2, layer_count: u32) -> vk::BufferImageCopy {
     let layers = vk::ImageSubresourceLayers {
         aspect_mask: vk::ImageAspectFlags::COLOR,
-        mip_level,
+        mip_level: 0,
         layer_count,
         base_array_layer: 0,
     };

@@ -53,10 +53,8 @@ impl Gpu {
     }
 
     /// A sampler that takes the nearest texel and clamps to the edge.
-    pub(super) fn nearest_sampler(&self, mipmap_mode: vk::SamplerMipmapMode) -> Result<Owned<vk::Sampler>> {
+    pub(super) fn nearest_sampler(&self) -> Result<Owned<vk::Sampler>> {
         let info = vk::SamplerCreateInfo::default()
-            .mipmap_mode(mipmap_mode)
-            .max_lod(vk::LOD_CLAMP_NONE)
             .address_mode_u(vk::SamplerAddressMode::CLAMP_TO_EDGE)
             .address_mode_v(vk::SamplerAddressMode::CLAMP_TO_EDGE);
         // SAFETY: the sampler needs no optional feature.

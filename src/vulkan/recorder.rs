@@ -188,7 +188,7 @@ impl<'a> Recorder<'a> {
 
     /// Copies an image, which is in the layout for copies from it, to a buffer of its size, for the host to read.
     pub fn read_back(&self, image: &Image, buffer: &Buffer) {
-        let (layout, regions) = (ImageLayout::TRANSFER_SRC_OPTIMAL, [image_copy(image.size, 0, 1)]);
+        let (layout, regions) = (ImageLayout::TRANSFER_SRC_OPTIMAL, [image_copy(image.size, 1)]);
         self.barrier(Scope::COPY_WRITE, Scope::COPY_WRITE);
         // SAFETY: the command buffer is recording, and the region lies in the image and the buffer.
         unsafe {
@@ -212,14 +212,12 @@ impl<'a> Recorder<'a> {
         Ok(buffer)
     }
 
-    /// Fills every mip level of a new image, and leaves it ready for fragment shaders.
-    pub fn upload_levels(&mut self, image: &Image, levels: &[Vec<u8>], layers: u32) -> Result<()> {
+    /// Fills every layer of a new image, and leaves it ready for fragment shaders.
+    pub fn upload_image(&mut self, image: &Image, texels: &[u8], layers: u32) -> Result<()> {
         let (colour, writing) = (vk::ImageAspectFlags::COLOR, (Scope::COPY_WRITE, ImageLayout::TRANSFER_DST_OPTIMAL));
         self.transition(image.raw(), colour, (Scope::NOTHING, ImageLayout::UNDEFINED), writing);
-        for (level, texels) in (0..).zip(levels) {
-            let staged = self.stage(texels)?;
-            self.copy_to_image(staged, image.raw(), image_copy(image.size >> level, level, layers));
-        }
+        let staged = self.stage(texels)?;
+        self.copy_to_image(staged, image.raw(), image_copy(image.size, layers));
         self.transition(image.raw(), colour, writing, (Scope::DRAW_READ, ImageLayout::SHADER_READ_ONLY_OPTIMAL));
         Ok(())
     }

@@ -10,6 +10,8 @@ pub type Rows = [u16; 256];
 pub struct ChunkOptics {
     /// [`Optics::Solid`].
     pub solid: Rows,
+    /// These darken the corners around them.
+    pub occluding: Rows,
     /// Light enters these cells but does not leave them.
     pub stopping: Rows,
     /// Direct sunlight ends at these.
@@ -20,12 +22,15 @@ pub struct ChunkOptics {
 impl ChunkOptics {
     pub fn new(looks: &Looks, chunk: &Chunk) -> Self {
         let blocks = || chunk.palette().iter().map(|block| &looks.blocks[block.index()]);
-        let bits = |optics| {
-            [Optics::Solid, Optics::Stopping, Optics::Shading]
-                .into_iter()
-                .rfold(0, |bits, least| bits << 1 | u8::from(optics >= least))
+        let bits = |optics| match optics {
+            Optics::Clear => 0b0000,
+            Optics::Shading => 0b0001,
+            Optics::Foliage => 0b0101,
+            Optics::Stopping => 0b0011,
+            Optics::Solid => 0b1111,
         };
-        let [solid, stopping, shading] = chunk.rows(&blocks().map(|block| bits(block.optics)).collect::<Vec<_>>());
+        let [shading, stopping, occluding, solid] =
+            chunk.rows(&blocks().map(|block| bits(block.optics)).collect::<Vec<_>>());
         let mut glows: Vec<_> = blocks().filter_map(|block| block.glow).collect();
         glows.sort_unstable();
         glows.dedup();
@@ -33,7 +38,7 @@ impl ChunkOptics {
             let [rows] = chunk.rows(&blocks().map(|block| u8::from(block.glow == Some(glow))).collect::<Vec<_>>());
             (glow, rows)
         });
-        Self { solid, stopping, shading, glowing: glowing.filter(|(_, rows)| *rows != [0; 256]).collect() }
+        Self { solid, occluding, stopping, shading, glowing: glowing.filter(|(_, rows)| *rows != [0; 256]).collect() }
     }
 }
 

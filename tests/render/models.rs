@@ -106,7 +106,7 @@ fn bad_registrations_are_errors() {
     assert!(builder.add_block("foreign", Block::cube(foreign)).is_err());
     assert!(builder.add_block("no choice", Block::one_of([(0, Block::cube(own))])).is_err());
     assert!(
-        builder.add_texture(RgbaImage::new(0, 4)).is_err() && builder.add_texture(RgbaImage::new(4097, 1)).is_err()
+        builder.add_texture(RgbaImage::new(0, 4)).is_err() && builder.add_texture(RgbaImage::new(2049, 1)).is_err()
     );
     assert!(builder.add_model(Model::new().cuboid([0.0; 3], [f32::NAN; 3])).is_err());
     assert!(builder.add_model(Model::new().mesh(Vec::new(), vec![[0, 1, 2]], Surface::default())).is_err());

@@ -24,8 +24,8 @@ fn noise(seed: u64, width: u32, height: u32) -> RgbaImage {
 fn textures_of_mixed_sizes_on_several_pages_repeat_whole_and_upright() {
     let sizes = [(16, 16), (32, 32), (128, 128), (16, 32), (24, 12), (1, 1), (128, 64), (128, 128)];
     let textures: Vec<_> = (0..).zip(sizes).map(|(seed, (width, height))| noise(seed, width, height)).collect();
-    let mut world = cubes_of(textures.clone(), 128);
-    assert!(world.registry().atlas_pages() > 2);
+    let mut world = cubes_of(textures.clone(), 256);
+    assert!(world.registry().atlas_pages() > 1);
     // Two blocks each way, at 384 pixels a block, which every size divides.
     let mut studio = Studio::new([768, 768]);
     for ((id, texture), face) in (1..).zip(&textures).zip(Face::ALL.into_iter().cycle()) {

@@ -27,9 +27,8 @@ impl Assets {
 
         let usage = vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_DST;
         let description = ImageDescription::new("the block atlas", stitched.size, vk::Format::R8G8B8A8_SRGB, usage);
-        let levels = stitched.levels.len() as u32;
-        let atlas = Image::new(recorder.gpu, ImageDescription { levels, layers: Some(stitched.pages), ..description })?;
-        recorder.upload_levels(&atlas, &stitched.levels, stitched.pages)?;
+        let atlas = Image::new(recorder.gpu, ImageDescription { layers: Some(stitched.pages), ..description })?;
+        recorder.upload_image(&atlas, &stitched.texels, stitched.pages)?;
         let indices = bytemuck::cast_slice(&geometry.indices);
         Ok(Self {
             registry: registry.clone(),
@@ -58,11 +57,10 @@ impl Assets {
             if !std::mem::replace(&mut is_writing, true) {
                 recorder.transition(image, colour, reading, writing);
             }
-            for (level, texels) in (0..).zip(tile.levels(&texture.image(moment))) {
+            for (corner, texels) in tile.levels(&texture.image(moment)) {
                 let staged = recorder.stage(&texels)?;
-                let (mut region, corner) =
-                    (image_copy(texels.dimensions().into(), level, 1), (tile.corner >> level).as_ivec2());
-                region.image_offset = vk::Offset3D { x: corner.x, y: corner.y, z: 0 };
+                let mut region = image_copy(texels.dimensions().into(), 1);
+                region.image_offset = vk::Offset3D { x: corner.x as i32, y: corner.y as i32, z: 0 };
                 region.image_subresource.base_array_layer = tile.page;
                 recorder.copy_to_image(staged, image, region);
             }

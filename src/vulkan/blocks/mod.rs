@@ -34,7 +34,6 @@ use crate::frame::Frame;
 use crate::geom::chunk_at;
 use crate::layout::*;
 use crate::scene::{Allowance, Baking, Request, Scene};
-use crate::settings::Filter;
 use crate::sizing::{ListsSize, WORK_HEADS};
 use crate::world::World;
 use assets::Assets;
@@ -61,8 +60,7 @@ pub struct Blocks {
     pyramid: Option<Pyramid>,
     lists: Option<Lists>,
     pipelines: Pipelines,
-    /// For [`Filter::Fast`], then for [`Filter::Best`].
-    samplers: [Owned<vk::Sampler>; 2],
+    sampler: Owned<vk::Sampler>,
     counts: Counts,
     frames_in_flight: u64,
     /// Of the latest frame.
@@ -84,10 +82,7 @@ impl Blocks {
             slot: 0,
             bands: 0,
             pipelines: Pipelines::new(gpu, formats)?,
-            samplers: [
-                gpu.nearest_sampler(vk::SamplerMipmapMode::NEAREST)?,
-                gpu.nearest_sampler(vk::SamplerMipmapMode::LINEAR)?,
-            ],
+            sampler: gpu.nearest_sampler()?,
             counts: Counts::new(frames_in_flight),
             frames_in_flight: frames_in_flight as u64,
             view: FrameView::default(),
@@ -145,7 +140,6 @@ impl Blocks {
         (self.slot, self.bands) = (slot, lists.begin(recorder, slot, blends)?);
         let [heads, nodes] = lists.slices().map(Resource::Storage);
 
-        let atlas_sampler = *self.samplers[usize::from(frame.settings.filter == Filter::Best)];
         for (page, device_page) in self.scene.pages.list.iter().zip(&mut self.pages.list) {
             let length = WORK_HEADS as usize * page.ranges.list.len() * size_of::<Drawn>();
             let (counts, room) = recorder.slot.readback.take(recorder.gpu, length, DESCRIPTOR_ALIGNMENT)?;
@@ -156,9 +150,9 @@ impl Blocks {
                 (BINDING_MODELS, Resource::Storage(assets.vertices.whole())),
                 (
                     BINDING_ATLAS,
-                    Resource::Sampled(atlas_sampler, assets.atlas.view(), vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL),
+                    Resource::Sampled(*self.sampler, assets.atlas.view(), vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL),
                 ),
-                (BINDING_PYRAMID, Resource::Sampled(*self.samplers[0], pyramid.image.view(), vk::ImageLayout::GENERAL)),
+                (BINDING_PYRAMID, Resource::Sampled(*self.sampler, pyramid.image.view(), vk::ImageLayout::GENERAL)),
                 (BINDING_COUNTS, Resource::Storage(counts)),
                 (BINDING_LIST_HEADS, heads),
                 (BINDING_LIST_NODES, nodes),

@@ -53,7 +53,7 @@ impl Blocks {
             ((Scope::DEPTH, ImageLayout::ATTACHMENT_OPTIMAL), (Scope::COMPUTE, ImageLayout::SHADER_READ_ONLY_OPTIMAL));
         let resources = [
             (BINDING_VIEW, Resource::Uniform(self.view.uniform)),
-            (BINDING_DEPTH, Resource::Sampled(*self.samplers[0], attachments.depth, sampled.1)),
+            (BINDING_DEPTH, Resource::Sampled(*self.sampler, attachments.depth, sampled.1)),
             (BINDING_PYRAMID_OUT, Resource::StorageImage(pyramid.image.view())),
         ];
         let set = recorder.descriptor_set(&self.pipelines.layouts.pyramid, &resources)?;

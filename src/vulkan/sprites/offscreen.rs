@@ -53,7 +53,7 @@ impl Offscreen {
             .zip(self.pixels.pixels())
             .for_each(|(room, pixel)| *room = premultiplied(pixel.0));
         recorder.transition(image, colour, (Scope::NOTHING, ImageLayout::UNDEFINED), writing);
-        recorder.copy_to_image(staged, image, image_copy(size, 0, 1));
+        recorder.copy_to_image(staged, image, image_copy(size, 1));
         recorder.transition(image, colour, writing, drawing);
         let rendering = Rendering { size, colour: self.sheet.view(), resolve: None, depth: None, clear: None };
         recorder.render(rendering, |recorder| pass.draw_overlays(recorder))?;

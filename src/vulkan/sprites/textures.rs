@@ -66,7 +66,7 @@ impl Textures {
             let (staged, room) = recorder.slot.staging.take(recorder.gpu, row_bytes * patch.size.y as usize, 4)?;
             room.chunks_exact_mut(row_bytes).zip(patch.rows()).for_each(|(room, row)| room.copy_from_slice(row));
             let corner = vk::Offset3D { x: patch.corner.x as i32, y: patch.corner.y as i32, z: 0 };
-            recorder.copy_to_image(staged, image, image_copy(patch.size, 0, 1).image_offset(corner));
+            recorder.copy_to_image(staged, image, image_copy(patch.size, 1).image_offset(corner));
             uploaded += staged.range;
         }
         recorder.transition(image, colour, writing, reading);
