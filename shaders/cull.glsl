@@ -8,10 +8,9 @@ layout(constant_id = OPTION_PHASE) const uint PHASE = PHASE_ALL;
 // The farthest depth under each texel, which is the least.
 layout(binding = BINDING_PYRAMID) uniform sampler2D pyramid;
 layout(binding = BINDING_WORK) buffer Work {
-    WorkHead heads[2];
+    WorkHead head;
     uvec2 work[];
 };
-const uint HEAD = PHASE == PHASE_NEW ? 1 : 0;
 
 // Allows for rounding, as a share of depth.
 const float DEPTH_SLACK = 1.0001;

@@ -4,7 +4,7 @@
 #include "cull.glsl"
 
 layout(local_size_x = WORKGROUP_SIZE) in;
-layout(push_constant) uniform Dispatch { uint slots; };
+layout(push_constant) uniform Push { Culling culling; };
 layout(binding = BINDING_CHUNKS) buffer Chunks { ChunkEntry chunks[]; };
 
 vec3 unpack_corner(uint corner) {
@@ -20,9 +20,9 @@ bool box_passes(uint box, vec3 origin, uint run) {
 
 void list(uint first, uint end, ivec3 chunk, bool seen) {
     uint groups = (end - first + GROUP_SIZE - 1) / GROUP_SIZE;
-    uint item = atomicAdd(heads[HEAD].items, groups);
+    uint item = atomicAdd(head.items, groups);
     uint workgroups = (item + groups + WORKGROUP_SIZE - 1) / WORKGROUP_SIZE;
-    atomicMax(heads[HEAD].x, min(workgroups, MAX_WORKGROUPS));
+    atomicMax(head.x, min(workgroups, MAX_WORKGROUPS));
 
     uint flags = PUT(seen, WORK_SEEN) | PUT(chunk.z >> WORK_Z_LOW.y, WORK_Z_HIGH);
     uint place = PUT(chunk.x, WORK_X) | PUT(chunk.y, WORK_Y) | PUT(chunk.z, WORK_Z_LOW);
@@ -33,7 +33,7 @@ void list(uint first, uint end, ivec3 chunk, bool seen) {
 
 void main() {
     uint slot = gl_GlobalInvocationID.x;
-    if (slot >= slots) return;
+    if (slot >= culling.count) return;
     uint was_seen = chunks[slot].seen;
     if (PHASE == PHASE_SEEN && was_seen == 0) return;
 
@@ -41,6 +41,9 @@ void main() {
     ivec3 chunk = place.xyz - view.chunk.xyz;
     bool in_range = all(lessThanEqual(abs(chunk), ivec3(view.chunk.w)));
     vec3 origin = vec3(chunk) * 16.0 - view.eye.xyz;
+    float ahead = dot(origin + 8.0, view.forward.xyz);
+    if (PHASE == PHASE_NEW && (ahead < culling.near || ahead >= culling.far)) return;
+
     uint seen = 0;
     if (place.w != 0 && in_range && box_passes(uint(place.w), origin, MESH_RUN)) {
         uint first = chunks[slot].first, start = 0;

@@ -59,7 +59,7 @@ void append(uint index, Instance instance, ivec3 cell, bool is_dot) {
 }
 
 void main() {
-    uint items = heads[HEAD].items;
+    uint items = head.items;
     for (uint number = gl_GlobalInvocationID.x; number < items; number += MAX_WORKGROUPS * WORKGROUP_SIZE) {
         uvec2 item = work[number];
         int chunk_z = GET_SIGNED(item.x, WORK_Z_HIGH) << WORK_Z_LOW.y | int(GET(item.y, WORK_Z_LOW));

@@ -1,13 +1,11 @@
 #version 450
-// One invocation a resident batch: turns the records that a phase appended into indirect draws.
+// One invocation a resident batch: turns the records that a phase appended into indirect draws, and
+// empties the work list.
 
 #include "cull.glsl"
 
 layout(local_size_x = WORKGROUP_SIZE) in;
-layout(push_constant) uniform Dispatch {
-    uint range_count;
-    uint first_translucent;
-};
+layout(push_constant) uniform Push { Culling culling; };
 layout(binding = BINDING_CURSORS) buffer Cursors { uvec2 cursors[]; };
 layout(binding = BINDING_RANGES) buffer Ranges { BatchRange ranges[]; };
 layout(binding = BINDING_COMMANDS) writeonly buffer Commands { DrawCommand commands[]; };
@@ -31,28 +29,27 @@ uint write_draws(uint place, BatchRange range, uint start, uint end) {
 
 void main() {
     uint index = gl_GlobalInvocationID.x;
-    if (index >= range_count) return;
+    if (index >= culling.count) return;
+    if (index == 0) head = WorkHead(0, 1, 1, 0);
     BatchRange range = ranges[index];
     if (PHASE == PHASE_RESET) {
-        if (index == 0) {
-            heads[0] = WorkHead(0, 1, 1, 0);
-            heads[1] = WorkHead(0, 1, 1, 0);
-        }
         cursors[range.batch] = uvec2(range.first, range.end);
         ranges[index].front = range.first;
         ranges[index].back = range.end;
+        ranges[index].draws = 0;
         return;
     }
 
-    // Translucent surfaces hide nothing, so both phases' are drawn together at the end.
-    if (PHASE == PHASE_SEEN && index >= first_translucent) return;
+    // Translucent surfaces hide nothing, so those of every phase are drawn together at the end.
+    if (index >= culling.first_deferred) return;
 
     uvec2 cursor = cursors[range.batch];
     BatchRange dots = range;
     dots.first_index = DOT_FIRST_INDEX;
     dots.indices_per_copy = 1;
-    uint draws = write_draws(index, range, range.front, cursor.x) + write_draws(range_count + index, dots, cursor.y, range.back);
+    uint draws = write_draws(index, range, range.front, cursor.x) + write_draws(culling.count + index, dots, cursor.y, range.back);
     ranges[index].front = cursor.x;
     ranges[index].back = cursor.y;
-    counts[HEAD * range_count + index] = Drawn(cursor.x - range.front, range.back - cursor.y, draws);
+    counts[index] = Drawn(cursor.x - range.first, range.end - cursor.y, range.draws + draws);
+    ranges[index].draws = range.draws + draws;
 }

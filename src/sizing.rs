@@ -17,8 +17,6 @@ use crate::layout::{
 const ALIGNMENT: u64 = 256;
 /// Each side of a batch's range has a draw for its whole hardware instances and one for the rest.
 pub(crate) const COMMANDS_PER_SIDE: u64 = 2;
-/// One for each phase of a frame.
-pub(crate) const WORK_HEADS: u64 = 2;
 
 /// The device limits that size buffers, in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -265,7 +263,7 @@ impl PageSize {
             // A descriptor cannot be empty.
             if cells > 0 { instances } else { 1 } * bytes::<LightPointers>(),
             cells.max(1) * bytes::<[u32; 4]>(),
-            WORK_HEADS * bytes::<WorkHead>() + work_items * bytes::<[u32; 2]>(),
+            bytes::<WorkHead>() + work_items * bytes::<[u32; 2]>(),
             instances * bytes::<[u32; 2]>(),
             self.batches * bytes::<[u32; 2]>(),
             ranges * bytes::<BatchRange>(),

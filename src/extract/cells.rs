@@ -8,7 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::Placed;
 use crate::geom::Face;
 use crate::layout::*;
-use crate::light::{Sample, Volume, brightest};
+use crate::light::{OCCLUDES, SOLID, Volume, brightest};
 
 /// The light at four corners: along the first tangent, then along the second.
 pub type LightCell = [u32; 4];
@@ -65,23 +65,21 @@ impl Baker {
             Some(&face) => (face, get(SHAPE_WIDTH) + 1, get(SHAPE_HEIGHT) + 1),
             None => (Face::Up, 1, 1),
         };
-        let [across, up] = face.tangents().map(|axis| IVec3::AXES[axis]);
-        let cell = IVec3::new(get(SHAPE_X), get(SHAPE_Y), get(SHAPE_Z));
-        let is_mesh = get(SHAPE_RUN) as u32 == MESH_RUN;
+        let [across, up] = face.tangents().map(|axis| Volume::STRIDES[axis]);
+        let first = Volume::place(IVec3::new(get(SHAPE_X), get(SHAPE_Y), get(SHAPE_Z)));
+        let outwards = if get(SHAPE_RUN) as u32 == MESH_RUN { 0 } else { face.normal().dot(Volume::STRIDES) };
         let occluded = get(SHAPE_UNOCCLUDED) == 0;
-        // From the cell that touches the corner and is part of the instance, outwards.
         let corner = |u: i32, v: i32| {
-            let inside = cell + across * u.min(width - 1) + up * v.min(height - 1);
-            // A face looks into the next cell, unless it is set back from one that is solid.
-            let own =
-                if is_mesh || volume.at(inside + face.normal()).is_solid { inside } else { inside + face.normal() };
-            let (sideways, onwards) = (if u == width { across } else { -across }, if v == height { up } else { -up });
-            corner_light(
-                [own, own + sideways, own + onwards, own + sideways + onwards].map(|cell| volume.at(cell)),
-                least,
-                occluded,
-            )
+            // The instance's cell that touches the corner. A face looks into the next, unless it is set back from
+            // one that is solid.
+            let inside = first + across * u.min(width - 1) + up * v.min(height - 1);
+            let own = if volume.kind(inside + outwards) & SOLID == 0 { inside + outwards } else { inside };
+            let steps = [if u == width { across } else { -across }, if v == height { up } else { -up }];
+            corner_light(volume, own, steps, least, occluded)
         };
+        if (width, height) == (1, 1) {
+            return self.cells.push([corner(0, 0), corner(1, 0), corner(0, 1), corner(1, 1)]);
+        }
         let mut rows = [[0; 17]; 2];
         for v in 0..=height {
             rows[0] = rows[1];
@@ -94,19 +92,19 @@ impl Baker {
     }
 }
 
-/// The mean light of the open cells around a corner: its own, two beside that, and the one diagonally opposite.
-#[inline]
-fn corner_light([own, a, b, mut diagonal]: [Sample; 4], least: u8, occluded: bool) -> u32 {
+/// The mean light of the open cells around a corner: its own, the two that are a step away, and the one beyond both.
+#[inline(always)]
+fn corner_light(volume: &Volume, own: i32, [across, up]: [i32; 2], least: u8, occluded: bool) -> u32 {
+    let (a, b) = (volume.kind(own + across), volume.kind(own + up));
     // Light does not squeeze between two blocks that touch at an edge.
-    diagonal.is_solid |= a.is_solid && b.is_solid;
-    diagonal.occludes |= a.occludes && b.occludes;
-    let (mut sums, mut open, mut occluders) =
-        ([own.light & LANES, own.light >> 8 & LANES], 1, usize::from(own.occludes));
-    for other in [a, b, diagonal] {
-        let light = if other.is_solid { 0 } else { other.light };
+    let diagonal = volume.kind(own + across + up) | a & b;
+    let (mut sums, mut open, mut occluders) = ([0; 2], 0, 0);
+    for (step, kind) in [(0, volume.kind(own) & !SOLID), (across, a), (up, b), (across + up, diagonal)] {
+        let is_open = u32::from(kind & SOLID == 0);
+        let light = volume.light(own + step) * is_open;
         sums = [sums[0] + (light & LANES), sums[1] + (light >> 8 & LANES)];
-        open += usize::from(!other.is_solid);
-        occluders += usize::from(other.occludes);
+        open += is_open as usize;
+        occluders += usize::from(kind & OCCLUDES != 0);
     }
     let scale = |halves: [u32; 2], factor: u32| (halves[0] * factor) >> 8 & LANES | (halves[1] * factor) & !LANES;
     let mean = brightest(scale(sums, [0, 256, 128, 85, 64][open]), [least; 3]);

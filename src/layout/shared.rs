@@ -30,7 +30,7 @@ shared! {
         MAX_DISTANCE: uint = 2047;
 
         // What a culling pass does.
-        /// Rewinds the cursors and empties the work lists.
+        /// Rewinds the cursors and empties the work list.
         PHASE_RESET: uint = 0;
         /// Keeps what passed the last frame's occlusion test.
         PHASE_SEEN: uint = 1;
@@ -229,9 +229,10 @@ shared! {
             batch: uint,
             first: uint,
             end: uint,
-            /// How far the phases so far have come from each side. Only the draws shader writes them.
+            /// How far the frame has come from each side, and in how many draws. Only the draws shader writes them.
             front: uint,
             back: uint,
+            draws: uint,
             first_index: uint,
             indices_per_copy: uint,
             vertex_offset: uint,
@@ -240,7 +241,18 @@ shared! {
             slot_stride: uint,
         }
 
-        /// What one phase drew of one batch.
+        /// The push constants of the culling passes.
+        Culling {
+            /// The chunk slots or batch ranges to go through.
+            count: uint,
+            /// Ranges from this one on keep their records for a later pass to draw.
+            first_deferred: uint,
+            /// `PHASE_NEW` takes only the chunks whose middles are between these distances ahead.
+            near: float,
+            far: float,
+        }
+
+        /// What a frame drew of one batch.
         Drawn {
             front: uint,
             back: uint,

@@ -30,22 +30,16 @@ pub type Neighbourhood = [Option<Arc<Chunk>>; 27];
 /// A hash of the light near each side of a chunk. While it stays the same, so does the light beyond that side.
 pub type Seams = [u32; 6];
 
-#[derive(Clone, Copy)]
-pub struct Sample {
-    /// Bytes: the square roots of red, green and blue block light, then of sky light.
-    pub light: u32,
-    pub is_solid: bool,
-    pub occludes: bool,
-}
+/// What a cell is: bits of [`Volume::kind`].
+pub const SOLID: u8 = 1;
+pub const OCCLUDES: u8 = 2;
 
 /// The light in a chunk and the cells around it.
 #[derive(Default)]
 pub struct Volume {
     /// By y, z and x, each from -1.
     cells: [[[u32; PADDED]; PADDED]; PADDED],
-    /// By y and z, a bit for each x.
-    solid: [[u32; PADDED]; PADDED],
-    occluding: [[u32; PADDED]; PADDED],
+    kinds: [[[u8; PADDED]; PADDED]; PADDED],
     spreader: Spreader,
 }
 
@@ -59,8 +53,15 @@ impl Volume {
             };
             part(0) | part(1) << 16 | part(2) << 32
         };
-        let padded = |rows| std::array::from_fn(|y| std::array::from_fn(|z| (row(rows, y + 15, z + 15) >> 15) as u32));
-        (self.solid, self.occluding) = (padded(|chunk| &chunk.solid), padded(|chunk| &chunk.occluding));
+        for (index, kinds) in self.kinds.as_flattened_mut().iter_mut().enumerate() {
+            let (y, z) = (index / PADDED + 15, index % PADDED + 15);
+            let (solid, occluding) = (row(|chunk| &chunk.solid, y, z) >> 15, row(|chunk| &chunk.occluding, y, z) >> 15);
+            for (start, kinds) in (0..).step_by(6).zip(kinds.as_chunks_mut::<6>().0) {
+                let bytes = spread_bits(solid >> start) * u64::from(SOLID)
+                    | spread_bits(occluding >> start) * u64::from(OCCLUDES);
+                kinds.copy_from_slice(&bytes.to_le_bytes()[..6]);
+            }
+        }
         self.cells = Default::default();
         let Self { cells, spreader, .. } = self;
         let mut is_prepared = false;
@@ -93,15 +94,23 @@ impl Volume {
         }
     }
 
-    /// A cell from -1 to 16 on each axis.
+    /// What a step along each axis adds to a place.
+    pub const STRIDES: IVec3 = IVec3::new(1, (PADDED * PADDED) as i32, PADDED as i32);
+
+    /// The place of a cell from -1 to 16 on each axis.
+    pub fn place(cell: IVec3) -> i32 {
+        (cell + 1).dot(Self::STRIDES)
+    }
+
+    /// Bytes: the square roots of red, green and blue block light, then of sky light.
     #[inline]
-    pub fn at(&self, cell: IVec3) -> Sample {
-        let [x, y, z] = (cell + 1).to_array().map(|coordinate| coordinate as usize);
-        Sample {
-            light: self.cells[y][z][x],
-            is_solid: self.solid[y][z] >> x & 1 == 1,
-            occludes: self.occluding[y][z] >> x & 1 == 1,
-        }
+    pub fn light(&self, place: i32) -> u32 {
+        self.cells.as_flattened().as_flattened()[place as usize]
+    }
+
+    #[inline]
+    pub fn kind(&self, place: i32) -> u8 {
+        self.kinds.as_flattened().as_flattened()[place as usize]
     }
 
     pub fn seams(&self) -> Seams {
@@ -121,6 +130,11 @@ impl Volume {
             hashes.into_iter().fold(0, mix)
         })
     }
+}
+
+/// The low six bits, each as a byte.
+fn spread_bits(bits: u64) -> u64 {
+    (bits & 0x3f) * 0x0008_1020_4081 & 0x0101_0101_0101
 }
 
 /// Each channel of block light at the greater of a cell's and another.

@@ -78,9 +78,13 @@ fn light_equals_a_plain_flood() {
             let level = |levels: &HashMap<_, u8>| 17 * levels.get(&cell).copied().unwrap_or(0);
             let expected = [level(&lamps[0]).max(level(&lamps[1])), level(&lamps[2]), level(&lamps[2]), level(&sky)];
             let is_solid = world.block(cell) == STONE || world.block(cell) > SLAB;
-            let found = volume.at(cell);
-            assert_eq!(found.occludes, is_solid || world.block(cell) == LEAVES);
-            assert_eq!((found.light.to_le_bytes(), found.is_solid), (expected, is_solid), "seed {seed} at {cell}");
+            let kind = if is_solid { SOLID | OCCLUDES } else { u8::from(world.block(cell) == LEAVES) * OCCLUDES };
+            let place = Volume::place(cell);
+            assert_eq!(
+                (volume.light(place).to_le_bytes(), volume.kind(place)),
+                (expected, kind),
+                "seed {seed} at {cell}"
+            );
         }
     }
 }

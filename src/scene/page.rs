@@ -173,6 +173,7 @@ impl Page {
                 end: first + count,
                 front: 0,
                 back: 0,
+                draws: 0,
                 first_index,
                 indices_per_copy,
                 vertex_offset,

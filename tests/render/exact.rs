@@ -180,3 +180,18 @@ fn one_target_follows_worlds_of_different_registries() {
         assert_eq!(differing(&studio.shoot(&large, camera), &trace(&large, camera, [40, 30]), 2), 0);
     }
 }
+
+#[test]
+fn a_first_picture_of_a_large_world_is_exact_and_already_culled() {
+    let (world, size) = (random_world(11, oracle::ALL, 56), [120, 80]);
+    let mut studio = Studio::new(size);
+    for eye in [[91.3, 40.1, 84.7], [-70.2, -66.1, 75.9]] {
+        let camera = Camera::look_at(eye, [0.0; 3]);
+        assert!(differing(&studio.shoot(&world, camera), &trace(&world, camera, size), 2) <= GRAZING_PIXELS);
+        let statistics = studio.target.renderer().statistics();
+        assert!(
+            statistics.instances > 100_000 && statistics.drawn_instances * 4 < statistics.instances,
+            "{statistics:?}"
+        );
+    }
+}

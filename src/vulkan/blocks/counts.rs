@@ -63,7 +63,7 @@ struct Expected {
 pub struct Counts {
     by_slot: Vec<Expected>,
     finished: Expected,
-    /// For each of its ranges in turn, over both phases.
+    /// For each of its ranges in turn.
     totals: Vec<Drawn>,
 }
 
@@ -92,13 +92,8 @@ impl Counts {
         }
         std::mem::swap(&mut self.finished, &mut self.by_slot[slot]);
         self.totals.clear();
-        for (ranges, counts) in &self.finished.pages {
-            let (first, second) = bytemuck::cast_slice::<_, Drawn>(readback.read(*counts)).split_at(ranges.list.len());
-            self.totals.extend(first.iter().zip(second).map(|(a, b)| Drawn {
-                front: a.front + b.front,
-                back: a.back + b.back,
-                draws: a.draws + b.draws,
-            }));
+        for &(_, counts) in &self.finished.pages {
+            self.totals.extend_from_slice(bytemuck::cast_slice(readback.read(counts)));
         }
     }
 

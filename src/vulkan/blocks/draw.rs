@@ -32,15 +32,17 @@ impl Blocks {
         attachments: &Attachments,
         mut guest: impl FnMut(&Recorder, Guest) -> Result<()>,
     ) -> Result<()> {
+        let culling = self.view.culling && !self.pages.list.is_empty();
         let (mut first, further, last) = (
             Rendering { resolve: None, ..whole },
             Rendering { resolve: None, clear: None, ..whole },
             Rendering { clear: None, ..whole },
         );
-        if self.view.culling && !self.pages.list.is_empty() {
+        let slices = self.slices.take();
+        for depths in slices.filter(|_| culling) {
             recorder.render(std::mem::replace(&mut first, further), |recorder| self.draw_blocks(recorder, false))?;
             self.build_pyramid(recorder, attachments)?;
-            self.cull(recorder, PHASE_NEW)?;
+            self.cull(recorder, PHASE_NEW, depths)?;
             recorder.barrier(Scope::COLOUR, Scope::COLOUR);
         }
         if self.bands == 0 {

@@ -14,6 +14,7 @@ mod lists;
 mod pages;
 mod pipelines;
 mod pyramid;
+mod slices;
 mod view;
 
 pub use counts::{Statistics, TypeRange};
@@ -34,7 +35,7 @@ use crate::frame::Frame;
 use crate::geom::chunk_at;
 use crate::layout::*;
 use crate::scene::{Allowance, Baking, Request, Scene};
-use crate::sizing::{ListsSize, WORK_HEADS};
+use crate::sizing::ListsSize;
 use crate::world::World;
 use assets::Assets;
 use counts::Counts;
@@ -42,6 +43,7 @@ use lists::Lists;
 use pages::DevicePages;
 use pipelines::Pipelines;
 use pyramid::Pyramid;
+use slices::{EVERYWHERE, Slices};
 use view::FrameView;
 
 /// The part of the allocated memory that comes and goes by itself.
@@ -65,6 +67,7 @@ pub struct Blocks {
     frames_in_flight: u64,
     /// Of the latest frame.
     view: FrameView,
+    slices: Slices,
     slot: usize,
     bands: u32,
     world_is_ready: bool,
@@ -80,6 +83,7 @@ impl Blocks {
             pyramid: None,
             lists: None,
             slot: 0,
+            slices: Slices::default(),
             bands: 0,
             pipelines: Pipelines::new(gpu, formats)?,
             sampler: gpu.nearest_sampler()?,
@@ -141,7 +145,7 @@ impl Blocks {
         let [heads, nodes] = lists.slices().map(Resource::Storage);
 
         for (page, device_page) in self.scene.pages.list.iter().zip(&mut self.pages.list) {
-            let length = WORK_HEADS as usize * page.ranges.list.len() * size_of::<Drawn>();
+            let length = page.ranges.list.len() * size_of::<Drawn>();
             let (counts, room) = recorder.slot.readback.take(recorder.gpu, length, DESCRIPTOR_ALIGNMENT)?;
             room.fill(0);
             self.counts.expect(slot, &page.ranges, counts);
@@ -160,8 +164,9 @@ impl Blocks {
             device_page.bind(recorder, &self.pipelines.layouts.blocks, shared)?;
         }
         recorder.barrier(Scope::COPY_WRITE, Scope::COMPUTE.and(Scope::DRAW_READ));
-        self.cull(recorder, PHASE_RESET)?;
-        self.cull(recorder, if self.view.culling { PHASE_SEEN } else { PHASE_ALL })
+        self.slices.plan(frame, self.uploaded_instances, self.scene.pages.used().instances);
+        self.cull(recorder, PHASE_RESET, EVERYWHERE)?;
+        self.cull(recorder, if self.view.culling { PHASE_SEEN } else { PHASE_ALL }, EVERYWHERE)
     }
 
     fn upload(

@@ -72,8 +72,13 @@ impl Pipelines {
             (BINDING_PYRAMID_OUT, Kind::STORAGE_IMAGE, compute),
             (BINDING_DEPTH, Kind::COMBINED_IMAGE_SAMPLER, compute),
         ];
-        let layout =
-            |bindings| Layout::new(gpu, bindings, vk::PushConstantRange { stage_flags: compute, offset: 0, size: 8 });
+        let layout = |bindings| {
+            Layout::new(
+                gpu,
+                bindings,
+                vk::PushConstantRange { stage_flags: compute, offset: 0, size: size_of::<Culling>() as u32 },
+            )
+        };
         let layouts = Layouts {
             blocks: layout(&blocks)?,
             pyramid: layout(&pyramid)?,
