@@ -63,7 +63,7 @@ pub struct Request {
     pub distance: u32,
     pub baking: Baking,
     pub allowance: Allowance,
-    /// Placing stops after this many bytes, edits aside.
+    /// Placing stops after this many bytes. Edits go on for as long as the allowance can stage them.
     pub upload_bytes: u64,
     /// Whether to extract on the spot instead of in the background.
     pub wait: bool,
@@ -117,15 +117,19 @@ impl Scene {
         self.shells = request.distance.min(MAX_DISTANCE).min(farthest(world.extent(), request.centre)) + 1;
         self.fit_allowance(request.allowance);
         let retiring = request.allowance.retiring + before - self.pages.bytes();
-        let request = Request { allowance: Allowance { retiring, ..request.allowance }, ..request };
         self.move_range(world);
 
         let mut edits = self.extract_edits(world, edited);
         self.sort_nearest_last(&mut edits);
-        self.place(world, &mut edits, request.allowance, (usize::MAX, &mut { u64::MAX }));
+        // Edits may pass a frame's share of uploads by borrowing what the pages leave. Staging blocks double in size.
+        let edit_bytes: u64 = edits.iter().map(|outcome| outcome.chunk.load().upload_bytes()).sum();
+        let spare = request.allowance.bytes.saturating_sub(self.pages.bytes() + retiring);
+        let borrowed = edit_bytes.saturating_sub(request.upload_bytes).min(spare / 2);
+        let allowance = Allowance { retiring: retiring + 2 * borrowed, ..request.allowance };
+        let (request, mut upload_bytes) = (Request { allowance, ..request }, request.upload_bytes + borrowed);
+        self.place(world, &mut edits, allowance, (usize::MAX, &mut upload_bytes));
         self.extracted.append(&mut edits);
 
-        let mut upload_bytes = request.upload_bytes;
         loop {
             self.run_queue(world, request.wait);
             let mut extracted = std::mem::take(&mut self.extracted);
