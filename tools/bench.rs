@@ -12,7 +12,8 @@ use crate::shared::input::Input;
 use crate::shared::view::View;
 use crate::shots::{Sequence, load_around};
 
-const WARM_UP_FRAMES: usize = 3;
+/// Enough for both frames in flight to give back the memory that staged the first upload.
+const WARM_UP_FRAMES: usize = 5;
 
 #[derive(clap::Args)]
 pub struct Args {

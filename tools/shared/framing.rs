@@ -2,12 +2,14 @@
 
 use anyhow::Result;
 use ashvox::glam::{DVec2, DVec3, IVec3, Vec3Swizzles};
-use ashvox::{Bounds, CHUNK_SIDE, Camera, Projection, World};
+use ashvox::{Bounds, CHUNK_SIDE, Camera, Projection, Settings, World, chunk_of};
 
 /// How much of the picture's width or height a turning world takes.
 const FILL: f64 = 0.94;
-/// The ground is looked for at this many places on each side of the middle, along x and z.
-const PROBES: i32 = 6;
+/// A world with a longer side than this, in blocks, may be framed without its stray chunks.
+const LARGE: i64 = 256;
+/// The ground of a streamed world is looked for within these distances in turn.
+const SEARCH_DISTANCES: [u32; 7] = [1, 2, 4, 8, 16, 32, 64];
 
 pub fn middle(bounds: Bounds) -> DVec3 {
     bounds.min.as_dvec3() + bounds.size().as_dvec3() / 2.0
@@ -17,7 +19,7 @@ pub fn middle(bounds: Bounds) -> DVec3 {
 pub fn flattering_direction(bounds: Bounds) -> DVec3 {
     let size = bounds.size().as_dvec3();
     let flatness = 1.0 - (size.y / size.x.min(size.z)).min(1.0);
-    let pitch = (22.0 + 20.0 * flatness).to_radians();
+    let pitch = (32.0 + 23.0 * flatness).to_radians();
     let yaw = if size.z > 1.5 * size.x { 58.0_f64 } else { 32.0 }.to_radians();
     -DVec3::new(yaw.sin() * pitch.cos(), pitch.sin(), yaw.cos() * pitch.cos())
 }
@@ -29,25 +31,46 @@ pub fn part_in_range(world: &mut World, bounds: Bounds, distance: u32) -> Result
     if bounds.size().max_element() <= 2 * i64::from(radius) {
         return Ok(bounds);
     }
-    let spacing = bounds.size().as_dvec3() / f64::from(2 * PROBES + 1);
-    let mut probes: Vec<_> = Bounds::new([-PROBES, 0, -PROBES], [PROBES, 0, PROBES]).cells().collect();
-    probes.sort_by_key(|probe| probe.length_squared());
-    let find = |probe: IVec3| ground(world, bounds, middle(bounds) + spacing * probe.as_dvec3()).transpose();
-    let centre = probes.into_iter().find_map(find).transpose()?.unwrap_or(middle(bounds).as_ivec3());
-    Ok(bounds.intersection(Bounds::around(centre, radius)))
-}
-
-/// The highest block above or below a point, loading a streamed world on the way down.
-fn ground(world: &mut World, bounds: Bounds, point: DVec3) -> Result<Option<IVec3>> {
-    for y in (bounds.min.y..=bounds.max.y).rev().step_by(CHUNK_SIDE as usize) {
-        let from = (point.floor() + 0.5).with_y(f64::from(y) + 1.0);
-        world.stream_around(from, 1)?;
-        world.wait_until_ready();
-        if let Some(hit) = world.cast_ray(from, DVec3::NEG_Y, CHUNK_SIDE.into(), |_| true) {
-            return Ok(Some(hit.position));
+    let top = middle(bounds).with_y(bounds.max.y.into());
+    for distance in SEARCH_DISTANCES {
+        let aside = |at: IVec3| (at - chunk_of(top.as_ivec3())).xz().as_i64vec2().length_squared();
+        let nearest = load(world, top, distance)?.into_iter().min_by_key(|&(at, _)| (aside(at), -at.y, at.x, at.z));
+        if let Some((_, blocks)) = nearest {
+            let ground = middle(blocks).floor().as_ivec3().with_y(blocks.max.y);
+            return Ok(bounds.intersection(Bounds::around(ground, radius)));
         }
     }
-    Ok(None)
+    Ok(bounds)
+}
+
+/// A whole world, unless a few chunks lie so far out that the rest would be a speck.
+pub fn bulk(world: &mut World, bounds: Bounds) -> Result<Bounds> {
+    let longest = |bounds: Bounds| bounds.size().max_element();
+    if longest(bounds) <= LARGE {
+        return Ok(bounds);
+    }
+    let chunks = load(world, middle(bounds), Settings::default().distance)?;
+    let mut core = Bounds::EMPTY;
+    for axis in (0..3).filter(|_| !chunks.is_empty()) {
+        let mut along: Vec<_> = chunks.iter().map(|(at, _)| at[axis]).collect();
+        along.sort_unstable();
+        (core.min[axis], core.max[axis]) = (along[along.len() / 20], along[along.len() - 1 - along.len() / 20]);
+    }
+    let is_near = |at: IVec3| i64::from(at.chebyshev_distance(at.max(core.min).min(core.max))) <= longest(core) / 2;
+    let bulk = chunks.iter().filter(|&&(at, _)| is_near(at)).map(|&(_, blocks)| blocks).reduce(Bounds::union);
+    let Some(bulk) = bulk.filter(|&bulk| 3 * longest(bulk) < longest(bounds)) else { return Ok(bounds) };
+    eprintln!("warning: a few blocks lie far from the rest and are not framed; --eye and --target choose another view");
+    Ok(bulk)
+}
+
+/// Loads around a point, and lists every chunk that has a block, with the box around its blocks.
+fn load(world: &mut World, around: DVec3, distance: u32) -> Result<Vec<(IVec3, Bounds)>> {
+    world.stream_around(around, distance)?;
+    world.wait_until_ready();
+    let filled = world.chunks().map(|(at, chunk)| (at, chunk.bounds())).filter(|(_, blocks)| !blocks.is_empty());
+    Ok(filled
+        .map(|(at, Bounds { min, max })| (at, Bounds::new(at * CHUNK_SIDE + min, at * CHUNK_SIDE + max)))
+        .collect())
 }
 
 /// Like [`Camera::framing`], for the cylinder that a box sweeps as it turns about its middle.

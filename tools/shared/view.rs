@@ -121,8 +121,9 @@ impl View {
     /// The camera of the flags for a world within `bounds`, then others that make `steps` evenly round it.
     pub fn cameras(&self, world: &mut World, bounds: Bounds, steps: u16) -> Result<Vec<Camera>> {
         let bounds = match self.distance {
-            Some(distance) if self.eye.and(self.target).is_none() => framing::part_in_range(world, bounds, distance)?,
-            _ => bounds,
+            _ if self.eye.and(self.target).is_some() => bounds,
+            Some(distance) => framing::part_in_range(world, bounds, distance)?,
+            None => framing::bulk(world, bounds)?,
         };
         let bounds = if bounds.is_empty() { Bounds::new([0; 3], [0; 3]) } else { bounds };
         let (direction, projection) = match self.style {

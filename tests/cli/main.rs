@@ -1,0 +1,8 @@
+//! The two programs, run as a user or a script runs them.
+#![cfg(feature = "demo")]
+
+mod cameras;
+mod crd;
+mod failures;
+mod folder;
+mod results;

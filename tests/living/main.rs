@@ -1,0 +1,14 @@
+//! A world that streams, changes and keeps to a memory budget. Whatever happened before, a picture must equal that
+//! of a fresh load, and the validation layer must have nothing to say.
+
+mod budget;
+mod churn;
+#[path = "../sprites/counting.rs"]
+mod counting;
+mod edits;
+mod host;
+mod land;
+mod rays;
+mod sources;
+mod streaming;
+mod support;

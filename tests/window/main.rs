@@ -1,0 +1,9 @@
+//! Real frames in real windows, each test on an X server of its own, judged by what reaches the screen.
+#![cfg(all(feature = "demo", target_os = "linux"))]
+
+mod demo;
+mod display;
+#[allow(dead_code, reason = "the command line's tests use the rest")]
+#[path = "../cli/folder.rs"]
+mod folder;
+mod target;
