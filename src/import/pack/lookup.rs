@@ -3,6 +3,7 @@
 use super::blockstate::{Choices, Placement};
 use super::files::Kind;
 use super::pieces::Assembler;
+use super::sprite::Extent;
 use crate::builtin;
 use crate::geom::Face;
 use crate::import::error::Outcome;
@@ -45,7 +46,7 @@ impl Assembler<'_> {
                 return Ok(None);
             }
             let mut assembler = Assembler { assets, added, builder };
-            Ok(Some([assembler.texture(&still)?, assembler.texture(&flowing)?]))
+            Ok(Some([assembler.texture(&still)?, assembler.part_of_texture(&flowing, Extent::Quarter)?]))
         })
     }
 

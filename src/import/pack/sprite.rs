@@ -37,6 +37,14 @@ enum Frame {
     Timed { index: u32, time: Option<f32> },
 }
 
+/// How much of each frame is used.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Extent {
+    Whole,
+    /// The top left quarter. The texture of a flowing fluid spans two blocks each way.
+    Quarter,
+}
+
 /// A texture of a pack. A still one has a single frame.
 #[derive(Clone, Debug)]
 pub struct Sprite {
@@ -75,7 +83,7 @@ impl Sprite {
 
     /// Each frame in the order of play, and for how many ticks of 1/20 s it shows.
     pub fn frames(&self) -> impl ExactSizeIterator<Item = (RgbaImage, u32)> {
-        self.frames.iter().map(|&(index, ticks)| (self.cut(index), ticks))
+        self.frames.iter().map(|&(index, ticks)| (self.cut(index, Extent::Whole), ticks))
     }
 
     /// Whether each frame fades into the next.
@@ -88,13 +96,14 @@ impl Sprite {
     }
 
     /// A frame by its place in the order of play, which repeats.
-    pub(super) fn frame(&self, step: usize) -> RgbaImage {
-        self.cut(self.frames[step % self.frames.len()].0)
+    pub(super) fn frame(&self, step: usize, extent: Extent) -> RgbaImage {
+        self.cut(self.frames[step % self.frames.len()].0, extent)
     }
 
-    fn cut(&self, index: u32) -> RgbaImage {
+    fn cut(&self, index: u32, extent: Extent) -> RgbaImage {
         let UVec2 { x: width, y: height } = self.frame_size;
         let columns = self.sheet.width() / width;
-        imageops::crop_imm(&self.sheet, index % columns * width, index / columns * height, width, height).to_image()
+        let size = if extent == Extent::Quarter { (self.frame_size + 1) / 2 } else { self.frame_size };
+        imageops::crop_imm(&self.sheet, index % columns * width, index / columns * height, size.x, size.y).to_image()
     }
 }
