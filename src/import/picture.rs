@@ -7,7 +7,7 @@ use image::{ImageReader, Rgba, RgbaImage, imageops};
 
 use super::error::{Outcome, require};
 use super::limits::{IMAGE_PIXELS, TEXTURE_PIXELS};
-use crate::atlas::MAX_PAGE_SIDE;
+use crate::atlas::MAX_TEXTURE_SIDE;
 use crate::colour;
 
 /// A PNG or JPEG of any colour type.
@@ -25,11 +25,11 @@ pub fn decode(bytes: &[u8]) -> Outcome<RgbaImage> {
 pub struct Budget(u64);
 
 impl Budget {
-    /// Shrinks an image that is larger than an atlas page, and counts it.
+    /// Shrinks an image that is larger than a texture may be, and counts it.
     pub fn admit(&mut self, mut image: RgbaImage) -> Outcome<RgbaImage> {
         let (width, height) = image.dimensions();
-        if width.max(height) > MAX_PAGE_SIDE {
-            image = imageops::thumbnail(&image, width.min(MAX_PAGE_SIDE), height.min(MAX_PAGE_SIDE));
+        if width.max(height) > MAX_TEXTURE_SIDE {
+            image = imageops::thumbnail(&image, width.min(MAX_TEXTURE_SIDE), height.min(MAX_TEXTURE_SIDE));
         }
         self.0 += image.pixels().len() as u64;
         require!(self.0 <= TEXTURE_PIXELS, "with it, the textures in use have more than {TEXTURE_PIXELS} pixels");
@@ -63,8 +63,8 @@ mod tests {
     }
 
     #[test]
-    fn an_image_larger_than_a_page_shrinks() {
-        let image = Budget::default().admit(RgbaImage::new(MAX_PAGE_SIDE * 2, 3)).unwrap();
-        assert_eq!(image.dimensions(), (MAX_PAGE_SIDE, 3));
+    fn an_oversized_image_shrinks() {
+        let image = Budget::default().admit(RgbaImage::new(MAX_TEXTURE_SIDE * 2, 3)).unwrap();
+        assert_eq!(image.dimensions(), (MAX_TEXTURE_SIDE, 3));
     }
 }

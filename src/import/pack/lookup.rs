@@ -3,7 +3,7 @@
 use super::blockstate::{Choices, Placement};
 use super::files::Kind;
 use super::pieces::Assembler;
-use super::sprite::Extent;
+use super::sprite::Role;
 use crate::builtin;
 use crate::geom::Face;
 use crate::import::error::Outcome;
@@ -46,7 +46,10 @@ impl Assembler<'_> {
                 return Ok(None);
             }
             let mut assembler = Assembler { assets, added, builder };
-            Ok(Some([assembler.texture(&still)?, assembler.part_of_texture(&flowing, Extent::Quarter)?]))
+            Ok(Some([
+                assembler.texture_for(&still, Role::StillFluid)?,
+                assembler.texture_for(&flowing, Role::FlowingFluid)?,
+            ]))
         })
     }
 

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::assets::{Assets, Content, full_id};
 use super::bake::{self, Baked, Layer, Merge};
 use super::blockstate::{self, Choices, Placement};
-use super::sprite::{Extent, Sprite};
+use super::sprite::{Role, Sprite};
 use crate::import::error::{Outcome, blaming, require};
 use crate::import::{limits, picture};
 use crate::registry::{Block, RegistryBuilder, TextureId};
@@ -23,7 +23,7 @@ pub struct Added {
     pub has_biomes: bool,
     /// By placement and tint.
     pieces: HashMap<(Placement, [u8; 3], Merge), Block>,
-    textures: HashMap<(Vec<TintedId>, Extent), TextureId>,
+    textures: HashMap<(Vec<TintedId>, Role), TextureId>,
     /// By the mesh's id.
     mesh_textures: HashMap<String, Vec<TextureId>>,
     budget: picture::Budget,
@@ -85,10 +85,7 @@ impl Assembler<'_> {
             let (model, textures) = match &resolved.content {
                 Content::Elements(file) => {
                     let Baked { model, slots } = bake::bake(file, placement, merge)?;
-                    (
-                        model,
-                        slots.iter().map(|layers| self.layered(layers, tint, Extent::Whole)).collect::<Outcome<_>>()?,
-                    )
+                    (model, slots.iter().map(|layers| self.layered(layers, tint, Role::Block)).collect::<Outcome<_>>()?)
                 }
                 Content::Mesh(mesh) => {
                     let textures = self.added.mesh_textures.entry(full_id(&placement.model)).or_default();
@@ -107,16 +104,16 @@ impl Assembler<'_> {
     }
 
     pub fn texture(&mut self, id: &str) -> Outcome<TextureId> {
-        self.part_of_texture(id, Extent::Whole)
+        self.texture_for(id, Role::Block)
     }
 
-    pub fn part_of_texture(&mut self, id: &str, extent: Extent) -> Outcome<TextureId> {
-        self.layered(&[Layer { texture: id.to_owned(), tinted: false }], [255; 3], extent)
+    pub fn texture_for(&mut self, id: &str, role: Role) -> Outcome<TextureId> {
+        self.layered(&[Layer { texture: id.to_owned(), tinted: false }], [255; 3], role)
     }
 
-    fn layered(&mut self, layers: &[Layer], tint: [u8; 3], extent: Extent) -> Outcome<TextureId> {
+    fn layered(&mut self, layers: &[Layer], tint: [u8; 3], role: Role) -> Outcome<TextureId> {
         let tint_of = |layer: &Layer| if layer.tinted { tint } else { [255; 3] };
-        let key = (Vec::from_iter(layers.iter().map(|layer| (full_id(&layer.texture), tint_of(layer)))), extent);
+        let key = (Vec::from_iter(layers.iter().map(|layer| (full_id(&layer.texture), tint_of(layer)))), role);
         if let Some(&known) = self.added.textures.get(&key) {
             return Ok(known);
         }
@@ -127,10 +124,10 @@ impl Assembler<'_> {
         let budget = &mut self.added.budget;
         let mut image = |step| -> Outcome<_> {
             if let [(only, _)] = &sprites[..] {
-                return budget.admit(only.frame(step, extent));
+                return budget.admit(only.frame(step, role));
             }
             let tinted = sprites.iter().zip(&key.0).map(|((sprite, _), &(_, [r, g, b]))| {
-                Ok((budget.admit(sprite.frame(step, extent))?, colour::premultiply([r, g, b, 255])))
+                Ok((budget.admit(sprite.frame(step, role))?, colour::premultiply([r, g, b, 255])))
             });
             let tinted = tinted.collect::<Outcome<Vec<_>>>()?;
             budget.admit(picture::composite(&tinted))
@@ -174,7 +171,7 @@ mod tests {
         let (mut packs, mut builder) = (Packs::open([folder.path()]).unwrap(), RegistryBuilder::new());
         let layers = [("strip", false), ("spots", true)].map(|(id, tinted)| Layer { texture: id.into(), tinted });
         for count in [1, 2, 1] {
-            packs.assembler(&mut builder).layered(&layers[..count], [0, 80, 0], Extent::Whole).unwrap();
+            packs.assembler(&mut builder).layered(&layers[..count], [0, 80, 0], Role::Block).unwrap();
         }
         let registry = builder.finish().unwrap();
         let [(_, alone), (_, covered)] = registry.animations() else { panic!("each texture is added once") };
@@ -186,10 +183,10 @@ mod tests {
     }
 
     #[test]
-    fn flowing_water_shows_a_quarter_of_its_texture() {
+    fn water_is_thickened_and_shows_a_quarter_of_its_flowing_texture() {
         let folder = tempfile::tempdir().unwrap();
         for (name, side) in [("water_still.png", 2), ("water_flow.png", 4)] {
-            let strip = RgbaImage::from_fn(side, 2 * side, |x, y| Rgba([x as u8, y as u8, 0, 255]));
+            let strip = RgbaImage::from_fn(side, 2 * side, |x, y| Rgba([x as u8, y as u8, 0, 180]));
             strip.save(folder.path().join(name)).unwrap();
             std::fs::write(folder.path().join(format!("{name}.mcmeta")), r#"{"animation": {}}"#).unwrap();
         }
@@ -198,6 +195,6 @@ mod tests {
         let registry = builder.finish().unwrap();
         let last_frames = registry.animations().iter().map(|(_, texture)| &texture.frames[1]);
         let seen: Vec<_> = last_frames.map(|frame| (frame.dimensions(), frame[(1, 1)].0)).collect();
-        assert_eq!(seen, [((2, 2), [1, 3, 0, 255]), ((2, 2), [1, 5, 0, 255])]);
+        assert_eq!(seen, [((2, 2), [1, 3, 0, 230]), ((2, 2), [1, 5, 0, 230])]);
     }
 }

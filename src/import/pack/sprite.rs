@@ -37,12 +37,18 @@ enum Frame {
     Timed { index: u32, time: Option<f32> },
 }
 
-/// How much of each frame is used.
+/// What a texture is drawn on.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Extent {
-    Whole,
-    /// The top left quarter. The texture of a flowing fluid spans two blocks each way.
-    Quarter,
+pub enum Role {
+    Block,
+    StillFluid,
+    /// Its texture spans two blocks each way, so a side shows the top left quarter.
+    FlowingFluid,
+}
+
+/// Packs draw water for blending in sRGB. In linear light, far more of a bright floor comes through the same alpha.
+fn thicken(alpha: u8) -> u8 {
+    (255.0 - 255.0 * (1.0 - f32::from(alpha) / 255.0).powf(1.9)).round() as u8
 }
 
 /// A texture of a pack. A still one has a single frame.
@@ -83,7 +89,7 @@ impl Sprite {
 
     /// Each frame in the order of play, and for how many ticks of 1/20 s it shows.
     pub fn frames(&self) -> impl ExactSizeIterator<Item = (RgbaImage, u32)> {
-        self.frames.iter().map(|&(index, ticks)| (self.cut(index, Extent::Whole), ticks))
+        self.frames.iter().map(|&(index, ticks)| (self.cut(index, self.frame_size), ticks))
     }
 
     /// Whether each frame fades into the next.
@@ -96,14 +102,18 @@ impl Sprite {
     }
 
     /// A frame by its place in the order of play, which repeats.
-    pub(super) fn frame(&self, step: usize, extent: Extent) -> RgbaImage {
-        self.cut(self.frames[step % self.frames.len()].0, extent)
+    pub(super) fn frame(&self, step: usize, role: Role) -> RgbaImage {
+        let size = if role == Role::FlowingFluid { (self.frame_size + 1) / 2 } else { self.frame_size };
+        let mut image = self.cut(self.frames[step % self.frames.len()].0, size);
+        if role != Role::Block {
+            image.pixels_mut().for_each(|texel| texel[3] = thicken(texel[3]));
+        }
+        image
     }
 
-    fn cut(&self, index: u32, extent: Extent) -> RgbaImage {
+    fn cut(&self, index: u32, size: UVec2) -> RgbaImage {
         let UVec2 { x: width, y: height } = self.frame_size;
         let columns = self.sheet.width() / width;
-        let size = if extent == Extent::Quarter { (self.frame_size + 1) / 2 } else { self.frame_size };
         imageops::crop_imm(&self.sheet, index % columns * width, index / columns * height, size.x, size.y).to_image()
     }
 }
