@@ -113,7 +113,12 @@ impl Game {
     pub fn photograph(&mut self, gpu: &Gpu, size: UVec2, samples: u32) -> Result<RgbaImage> {
         self.advance(Intent::default(), 0.0)?;
         self.world.wait_until_ready();
-        Ok(Headless::with_samples(gpu, size, samples)?.render(&self.frame())?)
+        let mut target = Headless::with_samples(gpu, size, samples)?;
+        let picture = target.render(&self.frame())?;
+        if let Some(distance) = target.renderer().statistics().distance_that_fits {
+            eprintln!("warning: the memory budget holds only a render distance of {distance} for the picture");
+        }
+        Ok(picture)
     }
 
     pub fn export(&mut self) -> Result<PathBuf> {
