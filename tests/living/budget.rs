@@ -130,7 +130,7 @@ fn dense_chunks_under_any_budget_load_in_the_end() {
     let mut world = World::new(&REGISTRY);
     let chequered = Chunk::from_fn(|cell| if cell.element_sum() % 2 == 0 { block("stone") } else { BlockId::AIR });
     Bounds::new([0; 3], [15, 0, 3]).cells().for_each(|at| world.set_chunk(at, chequered.clone()).unwrap());
-    let view = View { camera: Camera::look_at([-1.0, 8.0, 8.0], [-9.0, 8.0, 8.0]), distance: 16 };
+    let view = View { camera: Camera::look_at([-1.0, 8.0, 8.0], [-9.0, 8.0, 8.0]), ..View::new(16) };
     let distances = [2_000_000, 4_000_000, 8_000_000, 16_000_000, 40_000_000].map(|budget| {
         with_gpu(|gpu| {
             gpu.set_budget(Some(budget));

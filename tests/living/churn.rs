@@ -1,7 +1,7 @@
 //! Thousands of random edits, moves and changes of distance, against a fresh load.
 
 use ashvox::glam::{DVec3, IVec3};
-use ashvox::{BlockId, Bounds, Chunk, ChunkSource, Headless, Limits, World, chunk_of};
+use ashvox::{BlockId, Bounds, Chunk, ChunkSource, Headless, Lighting, Limits, World, chunk_of};
 use fastrand::Rng;
 
 use crate::budget::SMALL_PAGES;
@@ -89,9 +89,10 @@ fn through_a_target_that_waits_for_chunks() {
     });
 }
 
-fn in_the_background(seed: u64, limits: Limits) {
+fn in_the_background(seed: u64, limits: Limits, lighting: Lighting) {
     with_limits(limits, |gpu| {
         let (mut churn, mut oracle, mut host) = (Churn::new(seed), Oracle::new(gpu), Host::new(gpu, SIZE).unwrap());
+        churn.view.lighting = lighting;
         for _ in 0..ROUNDS {
             churn.round(|view, world| _ = view.play(&mut host, world));
             churn.view.settle(&mut host, &mut churn.world, drop);
@@ -102,10 +103,16 @@ fn in_the_background(seed: u64, limits: Limits) {
 
 #[test]
 fn through_a_renderer_that_loads_in_the_background() {
-    in_the_background(2, Limits::GUARANTEED);
+    in_the_background(2, Limits::GUARANTEED, Lighting::Smooth);
 }
 
 #[test]
 fn over_many_small_pages() {
-    in_the_background(3, SMALL_PAGES);
+    in_the_background(3, SMALL_PAGES, Lighting::Smooth);
+}
+
+/// Relighting extracts an edit's neighbours anyway, and so would hide a stale face at a border.
+#[test]
+fn without_light_to_refresh_the_neighbours() {
+    in_the_background(4, Limits::NONE, Lighting::Flat);
 }

@@ -11,7 +11,7 @@ use crate::support::{Oracle, SIZE, View, assert_same, with_gpu};
 const CORNER: Bounds = Bounds { min: IVec3::splat(15), max: IVec3::splat(16) };
 
 fn facing_the_corner(distance: u32) -> View {
-    View { camera: Camera::look_at([14.2, 18.4, 13.1], [16.0; 3]), distance }
+    View { camera: Camera::look_at([14.2, 18.4, 13.1], [16.0; 3]), ..View::new(distance) }
 }
 
 #[test]

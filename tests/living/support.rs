@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use ashvox::glam::{DVec3, UVec2};
 use ashvox::image::RgbaImage;
-use ashvox::{Camera, Fog, Frame, Gpu, GpuOptions, Headless, Limits, Settings, Statistics, World};
+use ashvox::{Camera, Fog, Frame, Gpu, GpuOptions, Headless, Lighting, Limits, Settings, Statistics, World};
 
 use crate::host::Host;
 use crate::land::Land;
@@ -27,17 +27,17 @@ pub fn with_gpu<T>(test: impl FnOnce(&Gpu) -> T) -> T {
     with_limits(Limits::NONE, test)
 }
 
-/// A camera and a render distance.
 #[derive(Clone, Copy, Debug)]
 pub struct View {
     pub camera: Camera,
     pub distance: u32,
+    pub lighting: Lighting,
 }
 
 impl View {
     /// From above the chunk at the origin, with the horizon near the top of the picture.
     pub fn new(distance: u32) -> Self {
-        Self { camera: Camera::look_at([8.25, 22.5, 8.5], [20.25, 14.5, 16.5]), distance }
+        Self { camera: Camera::look_at([8.25, 22.5, 8.5], [20.25, 14.5, 16.5]), distance, lighting: Lighting::Smooth }
     }
 
     pub fn moved(mut self, by: impl Into<DVec3>) -> Self {
@@ -47,6 +47,7 @@ impl View {
 
     pub fn frame(self, world: &World) -> Frame<'_> {
         let mut settings = Settings::default();
+        settings.lighting = self.lighting;
         // Fog would hide the outermost chunks, where most can go wrong.
         (settings.distance, settings.fog) = (self.distance, Fog::Off);
         Frame::new(world, self.camera).with_settings(settings)
