@@ -91,8 +91,8 @@ impl Canvas {
     pub fn submit(&mut self, commands: vk::CommandBuffer, frame: &Frame, output: Output) -> Result<bool> {
         frame.check()?;
         let recorded = self.record(commands, frame, output).or_else(|error| match error {
-            // A new atlas may find the budget taken by instances, which make way and load again.
-            Error::Limit(_) if frame.sprites.is_some() => {
+            // A new atlas, or a larger picture, may find the budget taken by instances. They make way and load again.
+            Error::Limit(_) => {
                 self.renderer.forget();
                 self.wait()?;
                 let commands = self.ring.begin()?;
