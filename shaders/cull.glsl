@@ -32,13 +32,14 @@ bool in_frustum(vec3 least, vec3 greatest) {
     return inside;
 }
 
-// Whether everything already drawn under the footprint is nearer, by at most 4x4 texels of one level.
+// Whether everything already drawn under the footprint is nearer, by the finest level at which it spans at most
+// 4x4 texels, or else the coarsest.
 bool is_occluded(Footprint footprint) {
     if (footprint.too_near) return false;
     ivec2 first = ivec2(clamp(footprint.least, vec2(0), view.size - 1.0)) >> PYRAMID_SHIFT;
     ivec2 last = ivec2(clamp(footprint.greatest, vec2(0), view.size - 1.0)) >> PYRAMID_SHIFT;
     int span = max(last.x - first.x, last.y - first.y);
-    int level = findMSB(max(span - 1, 0) / 3) + 1;
+    int level = min(findMSB(max(span - 1, 0) / 3) + 1, view.pyramid_levels - 1);
     ivec2 origin = ivec2(view.pyramid_width - (view.pyramid_width >> level), 0);
     first = origin + (first >> level);
     last = origin + (last >> level);

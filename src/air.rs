@@ -42,6 +42,9 @@ impl Air {
             let murk =
                 Vec3::from(fluid.murk.map(colour::to_linear)) * if fluid.glows { Vec3::ONE } else { day.sky_light };
             (day.horizon, day.zenith, day.glow) = (murk, murk.lerp(day.zenith, 0.3), Vec3::ZERO);
+            // Daylight takes on some of the colour.
+            let cast = Vec3::ONE.lerp(murk / murk.max_element().max(f32::MIN_POSITIVE), 0.55);
+            (day.sky_light, day.sun_light) = (day.sky_light * cast, day.sun_light * cast);
             let slope = (1.0 - MURK_AT_THE_EYE) / fluid.visibility.min(end);
             return Self { day, background: murk.extend(1.0).to_array(), fog: Some([slope, MURK_AT_THE_EYE]) };
         }

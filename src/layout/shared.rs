@@ -301,7 +301,7 @@ shared! {
             depth_scale: float,
             /// Level `n` of the depth pyramid starts at `x = pyramid_width - (pyramid_width >> n)`.
             pyramid_width: int,
-            padding: int,
+            pyramid_levels: int,
         }
     }
 }

@@ -58,7 +58,7 @@ impl Volume {
             let (solid, occluding) = (row(|chunk| &chunk.solid, y, z) >> 15, row(|chunk| &chunk.occluding, y, z) >> 15);
             for (start, kinds) in (0..).step_by(6).zip(kinds.as_chunks_mut::<6>().0) {
                 let bytes = spread_bits(solid >> start) * u64::from(SOLID)
-                    | spread_bits(occluding >> start) * u64::from(OCCLUDES);
+                    + spread_bits(occluding >> start) * u64::from(OCCLUDES);
                 kinds.copy_from_slice(&bytes.to_le_bytes()[..6]);
             }
         }
@@ -134,7 +134,7 @@ impl Volume {
 
 /// The low six bits, each as a byte.
 fn spread_bits(bits: u64) -> u64 {
-    (bits & 0x3f) * 0x0008_1020_4081 & 0x0101_0101_0101
+    ((bits & 0x3f) * 0x0008_1020_4081) & 0x0101_0101_0101
 }
 
 /// Each channel of block light at the greater of a cell's and another.

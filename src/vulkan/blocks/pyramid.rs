@@ -12,8 +12,9 @@ use crate::vulkan::descriptors::Resource;
 use crate::vulkan::memory::{Image, ImageDescription};
 use crate::vulkan::recorder::{Recorder, Scope};
 
-/// A test reads up to this many texels along each axis, so no level needs to be smaller.
-const TAPS: u32 = 4;
+/// The coarsest level has at most this many texels a side. A larger box reads more of them, and such boxes are
+/// too few to pay for more passes.
+const COARSEST_SIDE: u32 = 24;
 
 /// All levels lie side by side in one image, where lanes that want different levels cost nothing extra.
 pub struct Pyramid {
@@ -34,6 +35,10 @@ impl Pyramid {
             (Scope::COMPUTE, ImageLayout::GENERAL),
         );
         Ok(Self { image, picture_size })
+    }
+
+    pub fn levels_for(picture_size: UVec2) -> u32 {
+        1 + (0..).take_while(|&level| level_size(picture_size, level).max_element() > COARSEST_SIDE).count() as u32
     }
 
     pub fn size_for(picture_size: UVec2) -> UVec2 {
@@ -59,7 +64,7 @@ impl Blocks {
         let set = recorder.descriptor_set(&self.pipelines.layouts.pyramid, &resources)?;
         recorder.transition(attachments.depth_image, Aspect::DEPTH, attached, sampled);
         recorder.bind_set(vk::PipelineBindPoint::COMPUTE, &self.pipelines.layouts.pyramid, set);
-        for level in 0.. {
+        for level in 0..Pyramid::levels_for(pyramid.picture_size) {
             if level < 2 {
                 let program = if level == 0 { Program::PyramidBase } else { Program::PyramidReduce };
                 self.pipelines.bind(recorder, program, self.view.options)?;
@@ -69,9 +74,6 @@ impl Blocks {
             recorder.dispatch(size.x.div_ceil(PYRAMID_TILE), size.y.div_ceil(PYRAMID_TILE));
             // The draws must also have finished before culling writes more records and commands.
             recorder.barrier(Scope::COMPUTE.and(Scope::DRAW_READ), Scope::COMPUTE);
-            if size.max_element() < TAPS {
-                break;
-            }
         }
         recorder.transition(attachments.depth_image, Aspect::DEPTH, sampled, attached);
         Ok(())

@@ -63,7 +63,7 @@ impl FrameView {
             margin: (pixel * MARGIN_STEPS / grid_steps) as f32,
             depth_scale: if orthographic { -clip_from_eye.row(2).truncate().dot(forward) } else { Camera::NEAR } as f32,
             pyramid_width: Pyramid::size_for(size).x as i32,
-            padding: 0,
+            pyramid_levels: Pyramid::levels_for(size) as i32,
         };
 
         let sky = settings.background == Background::Sky;
