@@ -28,7 +28,7 @@ const PADDED: usize = 18;
 pub type Neighbourhood = [Option<Arc<Chunk>>; 27];
 
 /// A hash of the light near each side of a chunk. While it stays the same, so does the light beyond that side.
-pub type Seams = [u32; 6];
+pub type Seams = [u64; 6];
 
 /// What a cell is: bits of [`Volume::kind`].
 pub const SOLID: u8 = 1;
@@ -47,27 +47,23 @@ impl Volume {
     /// `heights` are of the nine columns, x varying fastest.
     pub fn compute(&mut self, looks: &Looks, at: IVec3, chunks: &Neighbourhood, heights: &[Arc<Heights>; 9]) {
         let optics = chunks.each_ref().map(|chunk| chunk.as_ref().map(|chunk| chunk.optics(looks)));
-        let row = |rows: fn(&ChunkOptics) -> &Rows, y: usize, z: usize| {
-            let part = |x: usize| {
-                optics[x + z / 16 * 3 + y / 16 * 9].map_or(0, |chunk| u64::from(rows(chunk)[y % 16 * 16 + z % 16]))
-            };
-            part(0) | part(1) << 16 | part(2) << 32
-        };
-        for (index, kinds) in self.kinds.as_flattened_mut().iter_mut().enumerate() {
-            let (y, z) = (index / PADDED + 15, index % PADDED + 15);
-            let (solid, occluding) = (row(|chunk| &chunk.solid, y, z) >> 15, row(|chunk| &chunk.occluding, y, z) >> 15);
-            for (start, kinds) in (0..).step_by(6).zip(kinds.as_chunks_mut::<6>().0) {
-                let bytes = spread_bits(solid >> start) * u64::from(SOLID)
-                    + spread_bits(occluding >> start) * u64::from(OCCLUDES);
-                kinds.copy_from_slice(&bytes.to_le_bytes()[..6]);
+        for (y, layer) in (15..).zip(&mut self.kinds) {
+            let (solid, occluding) =
+                (join(&optics, |chunk| &chunk.solid, y), join(&optics, |chunk| &chunk.occluding, y));
+            for (z, kinds) in (15..).zip(layer) {
+                for (x, kinds) in (15..).step_by(6).zip(kinds.as_chunks_mut::<6>().0) {
+                    let bytes = spread_bits(solid[z] >> x) * u64::from(SOLID)
+                        + spread_bits(occluding[z] >> x) * u64::from(OCCLUDES);
+                    kinds.copy_from_slice(&bytes.to_le_bytes()[..6]);
+                }
             }
         }
-        self.cells = Default::default();
+        self.cells.as_flattened_mut().as_flattened_mut().fill(0);
         let Self { cells, spreader, .. } = self;
         let mut is_prepared = false;
         let mut prepare = |spreader: &mut Spreader| {
             if !std::mem::replace(&mut is_prepared, true) {
-                spreader.set_stopping(|y, z| row(|chunk| &chunk.stopping, y, z));
+                (0..SPAN).for_each(|y| spreader.stopping[y] = join(&optics, |chunk| &chunk.stopping, y));
             }
         };
 
@@ -86,10 +82,11 @@ impl Volume {
         lamps.sort_unstable_by_key(|(glow, ..)| glow.colour);
         for alike in lamps.chunk_by(|a, b| a.0.colour == b.0.colour) {
             prepare(spreader);
+            let dimmed =
+                |level: usize| alike[0].0.colour.map(|root| (usize::from(root) * level / usize::from(MAX_LIGHT)) as u8);
+            let by_level: [_; MAX_LIGHT as usize + 1] = std::array::from_fn(dimmed);
             spreader.spread_lamps(alike, |level, y, z, bits| {
-                let light =
-                    alike[0].0.colour.map(|root| (u32::from(root) * u32::from(level) / u32::from(MAX_LIGHT)) as u8);
-                paint(cells, y, z, bits, |cell| brightest(cell, light));
+                paint(cells, y, z, bits, |cell| brightest(cell, by_level[usize::from(level)]))
             });
         }
     }
@@ -114,22 +111,39 @@ impl Volume {
     }
 
     pub fn seams(&self) -> Seams {
-        let mix = |hash: u32, value: u32| (hash ^ value).wrapping_mul(0x9e37_79b1).rotate_left(13);
-        Face::ALL.map(|face| {
-            let layers = if face.is_positive() { [PADDED - 2, PADDED - 1] } else { [0, 1] };
-            // A hash for each row, so that the multiplications do not wait for each other.
-            let mut hashes = [0; PADDED];
-            for (a, b) in (0..PADDED).flat_map(|a| layers.map(|layer| (a, layer))) {
-                let row = match face.axis() {
-                    0 => std::array::from_fn(|z| self.cells[a][z][b]),
-                    1 => self.cells[b][a],
-                    _ => self.cells[a][b],
-                };
-                hashes = std::array::from_fn(|index| mix(hashes[index], row[index]));
+        // Two cells at a time, and a row apart from the next, so that few multiplications wait for another.
+        let mix = |hash: u64, value: u64| (hash ^ value).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29);
+        let pair = |cells: &[u32]| u64::from(cells[0]) | u64::from(cells[1]) << 32;
+        let hash = |row: &[u32; PADDED]| row.chunks_exact(2).map(pair).fold(0, mix);
+        let mut seams = Seams::default();
+        for (y, layer) in self.cells.iter().enumerate() {
+            for (z, row) in layer.iter().enumerate() {
+                let mut add = |face: Face, value| seams[face.index()] = mix(seams[face.index()], value);
+                add(Face::West, pair(row));
+                add(Face::East, pair(&row[PADDED - 2..]));
+                for (at, [low, high]) in [(y, [Face::Down, Face::Up]), (z, [Face::North, Face::South])] {
+                    if !(2..PADDED - 2).contains(&at) {
+                        add(if at < 2 { low } else { high }, hash(row));
+                    }
+                }
             }
-            hashes.into_iter().fold(0, mix)
-        })
+        }
+        seams
     }
+}
+
+/// One layer of a mask over the whole neighbourhood: for each z, a bit for each x.
+#[inline]
+fn join(optics: &[Option<&ChunkOptics>; 27], rows: impl Fn(&ChunkOptics) -> &Rows, y: usize) -> [u64; SPAN] {
+    let mut layer = [0; SPAN];
+    for (index, chunk) in optics[y / 16 * 9..][..9].iter().enumerate() {
+        if let Some(chunk) = chunk {
+            for (row, &bits) in layer[index / 3 * 16..][..16].iter_mut().zip(&rows(chunk)[y % 16 * 16..][..16]) {
+                *row |= u64::from(bits) << (index % 3 * 16);
+            }
+        }
+    }
+    layer
 }
 
 /// The low six bits, each as a byte.
@@ -149,7 +163,7 @@ fn paint(cells: &mut [[[u32; PADDED]; PADDED]; PADDED], y: usize, z: usize, bits
     const ALL: u64 = (1 << PADDED) - 1;
     let row = &mut cells[y - 15][z - 15];
     match bits >> 15 & ALL {
-        ALL => *row = row.map(change),
+        ALL => row.iter_mut().for_each(|cell| *cell = change(*cell)),
         some => set_bits(some).for_each(|x| row[x] = change(row[x])),
     }
 }

@@ -13,7 +13,8 @@ pub const SPAN: usize = 48;
 type Grid = [[u64; SPAN]; SPAN];
 
 pub struct Spreader {
-    passing: Grid,
+    /// The cells that hand no light on.
+    pub stopping: Grid,
     lit: Grid,
     /// The cells that got the last level and hand it on. Only the layers in `active` mean anything.
     front: Grid,
@@ -25,7 +26,7 @@ pub struct Spreader {
 impl Default for Spreader {
     fn default() -> Self {
         let empty = [[0; SPAN]; SPAN];
-        Self { passing: empty, lit: empty, front: empty, next_front: empty, active: 0 }
+        Self { stopping: empty, lit: empty, front: empty, next_front: empty, active: 0 }
     }
 }
 
@@ -35,12 +36,6 @@ fn within_reach(level: u8) -> RangeInclusive<usize> {
 }
 
 impl Spreader {
-    pub fn set_stopping(&mut self, row: impl Fn(usize, usize) -> u64) {
-        for (y, layer) in self.passing.iter_mut().enumerate() {
-            *layer = std::array::from_fn(|z| !row(y, z));
-        }
-    }
-
     /// `bottom` is the y of the lowest layer. `reached` gets a level, y, z and the cells there that have it.
     pub fn spread_sun(
         &mut self,
@@ -63,7 +58,7 @@ impl Spreader {
         self.active = 0;
         for y in 0..SPAN {
             let wholly_lit_below = below == [(1 << SPAN) - 1; SPAN];
-            below = std::array::from_fn(|z| below[z] | self.lit[y][z]);
+            below.iter_mut().zip(&self.lit[y]).for_each(|(row, lowest)| *row |= lowest);
             (self.lit[y], self.front[y]) = (below, below);
             self.active |= u64::from(!wholly_lit_below && below != [0; SPAN]) << y;
         }
@@ -102,24 +97,25 @@ impl Spreader {
     fn step(&mut self, level: u8, reached: &mut impl FnMut(u8, usize, usize, u64)) {
         const NONE: [u64; SPAN] = [0; SPAN];
         let reach = within_reach(level);
+        let across = (2 << reach.end()) - (1 << reach.start());
         let was_active = std::mem::take(&mut self.active);
         let layers = || set_bits(was_active | was_active << 1 | was_active >> 1).filter(|y| reach.contains(y));
         for y in layers() {
-            let [below, here, above] =
-                [y - 1, y, y + 1].map(|y| if was_active >> y & 1 == 1 { &self.front[y] } else { &NONE });
-            let mut gained = NONE;
-            for z in *reach.start()..*reach.end() + 1 {
+            let front = |y: usize| if was_active >> y & 1 == 1 { &self.front[y] } else { &NONE };
+            let (below, here, above) = (front(y - 1), front(y), front(y + 1));
+            let (lit, stopping, next_front) = (&mut self.lit[y], &self.stopping[y], &mut self.next_front[y]);
+            let (mut gained, mut any, mut any_gained) = (NONE, 0, 0);
+            // All rows, whether or not they are within reach, as a loop of fixed length is the faster.
+            for z in 1..SPAN - 1 {
                 let beside = here[z] << 1 | here[z] >> 1 | here[z - 1] | here[z + 1] | below[z] | above[z];
-                gained[z] = beside & !self.lit[y][z] & ((1 << SPAN) - 1);
-            }
-            let mut any = 0;
-            for (z, &bits) in gained.iter().enumerate() {
-                self.lit[y][z] |= bits;
-                self.next_front[y][z] = bits & self.passing[y][z];
-                any |= self.next_front[y][z];
+                gained[z] = beside & !lit[z] & across;
+                lit[z] |= gained[z];
+                next_front[z] = gained[z] & !stopping[z];
+                any |= next_front[z];
+                any_gained |= gained[z];
             }
             self.active |= u64::from(any != 0) << y;
-            if within_reach(1).contains(&y) {
+            if any_gained != 0 && within_reach(1).contains(&y) {
                 within_reach(1).filter(|&z| gained[z] != 0).for_each(|z| reached(level, y, z, gained[z]));
             }
         }
