@@ -8,16 +8,13 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::Placed;
 use crate::geom::Face;
 use crate::layout::*;
-use crate::light::{OCCLUDES, SOLID, Volume, brightest};
+use crate::light::{OCCLUDES, SOLID, Volume};
 
 /// The light at four corners: along the first tangent, then along the second.
 pub type LightCell = [u32; 4];
 
 /// What is left, in 256ths of the light's square root, at a corner with this many occluding cells around it.
 const OCCLUSION: [u32; 5] = [256, 214, 180, 152, 136];
-
-/// Two of a word's bytes, each with room to sum or scale.
-const LANES: u32 = 0x00ff_00ff;
 
 #[derive(Default)]
 pub struct Baker {
@@ -68,25 +65,26 @@ impl Baker {
         let [across, up] = face.tangents().map(|axis| Volume::STRIDES[axis]);
         let first = Volume::place(IVec3::new(get(SHAPE_X), get(SHAPE_Y), get(SHAPE_Z)));
         let outwards = if get(SHAPE_RUN) as u32 == MESH_RUN { 0 } else { face.normal().dot(Volume::STRIDES) };
-        let occluded = get(SHAPE_UNOCCLUDED) == 0;
+        let (occluded, is_set_back) = (get(SHAPE_UNOCCLUDED) == 0, get(SHAPE_SLACK) != 0);
         let corner = |u: i32, v: i32| {
-            // The instance's cell that touches the corner. A face looks into the next, unless it is set back from
-            // one that is solid.
             let inside = first + across * u.min(width - 1) + up * v.min(height - 1);
-            let own = if volume.kind(inside + outwards) & SOLID == 0 { inside + outwards } else { inside };
+            // A face looks into the next cell, unless it is set back from one that is solid.
+            let own =
+                if is_set_back && volume.kind(inside + outwards) & SOLID != 0 { inside } else { inside + outwards };
             let steps = [if u == width { across } else { -across }, if v == height { up } else { -up }];
             corner_light(volume, own, steps, least, occluded)
         };
-        if (width, height) == (1, 1) {
-            return self.cells.push([corner(0, 0), corner(1, 0), corner(0, 1), corner(1, 1)]);
-        }
-        let mut rows = [[0; 17]; 2];
-        for v in 0..=height {
-            rows[0] = rows[1];
-            (0..=width).for_each(|u| rows[1][u as usize] = corner(u, v));
-            if v > 0 {
-                self.cells
-                    .extend((0..width as usize).map(|u| [rows[0][u], rows[0][u + 1], rows[1][u], rows[1][u + 1]]));
+        // Each corner is worked out once, and serves the row of cells on either side of it.
+        let mut below = [0; 17];
+        for v in 0..height + 1 {
+            let mut left = [0; 2];
+            for u in 0..width + 1 {
+                let light = corner(u, v);
+                let right = [std::mem::replace(&mut below[u as usize], light), light];
+                if u > 0 && v > 0 {
+                    self.cells.push([left[0], right[0], left[1], right[1]]);
+                }
+                left = right;
             }
         }
     }
@@ -98,15 +96,27 @@ fn corner_light(volume: &Volume, own: i32, [across, up]: [i32; 2], least: u8, oc
     let (a, b) = (volume.kind(own + across), volume.kind(own + up));
     // Light does not squeeze between two blocks that touch at an edge.
     let diagonal = volume.kind(own + across + up) | a & b;
-    let (mut sums, mut open, mut occluders) = ([0; 2], 0, 0);
+    let (mut sum, mut open, mut occluders) = (0, 0, 0);
     for (step, kind) in [(0, volume.kind(own) & !SOLID), (across, a), (up, b), (across + up, diagonal)] {
         let is_open = u32::from(kind & SOLID == 0);
-        let light = volume.light(own + step) * is_open;
-        sums = [sums[0] + (light & LANES), sums[1] + (light >> 8 & LANES)];
+        sum += widen(volume.light(own + step) * is_open);
         open += is_open as usize;
         occluders += usize::from(kind & OCCLUDES != 0);
     }
-    let scale = |halves: [u32; 2], factor: u32| (halves[0] * factor) >> 8 & LANES | (halves[1] * factor) & !LANES;
-    let mean = brightest(scale(sums, [0, 256, 128, 85, 64][open]), [least; 3]);
-    if occluded { scale([mean & LANES, mean >> 8 & LANES], OCCLUSION[occluders]) } else { mean }
+    let scale = |lanes: u64, factor: u64| (lanes * factor) >> 8 & LANES;
+    let mean = scale(sum, [0, 256, 128, 85, 64][open]);
+    // Subtracting from a lane with its ninth bit set leaves that bit clear where block light is below the least.
+    let least = widen(u32::from_le_bytes([least, least, least, 0]));
+    let is_dim = (!((mean | ONES << 8) - least) >> 8 & ONES) * 0xff;
+    let lit = scale(mean & !is_dim | least & is_dim, OCCLUSION[if occluded { occluders } else { 0 }].into());
+    (lit | lit >> 24) as u32
+}
+
+/// The low bit, and the low byte, of each of four 16-bit lanes.
+const ONES: u64 = 0x0001_0001_0001_0001;
+const LANES: u64 = ONES * 0xff;
+
+/// A lane for each byte, with room to sum or scale it. `lanes | lanes >> 24` undoes it.
+fn widen(bytes: u32) -> u64 {
+    u64::from(bytes & 0x00ff_00ff) | u64::from(bytes & 0xff00_ff00) << 24
 }

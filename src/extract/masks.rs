@@ -3,7 +3,7 @@
 use super::{Surroundings, uniform_class};
 use crate::geom::Face;
 use crate::registry::{Class, Looks};
-use crate::world::{Chunk, Rows, pack_row};
+use crate::world::{Chunk, Rows};
 
 /// A neighbour's nearest layer: a row for each step along the face's second tangent, a bit for each along its first.
 type Border = [u16; 16];
@@ -18,7 +18,8 @@ pub struct Masks {
 
 impl Masks {
     pub fn new(looks: &Looks, around: &Surroundings) -> Self {
-        let [cubes, others] = with_classes(looks, &around.centre, |table| around.centre.rows(table));
+        let classes: Vec<_> = around.centre.palette().iter().map(|&block| looks.class(block) as u8).collect();
+        let [cubes, others] = around.centre.rows(&classes);
         let borders = Face::ALL.map(|face| match around.neighbour(face) {
             Some(chunk) => border(looks, chunk, face),
             None => [[0; 16]; 2],
@@ -29,17 +30,14 @@ impl Masks {
     /// The cubes with no cube on this side, and the cubes with another model there, which may yet hide the face.
     pub fn exposed_cubes(&self, face: Face) -> [Rows; 2] {
         let [cube_border, other_border] = &self.borders[face.index()];
-        let (cubes, others) = (beside(&self.cubes, cube_border, face), beside(&self.others, other_border, face));
-        [
-            std::array::from_fn(|row| self.cubes[row] & !cubes[row]),
-            std::array::from_fn(|row| self.cubes[row] & others[row]),
-        ]
+        let (mut exposed, mut by_a_model) =
+            (beside(&self.cubes, cube_border, face), beside(&self.others, other_border, face));
+        for row in 0..256 {
+            exposed[row] = self.cubes[row] & !exposed[row];
+            by_a_model[row] &= self.cubes[row];
+        }
+        [exposed, by_a_model]
     }
-}
-
-/// Calls `read` with the class of each palette entry.
-fn with_classes<T>(looks: &Looks, chunk: &Chunk, read: impl FnOnce(&[u8]) -> T) -> T {
-    read(&chunk.palette().iter().map(|&block| looks.class(block) as u8).collect::<Vec<_>>())
 }
 
 /// The cubes and others in the layer that touches us of the neighbour on this side.
@@ -50,21 +48,36 @@ fn border(looks: &Looks, chunk: &Chunk, face: Face) -> [Border; 2] {
     const STRIDES: [usize; 3] = [1, 256, 16];
     let start = if face.is_positive() { 0 } else { 15 * STRIDES[face.axis()] };
     let [across, up] = face.tangents().map(|axis| STRIDES[axis]);
-    let layer: [[u8; 16]; 16] = with_classes(looks, chunk, |table| {
-        std::array::from_fn(|v| std::array::from_fn(|u| table[chunk.entry(start + u * across + v * up)]))
-    });
-    [0, 1].map(|bit| layer.each_ref().map(|row| pack_row(row, bit)))
+    let mut border = [[0; 16]; 2];
+    for v in 0..16 {
+        for u in 0..16 {
+            let class = looks.class(chunk.palette()[chunk.entry(start + u * across + v * up)]);
+            border[0][v] |= u16::from(class == Class::Cube) << u;
+            border[1][v] |= u16::from(class == Class::Other) << u;
+        }
+    }
+    border
 }
 
 /// For each cell, the bit of its neighbour on one side.
 fn beside(rows: &Rows, border: &Border, face: Face) -> Rows {
-    let edge = |row: usize| border[row / 16] >> (row % 16) & 1;
-    match face {
-        Face::West => std::array::from_fn(|row| rows[row] << 1 | edge(row)),
-        Face::East => std::array::from_fn(|row| rows[row] >> 1 | edge(row) << 15),
-        Face::Down => std::array::from_fn(|row| if row < 16 { border[row] } else { rows[row - 16] }),
-        Face::Up => std::array::from_fn(|row| if row >= 240 { border[row - 240] } else { rows[row + 16] }),
-        Face::North => std::array::from_fn(|row| if row % 16 == 0 { border[row / 16] } else { rows[row - 1] }),
-        Face::South => std::array::from_fn(|row| if row % 16 == 15 { border[row / 16] } else { rows[row + 1] }),
+    let mut moved = [0; 256];
+    let (layers, moved_layers) = (rows.as_chunks::<16>().0, moved.as_chunks_mut::<16>().0);
+    for (y, (layer, moved)) in layers.iter().zip(moved_layers).enumerate() {
+        match face {
+            Face::West => (0..16).for_each(|z| moved[z] = layer[z] << 1 | border[y] >> z & 1),
+            Face::East => (0..16).for_each(|z| moved[z] = layer[z] >> 1 | border[y] >> z << 15),
+            Face::Down => *moved = *layers.get(y.wrapping_sub(1)).unwrap_or(border),
+            Face::Up => *moved = *layers.get(y + 1).unwrap_or(border),
+            Face::North => {
+                moved[1..].copy_from_slice(&layer[..15]);
+                moved[0] = border[y];
+            }
+            Face::South => {
+                moved[..15].copy_from_slice(&layer[1..]);
+                moved[15] = border[y];
+            }
+        }
     }
+    moved
 }

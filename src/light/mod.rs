@@ -152,7 +152,7 @@ fn spread_bits(bits: u64) -> u64 {
 }
 
 /// Each channel of block light at the greater of a cell's and another.
-pub fn brightest(cell: u32, [red, green, blue]: [u8; 3]) -> u32 {
+fn brightest(cell: u32, [red, green, blue]: [u8; 3]) -> u32 {
     let [r, g, b, sky] = cell.to_le_bytes();
     u32::from_le_bytes([r.max(red), g.max(green), b.max(blue), sky])
 }

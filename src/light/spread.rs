@@ -35,6 +35,15 @@ fn within_reach(level: u8) -> RangeInclusive<usize> {
     16 - usize::from(level)..=31 + usize::from(level)
 }
 
+fn steps_to_middle(coordinate: usize) -> usize {
+    let middle = within_reach(1);
+    coordinate.abs_diff(coordinate.clamp(*middle.start(), *middle.end()))
+}
+
+fn as_bits(range: RangeInclusive<usize>) -> u64 {
+    (2 << range.end()) - (1 << range.start())
+}
+
 impl Spreader {
     /// `bottom` is the y of the lowest layer. `reached` gets a level, y, z and the cells there that have it.
     pub fn spread_sun(
@@ -78,6 +87,12 @@ impl Spreader {
                 for (row, &bits) in rows.iter().enumerate().filter(|&(_, &bits)| bits != 0) {
                     let (y, z, bits) =
                         (chunk / 9 * 16 + row / 16, chunk / 3 % 3 * 16 + row % 16, u64::from(bits) << (chunk % 3 * 16));
+                    // Only lamps that can reach the padded middle chunk.
+                    let left = usize::from(level).saturating_sub(steps_to_middle(y) + steps_to_middle(z));
+                    let bits = if left > 0 { bits & as_bits(within_reach(left as u8)) } else { 0 };
+                    if bits == 0 {
+                        continue;
+                    }
                     if self.active >> y & 1 == 0 {
                         self.front[y] = [0; SPAN];
                         self.active |= 1 << y;
@@ -97,7 +112,7 @@ impl Spreader {
     fn step(&mut self, level: u8, reached: &mut impl FnMut(u8, usize, usize, u64)) {
         const NONE: [u64; SPAN] = [0; SPAN];
         let reach = within_reach(level);
-        let across = (2 << reach.end()) - (1 << reach.start());
+        let across = as_bits(reach.clone());
         let was_active = std::mem::take(&mut self.active);
         let layers = || set_bits(was_active | was_active << 1 | was_active >> 1).filter(|y| reach.contains(y));
         for y in layers() {

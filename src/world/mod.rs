@@ -10,7 +10,7 @@ mod stream;
 pub use chunk::Chunk;
 pub(crate) use journal::{Bookmark, Change, Journal};
 pub use loader::ChunkSource;
-pub(crate) use optics::{ChunkOptics, Rows, pack_row, set_bits};
+pub(crate) use optics::{ChunkOptics, Rows, set_bits};
 pub use raycast::Hit;
 
 use std::fmt;

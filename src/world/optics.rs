@@ -44,7 +44,7 @@ impl ChunkOptics {
 
 /// One bit from each of sixteen bytes.
 #[inline]
-pub fn pack_row(flags: &[u8; 16], bit: usize) -> u16 {
+fn pack_row(flags: &[u8; 16], bit: usize) -> u16 {
     // The multiplication gathers the low bit of each byte into the top byte.
     let pack = |half: &[u8; 8]| {
         ((u64::from_le_bytes(*half) >> bit & 0x0101_0101_0101_0101).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u16
@@ -58,7 +58,11 @@ impl Chunk {
     pub(crate) fn rows<const BITS: usize>(&self, table: &[u8]) -> [Rows; BITS] {
         let mut flags = [0; Chunk::VOLUME];
         self.unpack(table, &mut flags);
-        std::array::from_fn(|bit| std::array::from_fn(|row| pack_row(&flags.as_chunks().0[row], bit)))
+        let mut masks = [[0; 256]; BITS];
+        for (row, flags) in flags.as_chunks().0.iter().enumerate() {
+            masks.iter_mut().enumerate().for_each(|(bit, mask)| mask[row] = pack_row(flags, bit));
+        }
+        masks
     }
 }
 
