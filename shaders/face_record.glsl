@@ -1,21 +1,10 @@
 // Fetches an axis-aligned rectangle and hands it to `faces.glsl`, which decides exactly which samples it has.
 
 #include "record.glsl"
+#define DIRECTION out
+#include "face_varyings.glsl"
 
 layout(binding = BINDING_MODELS) readonly buffer Models { ModelFace faces[]; };
-
-// From the eye: the least and greatest corner along the tangents.
-layout(location = 0) flat out vec4 edges;
-// The texture coordinates at the least corner, and their change over one block, along the tangents.
-layout(location = 1) flat out vec4 mapping;
-// The paint, then the bits of the plane's position from the eye.
-layout(location = 2) flat out uvec4 paint_and_plane;
-
-#ifndef DOT
-// The light pointer; the roots of the daylight's colour, around the record's size in the third byte; and the bits
-// of the face's least corner within its cell.
-layout(location = 3) flat out uvec4 lighting;
-#endif
 
 ivec2 unpair(uint word) { return ivec2(int(word) << 16, int(word)) >> 16; }
 ivec3 units_from_face(ivec3 v, uint axis) { return axis == 0 ? v.zyx : axis == 1 ? v.xzy : v; }

@@ -5,13 +5,8 @@
 // they were merged: no crack at a T-junction, no overlap, and so no picture that depends on the order of drawing.
 
 #include "surface.glsl"
-
-layout(location = 0) flat in vec4 edges;
-layout(location = 1) flat in vec4 mapping;
-layout(location = 2) flat in uvec4 paint_and_plane;
-#ifndef DOT
-layout(location = 3) flat in uvec4 lighting;
-#endif
+#define DIRECTION in
+#include "face_varyings.glsl"
 
 #ifdef DOT
 layout(depth_less) out float gl_FragDepth;

@@ -1,4 +1,12 @@
-//! A Vulkan voxel block renderer.
+//! A fast, pixel-exact Vulkan voxel block renderer.
+//!
+//! Register blocks with a [`RegistryBuilder`], put them in a [`World`], and hand a [`Frame`] to a target: [`Headless`]
+//! for pictures, `WindowTarget` for a window, or a [`Renderer`] for your own command buffers. [`sprite`]s draw in the
+//! same frame, [`builtin`] has ready-made blocks, and `import` reads worlds and resource packs.
+//!
+//! ```no_run
+#![doc = include_str!("../examples/first_picture.rs")]
+//! ```
 
 mod air;
 pub mod atlas;
