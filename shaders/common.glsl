@@ -9,7 +9,13 @@
 layout(constant_id = OPTION_SAMPLES) const int SAMPLES = 1;
 layout(constant_id = OPTION_ORTHOGRAPHIC) const bool ORTHOGRAPHIC = false;
 
+#ifdef COPY_VIEW
+// For shaders that loop, which start with `view = stored_view`: software drivers would load it on every turn.
+layout(binding = BINDING_VIEW) uniform ViewBlock { View stored_view; };
+View view;
+#else
 layout(binding = BINDING_VIEW) uniform ViewBlock { View view; };
+#endif
 
 // From 0 to 255. `unpackUnorm4x8` costs a software driver four divisions.
 vec4 bytes_of(uint word) { return vec4(ivec4(uvec4(word) >> uvec4(0, 8, 16, 24) & 255u)); }

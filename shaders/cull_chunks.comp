@@ -1,6 +1,7 @@
 #version 450
 // One invocation a chunk: lists the instances of its runs that may be visible, in groups.
 
+#define COPY_VIEW
 #include "cull.glsl"
 
 layout(local_size_x = WORKGROUP_SIZE) in;
@@ -32,6 +33,7 @@ void list(uint first, uint end, ivec3 chunk, bool seen) {
 }
 
 void main() {
+    view = stored_view;
     uint slot = gl_GlobalInvocationID.x;
     if (slot >= culling.count) return;
     uint was_seen = chunks[slot].seen;

@@ -1,6 +1,7 @@
 #version 450
 // One invocation a work item: appends those of its instances that are to be drawn to the world instance buffer.
 
+#define COPY_VIEW
 #include "cull.glsl"
 
 layout(local_size_x = WORKGROUP_SIZE) in;
@@ -59,6 +60,7 @@ void append(uint index, Instance instance, ivec3 cell, bool is_dot) {
 }
 
 void main() {
+    view = stored_view;
     uint items = head.items;
     for (uint number = gl_GlobalInvocationID.x; number < items; number += MAX_WORKGROUPS * WORKGROUP_SIZE) {
         uvec2 item = work[number];

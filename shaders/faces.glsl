@@ -53,15 +53,14 @@ void main() {
 #else
     bool covered = meets(gl_FragCoord.xy, axis, hit, ahead);
 #endif
+    int mask = int(covered);
 #ifdef MULTISAMPLED
-    int mask = 0;
+    mask = 0;
     for (int number = 0; number < SAMPLES; number++) {
         vec3 sample_hit;
         float sample_ahead;
         mask |= int(meets(sample_position(number), axis, sample_hit, sample_ahead)) << number;
     }
-    gl_SampleMask[0] = mask;
-    covered = true;
 #endif
     float depth = ORTHOGRAPHIC ? 1.0 - view.depth_scale * ahead : view.depth_scale / ahead;
 
@@ -72,7 +71,12 @@ void main() {
         uv_right = uv_right.yx;
         uv_down = uv_down.yx;
     }
+#ifdef TRANSLUCENT
     if (!covered) discard;
+#else
+    // Unlike `discard`, a mask lets a software driver skip the blending of pixels that are hidden.
+    gl_SampleMask[0] = mask;
+#endif
 
     vec3 light = vec3(1);
 #ifdef DOT

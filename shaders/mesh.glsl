@@ -11,5 +11,8 @@ void main() {
     // At a triangle's edge the coordinates overshoot, which must not wrap round to the texture's other side.
     vec2 at = GET(paint.y, TILE_REPEATS) != 0 ? uv : clamp(uv, 0.0, 0.9999);
     vec4 texel = sample_tile(paint.xy, at, dFdx(uv), dFdy(uv));
+#ifndef TRANSLUCENT
+    gl_SampleMask[0] = -1;
+#endif
     shade(texel, paint.z, SMOOTH ? clamp(light, 0.0, 1.0) : vec3(1), position, gl_FragCoord.z);
 }

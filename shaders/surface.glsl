@@ -52,13 +52,14 @@ vec4 sample_tile(uvec2 tile, vec2 uv, vec2 uv_right, vec2 uv_down) {
 
 // `factors` is `Paint::colour`, `light` is linear, and `position` is relative to the eye.
 void shade(vec4 texel, uint factors, vec3 light, vec3 position, float depth) {
-    if (CUTOUT && texel.a < 0.5) discard;
     vec4 tint = bytes_of(factors);
     if (LIGHTING != LIGHTING_NONE) light *= tint.a * (1.0 / float(FULL_SHADE));
     colour = vec4(texel.rgb * (tint.rgb * tint.rgb * BYTE_SQUARED * light), 1.0);
 #ifdef TRANSLUCENT
     if (texel.a == 0.0) discard;
     colour *= texel.a;
+#else
+    if (CUTOUT && texel.a < 0.5) gl_SampleMask[0] = 0;
 #endif
     if (FOG) {
         float distance = length(position), fog = clamp(distance * view.fog.x + view.fog.y, 0.0, 1.0);

@@ -145,6 +145,9 @@ impl Gpu {
             allocation_sizes: AllocationSizes::new(BLOCK_SIZE, BLOCK_SIZE),
         });
         let allocator = Mutex::new(allocator.expect("the allocator fails only for a null device"));
+        if adapter.info.kind == vk::PhysicalDeviceType::CPU {
+            keep_the_heap_between_frames();
+        }
         adapter.info.limits = adapter.info.limits.min(options.limits);
         let gpu = Self(Arc::new(Shared { allocator, device, instance, adapter, budget: AtomicU64::new(0) }));
         gpu.set_budget(options.budget);
@@ -208,6 +211,12 @@ impl Gpu {
     pub(super) fn allocator(&self) -> MutexGuard<'_, Allocator> {
         self.0.allocator.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+/// A software driver takes tens of megabytes from the heap in each frame. glibc returns them to the system after
+/// each, at a page fault for every 4 KiB, until it has once seen a block of that size freed. No page is touched here.
+fn keep_the_heap_between_frames() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(31 << 20)));
 }
 
 impl fmt::Debug for Gpu {
