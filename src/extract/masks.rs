@@ -18,8 +18,7 @@ pub struct Masks {
 
 impl Masks {
     pub fn new(looks: &Looks, around: &Surroundings) -> Self {
-        let classes: Vec<_> = around.centre.palette().iter().map(|&block| looks.class(block) as u8).collect();
-        let [cubes, others] = around.centre.rows(&classes);
+        let [cubes, others] = around.centre.rows(&classes(looks, &around.centre));
         let borders = Face::ALL.map(|face| match around.neighbour(face) {
             Some(chunk) => border(looks, chunk, face),
             None => [[0; 16]; 2],
@@ -40,6 +39,11 @@ impl Masks {
     }
 }
 
+/// The class of each palette entry.
+fn classes(looks: &Looks, chunk: &Chunk) -> Vec<u8> {
+    chunk.palette().iter().map(|&block| looks.class(block) as u8).collect()
+}
+
 /// The cubes and others in the layer that touches us of the neighbour on this side.
 fn border(looks: &Looks, chunk: &Chunk, face: Face) -> [Border; 2] {
     if let Some(only) = uniform_class(looks, chunk) {
@@ -48,15 +52,16 @@ fn border(looks: &Looks, chunk: &Chunk, face: Face) -> [Border; 2] {
     const STRIDES: [usize; 3] = [1, 256, 16];
     let start = if face.is_positive() { 0 } else { 15 * STRIDES[face.axis()] };
     let [across, up] = face.tangents().map(|axis| STRIDES[axis]);
-    let mut border = [[0; 16]; 2];
-    for v in 0..16 {
+    let classes = classes(looks, chunk);
+    let (mut cubes, mut others) = ([0; 16], [0; 16]);
+    for (v, (cubes, others)) in cubes.iter_mut().zip(&mut others).enumerate() {
         for u in 0..16 {
-            let class = looks.class(chunk.palette()[chunk.entry(start + u * across + v * up)]);
-            border[0][v] |= u16::from(class == Class::Cube) << u;
-            border[1][v] |= u16::from(class == Class::Other) << u;
+            let class = classes[chunk.entry(start + u * across + v * up)];
+            *cubes |= u16::from(class == Class::Cube as u8) << u;
+            *others |= u16::from(class == Class::Other as u8) << u;
         }
     }
-    border
+    [cubes, others]
 }
 
 /// For each cell, the bit of its neighbour on one side.
