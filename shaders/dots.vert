@@ -12,6 +12,9 @@ void main() {
     vec2 first = first_pixel(footprint), span = last_pixel(footprint) - first;
     gl_PointSize = max(max(span.x, span.y), 0.0) + 1.0;
 
+    // Where the square is larger than the face, it is moved to touch the fewest of the 4x4 blocks that are shaded.
+    first = clamp(floor(first * 0.25) * 4.0, min(first + span + 1.0 - gl_PointSize, first), first);
+
     // A device may drop a point whose centre is outside the picture. That is also how one with no pixel goes.
     vec2 centre = min(first + 0.5 * gl_PointSize, view.size - 0.5);
     bool shows = min(span.x, span.y) >= 0.0 && faces_eye(face, low.z);
