@@ -1,5 +1,7 @@
 //! The render pass instances of a frame: the ranged instanced draws of each block type, the sky, and blending.
 
+use std::iter;
+
 use ash::vk;
 
 use super::Blocks;
@@ -95,14 +97,9 @@ impl Blocks {
             (pass.shape == Shape::Faces && !translucent && self.view.options[OPTION_DOTS as usize] != 0)
                 .then_some(Program::Dots(pass.opacity))
         };
-        let programs =
-            Pass::ALL.map(|pass| [Some(Program::Blocks(pass)), dots(pass)].map(|program| Some((pass, program?))));
-        for (pass, program) in programs
-            .into_iter()
-            .flatten()
-            .flatten()
-            .filter(|(pass, _)| (pass.opacity == Opacity::Translucent) == translucent)
-        {
+        let programs = |pass| iter::once(Program::Blocks(pass)).chain(dots(pass)).map(move |program| (pass, program));
+        let passes = Pass::ALL.into_iter().filter(|pass| (pass.opacity == Opacity::Translucent) == translucent);
+        for (pass, program) in passes.flat_map(programs) {
             for (page, device_page) in self.scene.pages.list.iter().zip(&self.pages.list) {
                 let Some((_, batches)) = page.ranges.passes.iter().find(|(found, _)| *found == pass) else { continue };
                 // The commands for points follow all those for triangles.

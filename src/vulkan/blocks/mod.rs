@@ -108,8 +108,7 @@ impl Blocks {
             .as_ref()
             .is_none_or(|lists| lists.picture_size != picture || (lists.size != ListsSize::UNUSED) != in_use)
         {
-            let old = self.lists.take();
-            recorder.retire(old);
+            recorder.retire(self.lists.take());
             self.lists = Some(Lists::new(gpu, size, picture, samples, self.frames_in_flight as usize)?);
         }
         Ok(self.lists.as_ref().map(Lists::slices))
@@ -180,13 +179,11 @@ impl Blocks {
     ) -> Result<()> {
         let staged_before = recorder.slot.staging.bytes();
         if self.assets.as_ref().is_none_or(|assets| assets.registry != *world.registry()) {
-            let old = self.assets.take();
-            recorder.retire(old);
+            recorder.retire(self.assets.take());
             self.assets = Some(Assets::upload(recorder, world.registry())?);
         }
         if self.pyramid.as_ref().is_none_or(|pyramid| pyramid.picture_size != size) {
-            let old = self.pyramid.take();
-            recorder.retire(old);
+            recorder.retire(self.pyramid.take());
             self.pyramid = Some(Pyramid::new(recorder, size)?);
         }
         let memory = Memory { staging: memory.staging + recorder.slot.staging.bytes() - staged_before, ..memory };

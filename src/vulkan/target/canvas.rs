@@ -53,15 +53,18 @@ impl Canvas {
         self.renderer.gpu().validation_log().check()
     }
 
-    /// Allocates for the target. If the instances have taken the budget, they make way and load again.
+    /// If a limit caused the error, frees the instances for a second try; they load again. Other errors are returned.
+    fn make_way_after(&mut self, error: Error) -> Result<()> {
+        let Error::Limit(_) = error else { return Err(error) };
+        self.renderer.forget();
+        self.wait()
+    }
+
+    /// Allocates for the target, even if the instances have taken the budget.
     pub fn make_room_for<T>(&mut self, allocate: impl Fn(&Gpu) -> Result<T>) -> Result<T> {
-        allocate(self.renderer.gpu()).or_else(|error| match error {
-            Error::Limit(_) => {
-                self.renderer.forget();
-                self.wait()?;
-                allocate(self.renderer.gpu())
-            }
-            other => Err(other),
+        allocate(self.renderer.gpu()).or_else(|error| {
+            self.make_way_after(error)?;
+            allocate(self.renderer.gpu())
         })
     }
 
@@ -90,15 +93,11 @@ impl Canvas {
     /// chunks and more are to come, the frame only uploads. Returns whether it drew.
     pub fn submit(&mut self, commands: vk::CommandBuffer, frame: &Frame, output: Output) -> Result<bool> {
         frame.check()?;
-        let recorded = self.record(commands, frame, output).or_else(|error| match error {
-            // A new atlas, or a larger picture, may find the budget taken by instances. They make way and load again.
-            Error::Limit(_) => {
-                self.renderer.forget();
-                self.wait()?;
-                let commands = self.ring.begin()?;
-                self.record(commands, frame, output)
-            }
-            other => Err(other),
+        let recorded = self.record(commands, frame, output).or_else(|error| {
+            // A new atlas, or a larger picture, may find the budget taken by instances.
+            self.make_way_after(error)?;
+            let commands = self.ring.begin()?;
+            self.record(commands, frame, output)
         });
         self.submit_recorded(recorded, output.semaphores)
     }

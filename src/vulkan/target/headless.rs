@@ -57,8 +57,8 @@ impl Headless {
 
     /// Changes the size of the pictures to come.
     pub fn resize(&mut self, size: impl Into<UVec2>) -> Result<()> {
-        let (size, gpu) = (size.into(), self.renderer().gpu().clone());
-        gpu.check_image_size("the picture", size)?;
+        let size = size.into();
+        self.renderer().gpu().check_image_size("the picture", size)?;
         self.canvas.wait()?;
         self.picture = None;
         self.canvas.resize(size)?;
