@@ -47,4 +47,4 @@ pub use vulkan::{
 #[cfg(feature = "window")]
 pub use vulkan::{WindowOptions, WindowTarget};
 pub use world::{Chunk, ChunkSource, Hit, World};
-pub use {ash, glam, image};
+pub use {ash, glam, image, rayon};

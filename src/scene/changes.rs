@@ -4,7 +4,7 @@ use glam::IVec3;
 use rustc_hash::FxHashSet;
 
 use super::Scene;
-use super::workers::{Outcome, run_now};
+use super::workers::Outcome;
 use crate::geom::{Bounds, Face};
 use crate::registry::Optics;
 use crate::world::{Change, World};
@@ -82,7 +82,7 @@ impl Scene {
                 .collect();
             let jobs = wave.iter().filter_map(|&at| self.renew(world, at)).collect();
             let start = outcomes.len();
-            outcomes.extend(run_now(world.registry(), jobs));
+            outcomes.extend(self.workers.run_now(world.registry(), jobs));
             if self.baking.light.is_none() {
                 break;
             }

@@ -18,9 +18,11 @@ pub use page::{Page, Ranges};
 pub use pages::{Allowance, Pages};
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use glam::IVec3;
+use rayon::ThreadPool;
 use rustc_hash::FxHashMap;
 
 use crate::extract::{Sunlight, Surroundings};
@@ -105,12 +107,21 @@ pub struct Scene {
 }
 
 impl Scene {
+    pub fn new(pool: Option<Arc<ThreadPool>>) -> Self {
+        Self { workers: Workers::new(pool), ..Self::default() }
+    }
+
+    /// An empty scene on the same threads.
+    pub fn afresh(&self) -> Self {
+        Self { workers: self.workers.afresh(), ..Self::default() }
+    }
+
     pub fn update(&mut self, world: &World, request: Request) {
         let before = self.pages.bytes();
         if self.baking != request.baking || self.bookmark.is_some_and(|bookmark| !bookmark.is_in(world.journal())) {
             // The pages go too, since their sections are sized by the registry and the baking.
             self.pages.list.clear();
-            *self = Self { pages: std::mem::take(&mut self.pages), baking: request.baking, ..Self::default() };
+            *self = Self { pages: std::mem::take(&mut self.pages), baking: request.baking, ..self.afresh() };
         }
         let edited = self.follow(world);
         self.centre = request.centre;
@@ -236,7 +247,7 @@ impl Scene {
         self.extracted.extend(self.workers.finished());
         if wait && self.workers.busy > 0 {
             // Doing the background's jobs again beats blocking on a pool that this thread may be part of.
-            self.workers = Workers::default();
+            self.workers = self.workers.afresh();
             self.queue = self.entries.iter().filter_map(|(&at, entry)| Some((at, entry.ticket?))).collect();
         }
         let count = if wait {
@@ -252,7 +263,7 @@ impl Scene {
         let jobs: Vec<_> =
             next.filter_map(|(at, ticket)| self.awaits(at, ticket).then(|| self.renew(world, at))?).collect();
         if wait {
-            self.extracted.extend(workers::run_now(world.registry(), jobs));
+            self.extracted.extend(self.workers.run_now(world.registry(), jobs));
             self.extraction_time += began.elapsed();
         } else {
             self.workers.start(world.registry(), jobs.into_iter());

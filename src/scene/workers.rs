@@ -1,8 +1,10 @@
 //! Runs extraction: in the background, or at once on all cores.
 
+use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
 use glam::IVec3;
+use rayon::ThreadPool;
 use rayon::prelude::*;
 
 use crate::extract::{Extracted, Surroundings, extract};
@@ -30,15 +32,9 @@ impl Job {
     }
 }
 
-pub fn run_now(registry: &Registry, jobs: Vec<Job>) -> Vec<Outcome> {
-    if jobs.len() < PARALLEL_FROM {
-        jobs.into_iter().map(|job| job.run(registry)).collect()
-    } else {
-        jobs.into_par_iter().with_max_len(JOBS_PER_TASK).map(|job| job.run(registry)).collect()
-    }
-}
-
 pub struct Workers {
+    /// Without one, rayon's current pool.
+    pool: Option<Arc<ThreadPool>>,
     sender: Sender<Vec<Outcome>>,
     receiver: Receiver<Vec<Outcome>>,
     /// Jobs whose outcome has not been taken.
@@ -47,12 +43,32 @@ pub struct Workers {
 
 impl Default for Workers {
     fn default() -> Self {
-        let (sender, receiver) = channel();
-        Self { sender, receiver, busy: 0 }
+        Self::new(None)
     }
 }
 
 impl Workers {
+    pub fn new(pool: Option<Arc<ThreadPool>>) -> Self {
+        let (sender, receiver) = channel();
+        Self { pool, sender, receiver, busy: 0 }
+    }
+
+    /// The same threads, with none of the jobs that were started.
+    pub fn afresh(&self) -> Self {
+        Self::new(self.pool.clone())
+    }
+
+    pub fn run_now(&self, registry: &Registry, jobs: Vec<Job>) -> Vec<Outcome> {
+        if jobs.len() < PARALLEL_FROM {
+            return jobs.into_iter().map(|job| job.run(registry)).collect();
+        }
+        let run = || jobs.into_par_iter().with_max_len(JOBS_PER_TASK).map(|job| job.run(registry)).collect();
+        match &self.pool {
+            Some(pool) => pool.install(run),
+            None => run(),
+        }
+    }
+
     pub fn start(&mut self, registry: &Registry, mut jobs: impl Iterator<Item = Job>) {
         loop {
             let task: Vec<_> = jobs.by_ref().take(JOBS_PER_TASK).collect();
@@ -61,10 +77,14 @@ impl Workers {
             }
             self.busy += task.len();
             let (registry, sender) = (registry.clone(), self.sender.clone());
-            rayon::spawn_fifo(move || {
+            let run = move || {
                 // The scene may be gone, and then nobody needs the outcomes.
                 let _ = sender.send(task.into_iter().map(|job| job.run(&registry)).collect());
-            });
+            };
+            match &self.pool {
+                Some(pool) => pool.spawn_fifo(run),
+                None => rayon::spawn_fifo(run),
+            }
         }
     }
 

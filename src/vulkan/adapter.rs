@@ -2,6 +2,7 @@
 
 use ash::vk;
 
+use super::features;
 use super::instance::{INSTALL_A_DRIVER, Instance};
 use crate::error::{Error, Result};
 use crate::sizing::Limits;
@@ -33,31 +34,25 @@ pub struct Adapter {
 impl Adapter {
     pub fn describe(instance: &Instance, raw: vk::PhysicalDevice) -> Self {
         // SAFETY: the device is one of the instance's.
-        let (properties, features, memory) = unsafe {
-            let instance = &instance.raw;
-            let memory = instance.get_physical_device_memory_properties(raw);
-            (instance.get_physical_device_properties(raw), instance.get_physical_device_features(raw), memory)
+        let (properties, memory) = unsafe {
+            (instance.raw.get_physical_device_properties(raw), instance.raw.get_physical_device_memory_properties(raw))
         };
         let (mut v11, mut v13) =
             (vk::PhysicalDeviceVulkan11Properties::default(), vk::PhysicalDeviceVulkan13Properties::default());
-        let modern = properties.api_version >= vk::API_VERSION_1_3;
-        if modern {
+        let lacks = if properties.api_version >= vk::API_VERSION_1_3 {
+            let mut offered13 = vk::PhysicalDeviceVulkan13Features::default();
+            let mut offered = vk::PhysicalDeviceFeatures2::default().push_next(&mut offered13);
             let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut v11).push_next(&mut v13);
-            // SAFETY: a Vulkan 1.3 device knows both structures.
-            unsafe { instance.raw.get_physical_device_properties2(raw, &mut chain) };
-        }
-        let needs = [
-            (modern, "Vulkan 1.3"),
-            (features.multi_draw_indirect == vk::TRUE, "multiDrawIndirect"),
-            (features.fragment_stores_and_atomics == vk::TRUE, "fragmentStoresAndAtomics"),
-            (features.sample_rate_shading == vk::TRUE, "sampleRateShading"),
-            (features.large_points == vk::TRUE, "largePoints"),
-            (features.draw_indirect_first_instance == vk::TRUE, "drawIndirectFirstInstance"),
-            (
-                properties.limits.max_per_stage_descriptor_storage_buffers >= STORAGE_BUFFERS,
-                "9 storage buffers a stage",
-            ),
-        ];
+            // SAFETY: a Vulkan 1.3 device knows these structures.
+            unsafe {
+                instance.raw.get_physical_device_properties2(raw, &mut chain);
+                instance.raw.get_physical_device_features2(raw, &mut offered);
+            }
+            let too_few = properties.limits.max_per_stage_descriptor_storage_buffers < STORAGE_BUFFERS;
+            features::missing(offered.features, offered13).or(too_few.then_some("9 storage buffers a stage"))
+        } else {
+            Some("Vulkan 1.3")
+        };
         let local =
             memory.memory_heaps_as_slice().iter().filter(|heap| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
         let info = DeviceInfo {
@@ -69,7 +64,7 @@ impl Adapter {
                 max_storage_buffer_range: properties.limits.max_storage_buffer_range.into(),
                 heap_size: local.map(|heap| heap.size).max().unwrap_or(0),
             },
-            lacks: needs.into_iter().find(|&(met, _)| !met).map(|(_, name)| name),
+            lacks,
         };
         Self { raw, info, limits: properties.limits }
     }

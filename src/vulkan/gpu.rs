@@ -82,8 +82,7 @@ impl Gpu {
     /// # Safety
     ///
     /// The handles must belong together, be of Vulkan 1.3, and outlive everything made from the `Gpu`. The device
-    /// must have these features enabled: `multiDrawIndirect`, `drawIndirectFirstInstance`, `largePoints`,
-    /// `fragmentStoresAndAtomics`, `sampleRateShading`, `dynamicRendering` and `synchronization2`.
+    /// must have been created with [`Self::require_features`].
     pub unsafe fn from_raw(
         entry: &ash::Entry,
         instance: &ash::Instance,
@@ -115,13 +114,8 @@ impl Gpu {
         let extensions: Vec<_> =
             wanted.into_iter().filter(|&(_, wanted)| wanted).map(|(name, _)| name.as_ptr()).collect();
         let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
-        let features = vk::PhysicalDeviceFeatures::default()
-            .multi_draw_indirect(true)
-            .draw_indirect_first_instance(true)
-            .large_points(true)
-            .fragment_stores_and_atomics(true)
-            .sample_rate_shading(true);
-        let mut v13 = vk::PhysicalDeviceVulkan13Features::default().dynamic_rendering(true).synchronization2(true);
+        let (mut features, mut v13) = Default::default();
+        Self::require_features(&mut features, &mut v13);
         let info = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
             .enabled_extension_names(&extensions)

@@ -10,6 +10,8 @@ mod adapter;
 mod arena;
 mod blocks;
 mod descriptors;
+mod features;
+mod formats;
 mod gpu;
 mod instance;
 mod memory;

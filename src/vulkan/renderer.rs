@@ -1,9 +1,11 @@
 //! The renderer that records into a caller's command buffer. The targets are built on it.
 
 use std::fmt;
+use std::sync::Arc;
 
 use ash::vk;
 use glam::UVec2;
+use rayon::ThreadPool;
 
 use super::Gpu;
 use super::blocks::{Blocks, Guest, Memory, Statistics, TypeRange};
@@ -13,21 +15,27 @@ use super::rendering::{Attachments, Rendering};
 use super::sprites::{Offscreen, SpritePass, Viewport};
 use crate::error::{Result, ensure};
 use crate::frame::Frame;
+use crate::scene::Scene;
 use crate::sprite::{SpriteStatistics, Sprites};
 
 /// What a [`Renderer`] draws into, which is fixed for its lifetime.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct RendererOptions {
-    /// The colour attachment's format. The default is `R8G8B8A8_SRGB`.
+    /// The colour attachment's format, which must hold linear light: 8-bit `SRGB` in any channel order,
+    /// `R16G16B16A16_UNORM`, `B10G11R11_UFLOAT_PACK32`, or four 16-bit or 32-bit floats. The default is
+    /// `R8G8B8A8_SRGB`.
     pub colour_format: vk::Format,
-    /// The depth attachment's format, which has no stencil. The default is `D32_SFLOAT`.
+    /// The depth attachment's format, of 24 or 32 bits. Its stencil, if it has any, is left alone. The default is
+    /// `D32_SFLOAT`; 24 bits tell blocks apart only to about 1,000 blocks from the eye.
     pub depth_format: vk::Format,
-    /// Samples per pixel: 1, 2, 4 or 8, as the device allows. Every device allows 1 and 4.
+    /// Samples per pixel: 1, 2, 4 or 8, as the device allows.
     pub samples: u32,
-    /// How many frames the caller keeps on the device at once. The default is 2.
+    /// How many frames the caller keeps on the device at once, up to 16. The default is 2.
     pub frames_in_flight: usize,
     /// Whether `prepare` extracts all that comes into range on the spot, instead of leaving it to workers.
     pub wait_for_chunks: bool,
+    /// The threads that extract chunks. Without it, rayon's global pool, or the one that calls `prepare`.
+    pub thread_pool: Option<Arc<ThreadPool>>,
 }
 
 impl Default for RendererOptions {
@@ -38,6 +46,7 @@ impl Default for RendererOptions {
             samples: 1,
             frames_in_flight: 2,
             wait_for_chunks: false,
+            thread_pool: None,
         }
     }
 }
@@ -65,12 +74,13 @@ pub struct Renderer {
 impl Renderer {
     /// Checks the options against the device. Pipelines are built when a frame first needs them.
     pub fn new(gpu: &Gpu, options: RendererOptions) -> Result<Self> {
-        ensure!(options.frames_in_flight > 0, Invalid, "at least one frame must be in flight");
+        let frames = options.frames_in_flight;
+        ensure!((1..=16).contains(&frames), Invalid, "frames_in_flight must be from 1 to 16, not {frames}");
         let formats = options.formats();
-        check_formats(gpu, formats)?;
+        formats.check(gpu)?;
         let slots = (0..options.frames_in_flight).map(|_| FrameSlot::new()).collect();
         Ok(Self {
-            blocks: Blocks::new(gpu, formats, options.frames_in_flight)?,
+            blocks: Blocks::new(gpu, formats, options.frames_in_flight, Scene::new(options.thread_pool.clone()))?,
             sprites: SpritePass::default(),
             slots,
             current: 0,
@@ -184,8 +194,8 @@ impl Renderer {
     }
 
     /// What it draws into.
-    pub fn options(&self) -> RendererOptions {
-        self.options
+    pub fn options(&self) -> &RendererOptions {
+        &self.options
     }
 
     /// The recorder of the latest frame.
@@ -269,26 +279,4 @@ impl Prepared<'_> {
     pub(super) fn renderer(&mut self) -> &mut Renderer {
         self.renderer
     }
-}
-
-fn check_formats(gpu: &Gpu, Formats { colour, depth, samples }: Formats) -> Result<()> {
-    use vk::{Format, FormatFeatureFlags as Feature};
-    let (instance, device) = gpu.instance();
-    // SAFETY: the physical device is the instance's.
-    let properties = |format| unsafe { instance.get_physical_device_format_properties(device, format) };
-    let has = |format, features| properties(format).optimal_tiling_features.contains(features);
-    ensure!(has(colour, Feature::COLOR_ATTACHMENT_BLEND), Unsupported, "the device cannot blend into {colour:?}");
-    let depth_only = [Format::D32_SFLOAT, Format::X8_D24_UNORM_PACK32, Format::D16_UNORM].contains(&depth);
-    let usable = depth_only && has(depth, Feature::DEPTH_STENCIL_ATTACHMENT | Feature::SAMPLED_IMAGE);
-    ensure!(usable, Unsupported, "{depth:?} is not a depth format without stencil that the device can sample");
-
-    let limits = gpu.device_limits();
-    let counts = limits.framebuffer_color_sample_counts
-        & limits.framebuffer_depth_sample_counts
-        & limits.sampled_image_depth_sample_counts;
-    let allows =
-        |&count: &u32| counts.as_raw() & count != 0 && (count == 1 || limits.standard_sample_locations == vk::TRUE);
-    let allowed: Vec<_> = [1, 2, 4, 8].into_iter().filter(allows).collect();
-    ensure!(allowed.contains(&samples), Unsupported, "the device takes {allowed:?} samples a pixel, not {samples}");
-    Ok(())
 }

@@ -12,13 +12,14 @@ use super::recorder::Recorder;
 /// `ATTACHMENT_OPTIMAL` and ready for attachment access when the draw begins, and are left in that layout.
 #[derive(Clone, Copy, Debug)]
 pub struct Attachments {
-    /// Receives linear, premultiplied colour, so its format should be sRGB or floating point.
+    /// Receives linear, premultiplied colour.
     pub colour: vk::ImageView,
     /// A single-sampled image that a multisampled colour is resolved into at the end.
     pub resolve: Option<vk::ImageView>,
     /// Reversed depth, as from [`Camera::clip_from_eye`](crate::Camera::clip_from_eye).
+    /// The view has the depth aspect alone, even if the format has stencil.
     pub depth: vk::ImageView,
-    /// The image of `depth`. Occlusion culling reads it, so it needs `SAMPLED` usage.
+    /// The image of `depth`, of one level and one layer. Occlusion culling reads it, so it needs `SAMPLED` usage.
     pub depth_image: vk::Image,
     /// Whether to clear both first. If not, what is already there hides blocks as blocks would.
     pub clear: bool,

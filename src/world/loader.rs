@@ -2,11 +2,13 @@
 
 use std::cmp::Reverse;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{Receiver, Sender, TryRecvError, channel};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 
 use glam::IVec3;
+use rayon::{ThreadPool, Yield};
 
 use super::Chunk;
 use crate::error::{BoxError, Error, Result};
@@ -14,6 +16,9 @@ use crate::geom::Bounds;
 
 /// The most chunks that a worker takes at a time.
 const MAX_COLUMN: usize = 32;
+/// The columns that wait in a caller's pool for each of its threads: a frame's worth, which holds its own tasks up
+/// only a little.
+const TASKS_PER_THREAD: usize = 4;
 
 /// A generator or a store that a streamed [`World`](super::World) takes its chunks from.
 ///
@@ -59,13 +64,13 @@ struct Queue {
 }
 
 impl Queue {
-    /// Waits for a column of chunks to load. `None` means that the world is gone.
-    fn next(&mut self) -> Option<Vec<IVec3>> {
+    /// A column of chunks to load. If it may `wait` for one, `None` means that the world is gone.
+    fn next(&mut self, wait: bool) -> Option<Vec<IVec3>> {
         let mut centre = None;
         loop {
             let request = match self.requests.try_recv() {
                 Ok(request) => request,
-                Err(TryRecvError::Empty) if self.wanted.is_empty() => self.requests.recv().ok()?,
+                Err(TryRecvError::Empty) if wait && self.wanted.is_empty() => self.requests.recv().ok()?,
                 Err(TryRecvError::Empty) => break,
                 Err(TryRecvError::Disconnected) => return None,
             };
@@ -87,36 +92,86 @@ impl Queue {
     }
 }
 
+type Arrival = (IVec3, Result<Chunk>);
+
+/// What all workers share.
+struct Work {
+    queue: Mutex<Queue>,
+    source: Arc<dyn ChunkSource>,
+    arrivals: Sender<Arrival>,
+    /// The tasks in a caller's pool that have not begun.
+    waiting: AtomicUsize,
+}
+
+impl Work {
+    /// `None` if there was no column to load, or the world is gone.
+    fn load_column(&self, wait: bool) -> Option<()> {
+        let column = self.queue.lock().unwrap_or_else(PoisonError::into_inner).next(wait)?;
+        column.into_iter().rev().try_for_each(|chunk| self.arrivals.send((chunk, load(&*self.source, chunk))).ok())
+    }
+}
+
 /// The calling thread's ends of the workers' channels. Dropping it stops them after their current chunk.
 pub struct Loader {
     requests: Sender<Request>,
     /// In a mutex only so that a world can be shared between threads; it is never locked.
-    results: Mutex<Receiver<(IVec3, Result<Chunk>)>>,
+    arrivals: Mutex<Receiver<Arrival>>,
+    work: Arc<Work>,
+    pool: Option<Arc<ThreadPool>>,
 }
 
 impl Loader {
-    pub fn start(source: &Arc<dyn ChunkSource>) -> Self {
-        let (requests, request_receiver) = channel();
-        let (result_sender, results) = channel();
-        let queue = Arc::new(Mutex::new(Queue { requests: request_receiver, wanted: Vec::new() }));
-        // Threads of their own, because a store may block on a disk or a network.
-        for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
-            let (queue, source, results) = (queue.clone(), source.clone(), result_sender.clone());
-            thread::spawn(move || {
-                let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
-                let mut chunks = std::iter::from_fn(next).flat_map(|column| column.into_iter().rev());
-                // Sending fails once the world is gone.
-                chunks.try_for_each(|chunk| results.send((chunk, load(&*source, chunk))).ok());
-            });
+    pub fn start(source: &Arc<dyn ChunkSource>, pool: Option<Arc<ThreadPool>>) -> Self {
+        let ((requests, request_receiver), (arrival_sender, arrivals)) = (channel(), channel());
+        let queue = Mutex::new(Queue { requests: request_receiver, wanted: Vec::new() });
+        let work = Arc::new(Work { queue, source: source.clone(), arrivals: arrival_sender, waiting: 0.into() });
+        if pool.is_none() {
+            // Threads of their own, because a store may block on a disk or a network.
+            for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
+                let work = work.clone();
+                thread::spawn(move || while work.load_column(true).is_some() {});
+            }
         }
-        Self { requests, results: Mutex::new(results) }
+        Self { requests, arrivals: Mutex::new(arrivals), work, pool }
     }
 
     pub fn request(&self, request: Request) {
-        self.requests.send(request).expect("the workers run until the loader is dropped");
+        self.requests.send(request).expect("the loader holds the queue");
     }
 
-    pub fn results(&mut self) -> &Receiver<(IVec3, Result<Chunk>)> {
-        self.results.get_mut().unwrap_or_else(PoisonError::into_inner)
+    /// Gives a caller's pool its next few columns. Tasks that spawned their successors would starve the caller's
+    /// own, since rayon's threads prefer the work that they made.
+    pub fn feed_pool(&self) {
+        let Some(pool) = &self.pool else { return };
+        for _ in self.work.waiting.load(Ordering::SeqCst)..TASKS_PER_THREAD * pool.current_num_threads() {
+            let work = self.work.clone();
+            work.waiting.fetch_add(1, Ordering::SeqCst);
+            pool.spawn_fifo(move || {
+                work.waiting.fetch_sub(1, Ordering::SeqCst);
+                work.load_column(false);
+            });
+        }
+    }
+
+    pub fn try_next(&mut self) -> Option<Arrival> {
+        self.receiver().try_recv().ok()
+    }
+
+    /// Waits for a chunk. One must have been asked for.
+    pub fn next(&mut self) -> Arrival {
+        self.feed_pool();
+        loop {
+            if let Some(arrival) = self.try_next() {
+                return arrival;
+            }
+            // This may be the pool's only thread.
+            if self.pool.as_ref().and_then(|pool| pool.yield_now()) != Some(Yield::Executed) {
+                return self.receiver().recv().expect("the loader holds a sender");
+            }
+        }
+    }
+
+    fn receiver(&mut self) -> &Receiver<Arrival> {
+        self.arrivals.get_mut().unwrap_or_else(PoisonError::into_inner)
     }
 }

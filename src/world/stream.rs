@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::{DVec3, IVec3};
+use rayon::ThreadPool;
 use rustc_hash::FxHashSet;
 
 use super::loader::{self, ChunkSource, Loader, Request};
@@ -40,7 +41,7 @@ impl World {
     pub fn streamed(registry: &Registry, source: impl ChunkSource) -> Self {
         let source: Arc<dyn ChunkSource> = Arc::new(source);
         let stream = Stream {
-            loader: Loader::start(&source),
+            loader: Loader::start(&source, None),
             extent: source.bounds().intersection(Bounds::ALL.chunks()),
             source,
             centre: IVec3::ZERO,
@@ -51,6 +52,15 @@ impl World {
             errors: Vec::new(),
         };
         Self { stream: Some(stream), ..Self::new(registry) }
+    }
+
+    /// Loads chunks on your pool from now on, instead of on threads of the world's own. Each call of
+    /// [`Self::stream_around`] gives it a few short tasks. A world that is not streamed ignores the call.
+    pub fn set_thread_pool(&mut self, pool: Arc<ThreadPool>) {
+        let Some(stream) = &mut self.stream else { return };
+        stream.loader = Loader::start(&stream.source, Some(pool));
+        let entering = stream.wanted.cells().filter(|chunk| !self.chunks.contains_key(chunk)).collect();
+        stream.loader.request(Request { centre: stream.centre, range: stream.wanted, entering });
     }
 
     /// Asks for what a camera at `eye` needs at a chunk render distance, takes in what the workers have finished
@@ -85,10 +95,12 @@ impl World {
             self.chunks.remove(&chunk);
         }
         stream.kept = kept;
+        if stream.missing > 0 {
+            stream.loader.feed_pool();
+        }
 
         for _ in 0..ARRIVALS_PER_CALL {
-            let Some((at, result)) = self.stream.as_mut().and_then(|stream| stream.loader.results().try_recv().ok())
-            else {
+            let Some((at, result)) = self.stream.as_mut().and_then(|stream| stream.loader.try_next()) else {
                 break;
             };
             self.receive(at, result);
@@ -104,7 +116,7 @@ impl World {
     /// Blocks until [`Self::is_ready`].
     pub fn wait_until_ready(&mut self) {
         while let Some(stream) = self.stream.as_mut().filter(|stream| stream.missing > 0) {
-            let (at, result) = stream.loader.results().recv().expect("the workers run until the loader is dropped");
+            let (at, result) = stream.loader.next();
             self.receive(at, result);
         }
     }

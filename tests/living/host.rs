@@ -34,8 +34,12 @@ const ASPECTS: [vk::ImageAspectFlags; 2] = [vk::ImageAspectFlags::COLOR, vk::Ima
 
 impl Host {
     pub fn new(gpu: &Gpu, size: UVec2) -> Result<Self> {
+        Self::with(gpu, size, RendererOptions::default())
+    }
+
+    pub fn with(gpu: &Gpu, size: UVec2, options: RendererOptions) -> Result<Self> {
         use vk::{ImageUsageFlags as Usage, MemoryPropertyFlags as Memory};
-        let options = RendererOptions { frames_in_flight: FRAMES_IN_FLIGHT, ..RendererOptions::default() };
+        let options = RendererOptions { frames_in_flight: FRAMES_IN_FLIGHT, ..options };
         let (device, (instance, physical), mut memory) = (gpu.device(), gpu.instance(), Vec::new());
         // SAFETY: each object is made from this device, and bound to memory that suits it before any use.
         unsafe {

@@ -8,6 +8,7 @@ mod counting;
 mod edits;
 mod host;
 mod land;
+mod pool;
 mod rays;
 mod sources;
 mod streaming;

@@ -157,7 +157,7 @@ fn a_frame_recorded_into_a_hosts_command_buffer_equals_the_ray_cast() {
     let (_listener, gpu) = gpu(GpuOptions::default());
     let (world, camera) = (random_world(10, OPAQUE, 20), Camera::look_at([33.3, 21.7, 30.1], [0.0; 3]));
     let options = RendererOptions { wait_for_chunks: true, ..RendererOptions::default() };
-    let (mut renderer, mut host) = (Renderer::new(&gpu, options).unwrap(), Host::new(&gpu));
+    let (mut renderer, mut host) = (Renderer::new(&gpu, options.clone()).unwrap(), Host::new(&gpu));
     let (colour_image, colour) =
         host.attachment(options.colour_format, Usage::COLOR_ATTACHMENT | Usage::TRANSFER_SRC, Aspect::COLOR);
     let (depth_image, depth) =

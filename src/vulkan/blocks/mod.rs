@@ -75,9 +75,9 @@ pub struct Blocks {
 }
 
 impl Blocks {
-    pub fn new(gpu: &Gpu, formats: Formats, frames_in_flight: usize) -> Result<Self> {
+    pub fn new(gpu: &Gpu, formats: Formats, frames_in_flight: usize, scene: Scene) -> Result<Self> {
         Ok(Self {
-            scene: Scene::default(),
+            scene,
             pages: DevicePages::default(),
             assets: None,
             pyramid: None,
@@ -218,7 +218,7 @@ impl Blocks {
         if self.lists.is_some() {
             recorder.retire((self.assets.take(), self.pyramid.take(), self.lists.take()));
             self.pages.retire_unless(recorder, |_| false);
-            self.scene = Scene::default();
+            self.scene = self.scene.afresh();
         }
         (self.uploaded_instances, self.bands) = (0, 0);
     }

@@ -62,7 +62,7 @@ impl Blocks {
             (BINDING_PYRAMID_OUT, Resource::StorageImage(pyramid.image.view())),
         ];
         let set = recorder.descriptor_set(&self.pipelines.layouts.pyramid, &resources)?;
-        recorder.transition(attachments.depth_image, Aspect::DEPTH, attached, sampled);
+        recorder.transition(attachments.depth_image, self.pipelines.formats.depth_aspects(), attached, sampled);
         recorder.bind_set(vk::PipelineBindPoint::COMPUTE, &self.pipelines.layouts.pyramid, set);
         for level in 0..Pyramid::levels_for(pyramid.picture_size) {
             if level < 2 {
@@ -75,7 +75,7 @@ impl Blocks {
             // The draws must also have finished before culling writes more records and commands.
             recorder.barrier(Scope::COMPUTE.and(Scope::DRAW_READ), Scope::COMPUTE);
         }
-        recorder.transition(attachments.depth_image, Aspect::DEPTH, sampled, attached);
+        recorder.transition(attachments.depth_image, self.pipelines.formats.depth_aspects(), sampled, attached);
         Ok(())
     }
 }

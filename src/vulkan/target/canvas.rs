@@ -39,11 +39,11 @@ pub struct Canvas {
 impl Canvas {
     pub fn new(gpu: &Gpu, options: RendererOptions) -> Result<Self> {
         // A device has at least one of these two.
-        let renderer = Renderer::new(gpu, options).or_else(|error| {
+        let renderer = Renderer::new(gpu, options.clone()).or_else(|error| {
             Renderer::new(gpu, RendererOptions { depth_format: vk::Format::X8_D24_UNORM_PACK32, ..options })
                 .or(Err(error))
         })?;
-        Ok(Self { ring: CommandRing::new(gpu, options.frames_in_flight)?, renderer, hidden: None })
+        Ok(Self { ring: CommandRing::new(gpu, renderer.options().frames_in_flight)?, renderer, hidden: None })
     }
 
     pub fn wait(&mut self) -> Result<()> {
@@ -78,7 +78,7 @@ impl Canvas {
         }
         self.wait()?;
         self.hidden = None;
-        let RendererOptions { colour_format, depth_format, samples, .. } = self.renderer.options();
+        let RendererOptions { colour_format, depth_format, samples, .. } = *self.renderer.options();
         let mut image = |name, format, usage| {
             self.image(ImageDescription { samples, ..ImageDescription::new(name, size, format, usage) })
         };

@@ -88,7 +88,7 @@ impl WindowTarget {
     }
 
     fn try_draw(&mut self, frame: &Frame) -> Result<bool> {
-        let (gpu, options) = (self.renderer().gpu().clone(), self.renderer().options());
+        let (gpu, options) = (self.renderer().gpu().clone(), self.canvas.renderer.options());
         // It is put back only if it is still good, so an error or a resize leads to a new one.
         let swapchain = match self.swapchain.take() {
             None => Swapchain::new(
