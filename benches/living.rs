@@ -1,88 +1,21 @@
 //! What a living world costs the calling thread, and whether memory stays flat, on the demo's landscape.
 //!
 //! `cargo bench --bench living [-- edits|flight|memory flat|smooth]` prints a line of JSON for each.
-//! `docs/streaming.md` explains the method.
+//! `docs/width.md` explains the method.
 
-#[allow(dead_code, reason = "the tests use the rest")]
-#[path = "../tests/living/host.rs"]
-mod host;
-#[allow(unused, reason = "its unit tests come along without a harness")]
-#[path = "../demo/terrain/mod.rs"]
-mod terrain;
+#[path = "common/game.rs"]
+mod game;
 
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
-use ashvox::glam::{DVec3, IVec3, UVec2};
-use ashvox::import::Packs;
-use ashvox::{BlockId, Bounds, Camera, Frame, Gpu, GpuOptions, Lighting, Settings, Statistics, World};
+use anyhow::Result;
+use ashvox::Lighting;
+use ashvox::glam::DVec3;
 use serde_json::{Value, json};
 
-use crate::host::{Host, timed};
-use crate::terrain::Terrain;
+use crate::game::{Cost, Game, place};
 
 const FRAME: Duration = Duration::from_nanos(1_000_000_000 / 60);
-
-/// Wall time, then CPU time of the calling thread.
-type Cost = [Duration; 2];
-
-struct Game {
-    host: Host,
-    world: World,
-    eye: DVec3,
-    settings: Settings,
-}
-
-impl Game {
-    fn new(lighting: Lighting, distance: u32) -> Result<Self> {
-        let registry = terrain::registry(Packs::open([""; 0])?)?;
-        let (terrain, mut settings) = (Terrain::new(&registry, 14)?, Settings::default());
-        (settings.lighting, settings.distance) = (lighting, distance);
-        let host = Host::new(&Gpu::new(&GpuOptions::default())?, UVec2::splat(64))?;
-        let mut game = Self { host, eye: terrain.spawn().eye, world: World::streamed(&registry, terrain), settings };
-        game.settle()?;
-        Ok(game)
-    }
-
-    /// Edits, streams and records one frame, then waits for the device outside the timing.
-    fn frame(&mut self, edit: impl FnOnce(&mut World) -> ashvox::Result<()>) -> Result<Cost> {
-        let before = timed(|| edit(&mut self.world).and(self.world.stream_around(self.eye, self.settings.distance)))?;
-        // The device culls, so the calling thread does the same work for any direction. The sky spares a software
-        // driver the drawing, which would otherwise set the pace.
-        let camera = Camera::look_at(self.eye, self.eye + DVec3::Y);
-        let recording = self.host.submit(&Frame::new(&self.world, camera).with_settings(self.settings))?;
-        self.host.wait();
-        Ok([0, 1].map(|clock| before[clock] + recording[clock]))
-    }
-
-    fn still(&mut self) -> Result<Cost> {
-        self.frame(|_| Ok(()))
-    }
-
-    fn settle(&mut self) -> Result<()> {
-        self.world.stream_around(self.eye, self.settings.distance)?;
-        self.world.wait_until_ready();
-        self.still()?;
-        while !self.statistics().complete {
-            self.still()?;
-        }
-        Ok(())
-    }
-
-    fn statistics(&self) -> Statistics {
-        self.host.renderer.statistics()
-    }
-
-    fn block(&self, name: &str) -> Result<BlockId> {
-        self.world.registry().id(name).context("no such block")
-    }
-
-    /// The cell on top of the ground somewhere near.
-    fn surface(&self, random: &mut fastrand::Rng) -> Result<IVec3> {
-        let above = self.eye + IVec3::new(random.i32(-100..100), 200, random.i32(-100..100)).as_dvec3();
-        Ok(self.world.cast_ray(above, DVec3::NEG_Y, 400.0, |_| true).context("no ground")?.position + IVec3::Y)
-    }
-}
 
 fn summary(costs: &[Cost]) -> Value {
     let [wall, cpu] = [0, 1].map(|clock| {
@@ -104,11 +37,8 @@ fn edits(lighting: Lighting) -> Result<Value> {
     {
         let (block, mut costs) = (game.block(name)?, Vec::new());
         for _ in 0..count {
-            let min = game.surface(&mut random)? - side / 2;
-            costs.push(game.frame(|world| match side {
-                1 => world.set_block(min, block),
-                _ => world.fill(Bounds { min, max: min + (side - 1) }, block),
-            })?);
+            let middle = game.surface(&mut random, 100)?;
+            costs.push(game.frame(|world| place(world, middle, side, block))?);
             game.settle()?;
         }
         report[case] = summary(&costs);

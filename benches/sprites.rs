@@ -6,69 +6,20 @@
 
 #[path = "../tests/sprites/counting.rs"]
 mod counting;
+#[path = "common/crowd.rs"]
+mod crowd;
 
 use std::hint::black_box;
 use std::time::Instant;
 
-use ashvox::atlas::{AtlasOptions, Atlases, ImageId};
-use ashvox::glam::Vec2;
-use ashvox::image::RgbaImage;
-use ashvox::sprite::{Batcher, Blend, Layer, Sprite, Submission, isometric_depth_key};
+use ashvox::sprite::{Batcher, Layer, Sprite, Submission};
 use ashvox::{Frame, Gpu, GpuOptions, Headless, Result};
+
+use crate::crowd::{Scene, batched_frame};
 
 const MOST_DRAWS: usize = 30;
 const LEAST_SPEEDUP: f64 = 3.0;
 const MOST_BYTES_PER_SLOT: f64 = 68.0;
-
-/// What a game's simulation leaves for each thing that it shows.
-struct Entity {
-    position: Vec2,
-    rotation: f32,
-    depth_key: u32,
-    kind: u32,
-}
-
-struct Scene {
-    atlases: Atlases,
-    /// An image and a blend for each group.
-    kinds: Vec<(ImageId, Blend)>,
-    entities: Vec<Entity>,
-}
-
-impl Scene {
-    /// Entities of every kind lie at random on an isometric map, or have keys that are random in all their bits.
-    fn new(sprites: usize, groups: usize, isometric: bool) -> Result<Self> {
-        let (mut random, mut atlases, mut kinds) = (fastrand::Rng::with_seed(1), Atlases::new(), Vec::new());
-        while kinds.len() < groups {
-            let atlas = atlases.create_atlas("bench", AtlasOptions { size: [16, 16].into(), fixed: true })?;
-            let image = atlases.add_to(atlas, RgbaImage::new(16, 16))?;
-            kinds.extend([(image, Blend::Alpha), (image, Blend::Additive)]);
-        }
-        let entity = |_| {
-            let position = Vec2::new(random.f32(), random.f32()) * 512.0;
-            let depth_key = if isometric { isometric_depth_key(position, random.i32(0..8), 0) } else { random.u32(..) };
-            Entity { position, rotation: random.f32(), depth_key, kind: random.u32(..groups as u32) }
-        };
-        Ok(Self { atlases, kinds, entities: (0..sprites).map(entity).collect() })
-    }
-
-    fn sprites(&self) -> impl Iterator<Item = Sprite> {
-        self.entities.iter().map(|&Entity { position, rotation, depth_key, kind }| {
-            let (image, blend) = self.kinds[kind as usize];
-            Sprite { rotation, depth_key, blend, ..Sprite::new(image, position) }
-        })
-    }
-}
-
-#[inline(never)]
-fn batched_frame(scene: &Scene, batcher: &mut Batcher, instances: &mut [u8]) -> Result<()> {
-    batcher.begin();
-    for sprite in scene.sprites() {
-        batcher.add(sprite)?;
-    }
-    batcher.build()?.write_instances(Submission::Exact, instances);
-    Ok(())
-}
 
 /// It keeps its list from frame to frame, and sorts just once, so it has the groups but not the exact order.
 #[inline(never)]

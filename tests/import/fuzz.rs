@@ -8,7 +8,7 @@ use fastanvil::CompressionScheme;
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use crate::support::{Cells, Scratch, nbt_bytes, row_schem};
+use crate::support::{Cells, Scratch, glb, nbt_bytes, row_schem, zip};
 use crate::{meshes, packs, saves, schematics, vox};
 
 /// Opens what a function writes: undamaged, then once for each seed.
@@ -68,9 +68,9 @@ fn binary_files() {
         ("a.nbt", schematics::shipwreck()),
         ("r.0.0.mca", saves::region([saves::stored(column.clone())])),
         ("r.0.0.mca", saves::region([(CompressionScheme::Lz4, saves::lz4(&column))])),
-        ("a.glb", meshes::glb(&document, &buffer)),
+        ("a.glb", glb(&document, &buffer)),
         ("a.obj", meshes::OBJ.into()),
-        ("a.zip", packs::zip("", &packs::post(5))),
+        ("a.zip", zip("", &packs::post(5))),
     ] {
         fuzz(|random| scratch.write(name, damage_bytes(random, bytes.clone())));
     }
@@ -82,7 +82,7 @@ fn gltf_documents() {
     fuzz(|random| {
         let (mut document, buffer) = meshes::squares();
         damage_json(random, &mut document);
-        scratch.write("a.glb", meshes::glb(&document, &buffer))
+        scratch.write("a.glb", glb(&document, &buffer))
     });
 }
 

@@ -4,7 +4,7 @@ use ashvox::glam::Vec3;
 use ashvox::import::Mesh;
 use serde_json::{Value, json};
 
-use crate::support::{Scratch, assert_refused, png};
+use crate::support::{Scratch, assert_refused, glb, png};
 
 pub const OBJ: &str = "mtllib a.mtl\nusemtl wood\nv -2 0 0\nv 2 0 0\nv 2 8 0\nv -2 8 0\nvt 0 1\nf 1/1 2/1 3/1 4/1\n";
 
@@ -32,11 +32,6 @@ pub fn squares() -> (Value, Vec<u8>) {
         "buffers": [{"byteLength": 52}],
     });
     (document, corners.iter().flat_map(|number| number.to_le_bytes()).chain(0..4).collect())
-}
-
-pub fn glb(document: &Value, buffer: &[u8]) -> Vec<u8> {
-    let header = gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 };
-    gltf::Glb { header, json: document.to_string().into_bytes().into(), bin: Some(buffer.into()) }.to_vec().unwrap()
 }
 
 #[test]

@@ -1,6 +1,5 @@
 //! Resource packs and loose assets. A model's height tells which file a block came from.
 
-use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 
 use ashvox::RegistryBuilder;
@@ -8,7 +7,7 @@ use ashvox::glam::Vec3;
 use ashvox::import::{self, Options, Packs};
 use serde_json::{Value, json};
 
-use crate::support::{Scratch, assert_refused, folder_from, png};
+use crate::support::{Scratch, assert_refused, folder_from, png, zip};
 
 pub const STATE: &str = "assets/mod/blockstates/post.json";
 pub const MODEL: &str = "assets/mod/models/block/post.json";
@@ -40,15 +39,6 @@ fn with(mut files: Files, name: &str, content: impl Into<Vec<u8>>) -> Files {
 pub fn folder(scratch: &Scratch, name: &str, files: &Files) -> PathBuf {
     files.iter().for_each(|(file, bytes)| drop(scratch.write(&format!("{name}/{file}"), bytes)));
     scratch.path(name)
-}
-
-pub fn zip(prefix: &str, files: &Files) -> Vec<u8> {
-    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, bytes) in files {
-        archive.start_file(format!("{prefix}{name}"), zip::write::SimpleFileOptions::default()).unwrap();
-        archive.write_all(bytes).unwrap();
-    }
-    archive.finish().unwrap().into_inner()
 }
 
 /// The box around a state's look, in sixteenths, and what was missing.

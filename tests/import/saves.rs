@@ -137,7 +137,7 @@ fn saves_without_a_readable_chunk_say_why() {
     assert_refused(&scratch.write("text.mca", "not a region\n".repeat(1000)), "no chunk can be read");
     assert_refused(&scratch.write("r.0.0.mcr", ""), "before 1.13");
     assert_refused(&scratch.path("r.9.9.mca"), "os error 2");
-    let zipped = crate::packs::zip("My World/", &vec![("level.dat".into(), Vec::new())]);
+    let zipped = zip("My World/", &[("level.dat".into(), Vec::new())]);
     assert_refused(&scratch.write("map.zip", zipped), "unpacked folder");
     scratch.write("phone/db/CURRENT", "");
     assert_refused(scratch.write("phone/level.dat", "").parent().unwrap(), "Bedrock");

@@ -1,4 +1,4 @@
-//! What the tests share.
+//! What the tests share. The benchmark uses it too.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -112,6 +112,20 @@ pub fn png(width: u32, height: u32, pixel: impl Fn(u32, u32) -> [u8; 4]) -> Vec<
     let picture = image::RgbaImage::from_fn(width, height, |x, y| image::Rgba(pixel(x, y)));
     picture.write_to(&mut bytes, image::ImageFormat::Png).unwrap();
     bytes.into_inner()
+}
+
+pub fn zip(prefix: &str, files: &[(String, Vec<u8>)]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, bytes) in files {
+        archive.start_file(format!("{prefix}{name}"), zip::write::SimpleFileOptions::default()).unwrap();
+        archive.write_all(bytes).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+pub fn glb(document: &serde_json::Value, buffer: &[u8]) -> Vec<u8> {
+    let header = gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 };
+    gltf::Glb { header, json: document.to_string().into_bytes().into(), bin: Some(buffer.into()) }.to_vec().unwrap()
 }
 
 /// Packs indices bit by bit, as the formats' descriptions have it.
