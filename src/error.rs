@@ -1,5 +1,7 @@
 //! The library's error type.
 
+use ash::vk;
+
 /// The result of a fallible call.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -27,16 +29,29 @@ pub enum Error {
     /// The machine lacks a driver, device, layer or feature. The message says what to install.
     #[error("{0}")]
     Unsupported(String),
-    /// A Vulkan call failed. After `ERROR_DEVICE_LOST`, make a new `Gpu` and target.
-    #[error("Vulkan reported {0:?}: {0}")]
-    Vulkan(ash::vk::Result),
+    /// A Vulkan call failed. After a lack of memory, the call can be tried again. After `ERROR_DEVICE_LOST` or
+    /// `ERROR_SURFACE_LOST_KHR`, drop the target and its `Gpu` and make new ones; worlds and atlases are unharmed.
+    #[error("Vulkan reported {:?}: {}", .0, advice(*.0))]
+    Vulkan(vk::Result),
     /// The validation layer reported these errors.
     #[error("Vulkan validation failed:\n{}", .0.join("\n"))]
     Validation(Vec<String>),
 }
 
-impl From<ash::vk::Result> for Error {
-    fn from(result: ash::vk::Result) -> Self {
+fn advice(result: vk::Result) -> String {
+    let advice = match result {
+        vk::Result::ERROR_OUT_OF_DEVICE_MEMORY => "the device is out of memory; lower the budget or the picture's size",
+        vk::Result::ERROR_OUT_OF_HOST_MEMORY => "the machine is out of memory; lower the budget or the render distance",
+        vk::Result::ERROR_DEVICE_LOST => "the device was reset or removed; open it again",
+        vk::Result::ERROR_SURFACE_LOST_KHR => "the window can no longer be drawn into; open it again",
+        vk::Result::ERROR_NATIVE_WINDOW_IN_USE_KHR => "something else draws into the window; drop that first",
+        other => return other.to_string(),
+    };
+    advice.into()
+}
+
+impl From<vk::Result> for Error {
+    fn from(result: vk::Result) -> Self {
         Self::Vulkan(result)
     }
 }

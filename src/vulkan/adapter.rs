@@ -1,5 +1,6 @@
 //! Describes the physical devices, and chooses one.
 
+use ash::prelude::VkResult;
 use ash::vk;
 
 use super::features;
@@ -69,28 +70,34 @@ impl Adapter {
         Self { raw, info, limits: properties.limits }
     }
 
-    pub fn all(instance: &Instance) -> Vec<Self> {
-        // SAFETY: the instance is live. With no driver the loader fails the call, which means no devices.
-        let devices = unsafe { instance.raw.enumerate_physical_devices() }.unwrap_or_default();
-        devices.into_iter().map(|raw| Self::describe(instance, raw)).collect()
+    pub fn all(instance: &Instance) -> Result<Vec<Self>> {
+        // SAFETY: the instance is live.
+        let devices = match unsafe { instance.raw.enumerate_physical_devices() } {
+            // What the loader says when no driver has a device.
+            Err(vk::Result::ERROR_INITIALIZATION_FAILED) => Vec::new(),
+            devices => devices?,
+        };
+        Ok(devices.into_iter().map(|raw| Self::describe(instance, raw)).collect())
     }
 
     /// The best device that `wanted` allows, with a queue family that draws, computes and, if asked, presents.
     pub fn choose(
         instance: &Instance,
         wanted: Option<&str>,
-        presents: impl Fn(vk::PhysicalDevice, u32) -> bool,
+        presents: impl Fn(vk::PhysicalDevice, u32) -> VkResult<bool>,
     ) -> Result<(Self, u32)> {
-        let mut adapters = Self::all(instance);
+        let mut adapters = Self::all(instance)?;
         let mut families = Vec::new();
         for adapter in &mut adapters {
             // SAFETY: the device is one of the instance's.
             let all = unsafe { instance.raw.get_physical_device_queue_family_properties(adapter.raw) };
-            let suits = |&(index, family): &(u32, vk::QueueFamilyProperties)| {
-                family.queue_flags.contains(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE)
-                    && presents(adapter.raw, index)
-            };
-            let family = (0..).zip(all).find(suits).map(|(index, _)| index);
+            let mut family = None;
+            for (index, offered) in (0..).zip(all) {
+                let draws = offered.queue_flags.contains(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE);
+                if family.is_none() && draws && presents(adapter.raw, index)? {
+                    family = Some(index);
+                }
+            }
             adapter.info.lacks = adapter.info.lacks.or(family.is_none().then_some("a queue that can draw there"));
             families.push(family.unwrap_or(0));
         }

@@ -19,6 +19,8 @@ const COLOURS: [Format; 7] = [
 /// Sixteen bits cannot tell one block from the next 80 blocks away.
 const DEPTHS: [Format; 2] = [Format::D32_SFLOAT, Format::X8_D24_UNORM_PACK32];
 const DEPTHS_WITH_STENCIL: [Format; 2] = [Format::D32_SFLOAT_S8_UINT, Format::D24_UNORM_S8_UINT];
+const DEPTH_FEATURES: Feature =
+    Feature::from_raw(Feature::DEPTH_STENCIL_ATTACHMENT.as_raw() | Feature::SAMPLED_IMAGE.as_raw());
 
 impl Formats {
     /// What a barrier on the depth image must name.
@@ -37,7 +39,7 @@ impl Formats {
              An 8-bit UNORM image made with MUTABLE_FORMAT takes an SRGB view"
         );
         let depths = [DEPTHS, DEPTHS_WITH_STENCIL];
-        let depths = offered(gpu, depths.as_flattened(), Feature::DEPTH_STENCIL_ATTACHMENT | Feature::SAMPLED_IMAGE);
+        let depths = offered(gpu, depths.as_flattened(), DEPTH_FEATURES);
         ensure!(depths.contains(&depth), Unsupported, "{depth:?} will not do for depth: use one of {depths:?}");
 
         let limits = gpu.device_limits();
@@ -52,6 +54,13 @@ impl Formats {
         let allowed: Vec<_> = [1, 2, 4, 8].into_iter().filter(allows).collect();
         ensure!(allowed.contains(&samples), Unsupported, "the device takes {allowed:?} samples a pixel, not {samples}");
         Ok(())
+    }
+}
+
+impl Gpu {
+    /// Every device can draw into one of the two.
+    pub(super) fn best_depth_format(&self) -> Format {
+        offered(self, &DEPTHS, DEPTH_FEATURES).first().copied().unwrap_or(DEPTHS[0])
     }
 }
 

@@ -1,20 +1,17 @@
 //! The device, its queue and its memory allocator.
 
 use std::fmt;
+use std::ops::Deref;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use ash::{khr, vk};
-use gpu_allocator::AllocationSizes;
-use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
 
 use super::adapter::{Adapter, DeviceInfo};
-use super::instance::{Instance, ValidationLog, lists};
+use super::heap::Heap;
+use super::instance::{self, Instance, ValidationLog, lists};
 use crate::error::{Error, Result};
 use crate::sizing::Limits;
-
-/// Only small images share blocks of memory, so the blocks are as small as the allocator makes them.
-const BLOCK_SIZE: u64 = 4 << 20;
 
 /// How to choose and set up a device.
 #[derive(Clone, Debug)]
@@ -52,7 +49,7 @@ impl Drop for Device {
 
 /// The fields are dropped in this order.
 struct Shared {
-    allocator: Mutex<Allocator>,
+    heap: Mutex<Heap>,
     device: Device,
     instance: Instance,
     adapter: Adapter,
@@ -66,14 +63,17 @@ pub struct Gpu(Arc<Shared>);
 impl Gpu {
     /// Opens a device for drawing without a window.
     pub fn new(options: &GpuOptions) -> Result<Self> {
-        let instance = Instance::new(&[], options.validate)?;
-        let (adapter, family) = Adapter::choose(&instance, options.device.as_deref(), |_, _| true)?;
+        let instance = Instance::new(instance::load()?, &[], options.validate)?;
+        let (adapter, family) = Adapter::choose(&instance, options.device.as_deref(), |_, _| Ok(true))?;
         Self::open(instance, adapter, family, false, options)
     }
 
     /// Every Vulkan device of the machine.
     pub fn devices() -> Result<Vec<DeviceInfo>> {
-        Ok(Adapter::all(&Instance::new(&[], false)?).into_iter().map(|adapter| adapter.info).collect())
+        Ok(Adapter::all(&Instance::new(instance::load()?, &[], false)?)?
+            .into_iter()
+            .map(|adapter| adapter.info)
+            .collect())
     }
 
     /// Borrows a host engine's device, for a [`Renderer`](super::Renderer). Of the options, only the budget and
@@ -130,20 +130,12 @@ impl Gpu {
     }
 
     fn assemble(device: Device, instance: Instance, mut adapter: Adapter, options: &GpuOptions) -> Result<Self> {
-        let allocator = Allocator::new(&AllocatorCreateDesc {
-            instance: instance.raw.clone(),
-            device: device.raw.clone(),
-            physical_device: adapter.raw,
-            debug_settings: Default::default(),
-            buffer_device_address: false,
-            allocation_sizes: AllocationSizes::new(BLOCK_SIZE, BLOCK_SIZE),
-        });
-        let allocator = Mutex::new(allocator.expect("the allocator fails only for a null device"));
+        let heap = Mutex::new(Heap::new(&instance.raw, &adapter, &device.raw));
         if adapter.info.kind == vk::PhysicalDeviceType::CPU {
             keep_the_heap_between_frames();
         }
         adapter.info.limits = adapter.info.limits.min(options.limits);
-        let gpu = Self(Arc::new(Shared { allocator, device, instance, adapter, budget: AtomicU64::new(0) }));
+        let gpu = Self(Arc::new(Shared { heap, device, instance, adapter, budget: AtomicU64::new(0) }));
         gpu.set_budget(options.budget);
         Ok(gpu)
     }
@@ -168,7 +160,7 @@ impl Gpu {
 
     /// All the memory that is allocated through this `Gpu`, in bytes.
     pub fn allocated_bytes(&self) -> u64 {
-        self.allocator().capacity()
+        self.heap().bytes()
     }
 
     /// The validation layer's errors. It stays empty without [`GpuOptions::validate`].
@@ -186,8 +178,10 @@ impl Gpu {
         (&self.0.instance.raw, self.0.adapter.raw)
     }
 
-    /// The queue, locked against the targets that submit to it, and its family. A borrowed device has none.
-    pub fn queue(&self) -> Result<(MutexGuard<'_, vk::Queue>, u32)> {
+    /// The queue and its family. A borrowed device has none.
+    ///
+    /// The queue is locked for as long as the first value lives: drop it before this thread uses a target.
+    pub fn queue(&self) -> Result<(impl Deref<Target = vk::Queue>, u32)> {
         let borrowed = || Error::Invalid("a borrowed device has no queue: draw with a Renderer instead".into());
         let (queue, family) = self.0.device.queue.as_ref().ok_or_else(borrowed)?;
         Ok((queue.lock().unwrap_or_else(PoisonError::into_inner), *family))
@@ -202,8 +196,8 @@ impl Gpu {
         &self.0.adapter.limits
     }
 
-    pub(super) fn allocator(&self) -> MutexGuard<'_, Allocator> {
-        self.0.allocator.lock().unwrap_or_else(PoisonError::into_inner)
+    pub(super) fn heap(&self) -> MutexGuard<'_, Heap> {
+        self.0.heap.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

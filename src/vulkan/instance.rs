@@ -33,11 +33,15 @@ pub struct Instance {
     owned: bool,
 }
 
+/// Opens the system's Vulkan loader.
+pub fn load() -> Result<ash::Entry> {
+    // SAFETY: loading it runs no code but its own initialisers.
+    unsafe { ash::Entry::load() }
+        .map_err(|error| Error::Unsupported(format!("Vulkan is not installed ({error}): {INSTALL_A_DRIVER}")))
+}
+
 impl Instance {
-    pub fn new(surface_extensions: &[*const c_char], validate: bool) -> Result<Self> {
-        // SAFETY: loading the system's Vulkan loader runs no code but its own initialisers.
-        let entry = unsafe { ash::Entry::load() }
-            .map_err(|error| Error::Unsupported(format!("Vulkan is not installed ({error}): {INSTALL_A_DRIVER}")))?;
+    pub fn new(entry: ash::Entry, surface_extensions: &[*const c_char], validate: bool) -> Result<Self> {
         let mut extensions = surface_extensions.to_vec();
         let mut flags = vk::InstanceCreateFlags::empty();
         if has_extension(&entry, None, khr::portability_enumeration::NAME) {
@@ -76,8 +80,11 @@ impl Instance {
             info = chained.enabled_layer_names(&layers);
         }
         // SAFETY: all that `info` points to lives until the call returns.
-        let raw = unsafe { entry.create_instance(&info.enabled_extension_names(&extensions), None) }
-            .map_err(|error| Error::Unsupported(format!("Vulkan did not start ({error:?}): {INSTALL_A_DRIVER}")))?;
+        let raw = unsafe { entry.create_instance(&info.enabled_extension_names(&extensions), None) };
+        let raw = raw.map_err(|error| match error {
+            vk::Result::ERROR_OUT_OF_HOST_MEMORY | vk::Result::ERROR_OUT_OF_DEVICE_MEMORY => error.into(),
+            _ => Error::Unsupported(format!("Vulkan did not start ({error:?}): {INSTALL_A_DRIVER}")),
+        })?;
         let mut instance = Self { entry, raw, log: ValidationLog::default(), messenger: None, owned: true };
         if validate {
             instance.listen()?;
@@ -118,7 +125,7 @@ impl Drop for Instance {
     }
 }
 
-fn has_extension(entry: &ash::Entry, layer: Option<&CStr>, name: &CStr) -> bool {
+pub fn has_extension(entry: &ash::Entry, layer: Option<&CStr>, name: &CStr) -> bool {
     // SAFETY: the call has no preconditions; a missing layer is an error that it returns.
     lists(&unsafe { entry.enumerate_instance_extension_properties(layer) }.unwrap_or_default(), name)
 }

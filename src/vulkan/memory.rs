@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use ash::vk;
 use glam::UVec2;
+use gpu_allocator::MemoryLocation;
 use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme};
-use gpu_allocator::{AllocationError, MemoryLocation};
 
 use super::Gpu;
 use super::owned::Owned;
-use crate::error::{Error, Result, ensure};
+use crate::error::{Result, ensure};
 
 /// Smaller images that are numerous share blocks of memory, since a device may allow only 4,096 allocations.
 /// All else has memory of its own, which really returns when it is freed.
@@ -23,33 +23,15 @@ struct Memory {
 impl Memory {
     fn new(gpu: &Gpu, description: &AllocationCreateDesc) -> Result<Self> {
         let (name, size) = (description.name, description.requirements.size);
-        let (most, budget) = (gpu.info().limits.max_memory_allocation_size, gpu.budget());
+        let most = gpu.info().limits.max_memory_allocation_size;
         ensure!(size <= most, Limit, "{name} needs {size} bytes, and maxMemoryAllocationSize is {most}");
-        let over_budget =
-            |used| Error::Limit(format!("{name} needs {size} bytes, and {used} of a budget of {budget} are in use"));
-
-        let mut allocator = gpu.allocator();
-        let used = allocator.capacity();
-        if used + size > budget && description.allocation_scheme != AllocationScheme::GpuAllocatorManaged {
-            return Err(over_budget(used));
-        }
-        let allocation = allocator.allocate(description).map_err(|error| match error {
-            AllocationError::OutOfMemory => Error::Vulkan(vk::Result::ERROR_OUT_OF_DEVICE_MEMORY),
-            other => Error::Unsupported(format!("{name} could not be allocated: {other}")),
-        })?;
-        // Whether a shared allocation opens a new block is known only now.
-        let within_budget = allocator.capacity() <= budget.max(used);
-        drop(allocator);
-        let memory = Self { allocation, gpu: gpu.clone() };
-        if within_budget { Ok(memory) } else { Err(over_budget(used)) }
+        Ok(Self { allocation: gpu.heap().allocate(description, gpu.budget())?, gpu: gpu.clone() })
     }
 }
 
 impl Drop for Memory {
     fn drop(&mut self) {
-        if let Err(error) = self.gpu.allocator().free(std::mem::take(&mut self.allocation)) {
-            log::error!("device memory could not be freed: {error}");
-        }
+        self.gpu.heap().free(std::mem::take(&mut self.allocation));
     }
 }
 
@@ -137,6 +119,8 @@ impl Image {
     pub fn new(gpu: &Gpu, description: ImageDescription) -> Result<Self> {
         let ImageDescription { name, size, format, usage, samples, layers, numerous } = description;
         gpu.check_image_size(name, size)?;
+        let (count, most) = (layers.unwrap_or(1), gpu.device_limits().max_image_array_layers);
+        ensure!(count <= most, Limit, "{name} needs {count} layers, and maxImageArrayLayers is {most}");
         let info = vk::ImageCreateInfo::default()
             .image_type(vk::ImageType::TYPE_2D)
             .format(format)

@@ -13,6 +13,7 @@ mod descriptors;
 mod features;
 mod formats;
 mod gpu;
+mod heap;
 mod instance;
 mod memory;
 mod owned;

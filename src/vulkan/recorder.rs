@@ -25,7 +25,8 @@ pub struct FrameSlot {
 impl FrameSlot {
     pub fn new() -> Self {
         Self {
-            staging: Arena::new("an upload", MemoryLocation::CpuToGpu),
+            // `CpuToGpu` prefers the device's own mappable memory, which may be only 256 MiB for all programs.
+            staging: Arena::new("an upload", MemoryLocation::GpuToCpu),
             data: Arena::new("a frame's data", MemoryLocation::CpuToGpu),
             readback: Arena::new("a readback", MemoryLocation::GpuToCpu),
             descriptors: DescriptorPools::default(),

@@ -97,7 +97,8 @@ impl Renderer {
     ///
     /// - `commands` is recording, outside a render pass, for a queue of this device that draws and computes.
     /// - Unless this call or the draw fails, it is submitted once, after the earlier frames and to the same queue.
-    /// - Every frame but the last `frames_in_flight - 1` that were prepared has finished on the device.
+    /// - Every frame but the last `frames_in_flight - 1` has finished on the device. Frames that failed count too.
+    /// - After a failed submission, or a panic that you catch, the renderer is only dropped.
     /// - The renderer is not dropped while any of its frames is on the device.
     pub unsafe fn prepare<'a>(
         &'a mut self,

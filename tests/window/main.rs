@@ -3,7 +3,13 @@
 
 mod demo;
 mod display;
+mod faults;
 #[allow(dead_code, reason = "the command line's tests use the rest")]
 #[path = "../cli/folder.rs"]
 mod folder;
+mod opener;
+#[path = "../faults/stage.rs"]
+mod stage;
+#[path = "../faults/sweep.rs"]
+mod sweep;
 mod target;

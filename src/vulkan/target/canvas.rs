@@ -34,16 +34,15 @@ pub struct Canvas {
     pub ring: CommandRing,
     pub renderer: Renderer,
     hidden: Option<Hidden>,
+    /// Whether the renderer may have recorded what the device never got. A panic leaves it set.
+    unsubmitted: bool,
 }
 
 impl Canvas {
     pub fn new(gpu: &Gpu, options: RendererOptions) -> Result<Self> {
-        // A device has at least one of these two.
-        let renderer = Renderer::new(gpu, options.clone()).or_else(|error| {
-            Renderer::new(gpu, RendererOptions { depth_format: vk::Format::X8_D24_UNORM_PACK32, ..options })
-                .or(Err(error))
-        })?;
-        Ok(Self { ring: CommandRing::new(gpu, renderer.options().frames_in_flight)?, renderer, hidden: None })
+        let ring = CommandRing::new(gpu, options.frames_in_flight)?;
+        let renderer = Renderer::new(gpu, RendererOptions { depth_format: gpu.best_depth_format(), ..options })?;
+        Ok(Self { ring, renderer, hidden: None, unsubmitted: false })
     }
 
     pub fn wait(&mut self) -> Result<()> {
@@ -58,6 +57,21 @@ impl Canvas {
         let Error::Limit(_) = error else { return Err(error) };
         self.renderer.forget();
         self.wait()
+    }
+
+    /// Makes the renderer forget a recording that was never submitted.
+    fn recover(&mut self) -> Result<()> {
+        if self.unsubmitted {
+            self.renderer.forget();
+            // The renderer has moved on to its next slot and the ring has not, so nothing may stay in flight.
+            self.wait()?;
+            self.unsubmitted = false;
+        }
+        Ok(())
+    }
+
+    fn begin_recording(&mut self) -> Result<()> {
+        self.recover().map(|()| self.unsubmitted = true)
     }
 
     /// Allocates for the target, even if the instances have taken the budget.
@@ -93,6 +107,7 @@ impl Canvas {
     /// chunks and more are to come, the frame only uploads. Returns whether it drew.
     pub fn submit(&mut self, commands: vk::CommandBuffer, frame: &Frame, output: Output) -> Result<bool> {
         frame.check()?;
+        self.begin_recording()?;
         let recorded = self.record(commands, frame, output).or_else(|error| {
             // A new atlas, or a larger picture, may find the budget taken by instances.
             self.make_way_after(error)?;
@@ -108,6 +123,7 @@ impl Canvas {
         self.wait()?;
         let offscreen = self.make_room_for(|gpu| Offscreen::new(gpu, atlases.read(image)?))?;
         let commands = self.ring.begin()?;
+        self.begin_recording()?;
         // SAFETY: the buffer is recording, and there is a wait on either side, whatever fails.
         let recorded = unsafe { self.renderer.record_offscreen(commands, &offscreen, sprites) };
         self.submit_recorded(recorded, None).and(self.wait())?;
@@ -116,11 +132,8 @@ impl Canvas {
 
     fn submit_recorded<T>(&mut self, recorded: Result<T>, semaphores: Option<[vk::Semaphore; 2]>) -> Result<T> {
         let submitted = recorded.and_then(|value| self.ring.submit(semaphores).map(|()| value));
-        if submitted.is_err() {
-            self.renderer.forget();
-            // The renderer has moved on to its next slot and the ring has not, so nothing may stay in flight.
-            self.wait()?;
-        }
+        self.unsubmitted = submitted.is_err();
+        self.recover()?;
         self.renderer.gpu().validation_log().check()?;
         submitted
     }

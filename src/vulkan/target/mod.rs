@@ -4,6 +4,8 @@ mod canvas;
 mod headless;
 mod queue;
 #[cfg(feature = "window")]
+mod surface;
+#[cfg(feature = "window")]
 mod swapchain;
 #[cfg(feature = "window")]
 mod window;

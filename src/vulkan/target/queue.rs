@@ -1,10 +1,38 @@
 //! A ring of command buffers, one for each frame in flight.
 
+use std::time::Duration;
+
+use ash::prelude::VkResult;
 use ash::vk;
 
 use crate::error::Result;
 use crate::vulkan::Gpu;
 use crate::vulkan::owned::Owned;
+
+/// How many times a wait may run out of memory, a millisecond apart.
+const WAIT_TRIES: u32 = 10_000;
+
+/// Waits until the work is done or the device is lost, since after either nothing is in use.
+///
+/// After any other failure the work may still run, so the caller could not even unwind.
+pub fn see_through(wait: impl Fn() -> VkResult<()>) -> VkResult<()> {
+    for _ in 0..WAIT_TRIES {
+        match wait() {
+            over @ (Ok(()) | Err(vk::Result::ERROR_DEVICE_LOST)) => return over,
+            Err(_) => std::thread::sleep(Duration::from_millis(1)),
+        }
+    }
+    log::error!("the driver has no memory left even to wait for the device");
+    std::process::abort()
+}
+
+/// Returns when nothing that was submitted or presented is in use.
+pub fn drain(gpu: &Gpu) {
+    if let Ok((queue, _)) = gpu.queue() {
+        // SAFETY: the queue is locked.
+        let _ = see_through(|| unsafe { gpu.device().queue_wait_idle(*queue) });
+    }
+}
 
 struct Submission {
     pool: Owned<vk::CommandPool>,
@@ -16,11 +44,8 @@ struct Submission {
 impl Submission {
     fn wait(&mut self, gpu: &Gpu) -> Result<()> {
         if self.pending {
-            // SAFETY: the fence was submitted, and is reset only once it has signalled.
-            unsafe {
-                gpu.device().wait_for_fences(&[*self.fence], true, u64::MAX)?;
-                gpu.device().reset_fences(&[*self.fence])?;
-            }
+            // SAFETY: the fence was submitted.
+            see_through(|| unsafe { gpu.device().wait_for_fences(&[*self.fence], true, u64::MAX) })?;
             self.pending = false;
         }
         Ok(())
@@ -81,24 +106,28 @@ impl CommandRing {
             .command_buffer_infos(&buffers)
             .wait_semaphore_infos(wait.as_slice())
             .signal_semaphore_infos(signal.as_slice());
-        // SAFETY: the buffer is recording, the fence is unsignalled, and the queue is locked.
-        unsafe {
+        // SAFETY: the buffer is recording, the fence is not pending, and the queue is locked.
+        let submitted = unsafe {
             self.gpu.device().end_command_buffer(submission.commands)?;
-            self.gpu.device().queue_submit2(*self.gpu.queue()?.0, &[info], *submission.fence)?;
-        }
+            self.gpu.device().reset_fences(&[*submission.fence])?;
+            self.gpu.device().queue_submit2(*self.gpu.queue()?.0, &[info], *submission.fence)
+        };
+        // A submission that loses the device may have begun, though its fence need never signal.
+        submitted.inspect_err(|_| drain(&self.gpu))?;
         submission.pending = true;
         self.next = (self.next + 1) % self.submissions.len();
         Ok(())
     }
 
+    /// Even if it fails, nothing is in use afterwards.
     pub fn wait_for_all(&mut self) -> Result<()> {
-        self.submissions.iter_mut().try_for_each(|submission| submission.wait(&self.gpu))
+        let waited = self.submissions.iter_mut().try_for_each(|submission| submission.wait(&self.gpu));
+        waited.inspect_err(|_| drain(&self.gpu))
     }
 }
 
 impl Drop for CommandRing {
     fn drop(&mut self) {
-        // A wait fails when the device is lost, and then nothing is in use either.
         let _ = self.wait_for_all();
     }
 }

@@ -1,39 +1,14 @@
-//! A window's surface, and the swapchain on it.
+//! The images that a window shows.
 
 use ash::{khr, vk};
 use glam::UVec2;
 
-use crate::error::{Error, Result};
+use super::queue::{drain, see_through};
+use super::surface::Surface;
+use crate::error::Result;
 use crate::vulkan::Gpu;
 use crate::vulkan::memory::{extent, whole};
 use crate::vulkan::owned::Owned;
-
-pub struct Surface {
-    pub raw: vk::SurfaceKHR,
-    pub loader: khr::surface::Instance,
-}
-
-impl Surface {
-    /// An sRGB format, which the specification promises wherever the matching 8-bit UNORM one is offered.
-    pub fn format(&self, gpu: &Gpu) -> Result<vk::Format> {
-        // SAFETY: the device was chosen because it supports the surface.
-        let offered = unsafe { self.loader.get_physical_device_surface_formats(gpu.instance().1, self.raw)? };
-        let is_offered = |&format: &vk::Format| {
-            offered.contains(&vk::SurfaceFormatKHR { format, color_space: vk::ColorSpaceKHR::SRGB_NONLINEAR })
-        };
-        let found = [vk::Format::B8G8R8A8_SRGB, vk::Format::R8G8B8A8_SRGB, vk::Format::A8B8G8R8_SRGB_PACK32]
-            .into_iter()
-            .find(is_offered);
-        found.ok_or_else(|| Error::Unsupported(format!("the window offers no sRGB format, only {offered:?}")))
-    }
-}
-
-impl Drop for Surface {
-    fn drop(&mut self) {
-        // SAFETY: its owner drops the swapchain first, and the instance and the window afterwards.
-        unsafe { self.loader.destroy_surface(self.raw, None) };
-    }
-}
 
 pub struct SwapchainImage {
     pub raw: vk::Image,
@@ -48,6 +23,8 @@ pub struct Swapchain {
     pub images: Vec<SwapchainImage>,
     /// One for each frame in flight.
     pub acquired: Vec<Owned<vk::Semaphore>>,
+    /// The one of them that an acquire signals and no frame has waited for yet.
+    pub unawaited: Option<vk::Semaphore>,
     pub size: UVec2,
     gpu: Gpu,
 }
@@ -63,16 +40,10 @@ impl Swapchain {
         frames: usize,
     ) -> Result<Option<Self>> {
         let (instance, adapter) = gpu.instance();
+        let abilities = surface.abilities(gpu)?;
         // SAFETY: the device was chosen because it supports the surface.
-        let (abilities, modes) = unsafe {
-            let abilities = surface.loader.get_physical_device_surface_capabilities(adapter, surface.raw)?;
-            (abilities, surface.loader.get_physical_device_surface_present_modes(adapter, surface.raw)?)
-        };
-        let size_of = |extent: vk::Extent2D| UVec2::new(extent.width, extent.height);
-        let size = match size_of(abilities.current_extent) {
-            UVec2::MAX => wanted.min(size_of(abilities.max_image_extent)).max(size_of(abilities.min_image_extent)),
-            fixed => fixed,
-        };
+        let modes = unsafe { surface.loader.get_physical_device_surface_present_modes(adapter, surface.raw)? };
+        let size = Self::size_for(&abilities, wanted);
         if size.min_element() == 0 {
             return Ok(None);
         }
@@ -109,6 +80,7 @@ impl Swapchain {
                 loader,
                 images: Vec::new(),
                 acquired,
+                unawaited: None,
                 size,
                 gpu: gpu.clone(),
             };
@@ -127,17 +99,31 @@ impl Swapchain {
             Ok(Some(swapchain))
         }
     }
+
+    /// The size that a swapchain must have. On Wayland the surface has none of its own.
+    pub fn size_for(abilities: &vk::SurfaceCapabilitiesKHR, wanted: UVec2) -> UVec2 {
+        let size_of = |extent: vk::Extent2D| UVec2::new(extent.width, extent.height);
+        match size_of(abilities.current_extent) {
+            UVec2::MAX => wanted.min(size_of(abilities.max_image_extent)).max(size_of(abilities.min_image_extent)),
+            fixed => fixed,
+        }
+    }
 }
 
 impl Drop for Swapchain {
     fn drop(&mut self) {
-        // SAFETY: once the queue is idle, or the device lost, no frame or presentation uses the images.
-        unsafe {
-            if let Ok((queue, _)) = self.gpu.queue() {
-                let _ = self.gpu.device().queue_wait_idle(*queue);
-            }
-            self.images.clear();
-            self.loader.destroy_swapchain(self.raw, None);
+        // Only a submission can wait for an acquire, whose semaphore is in use until then.
+        if let (Some(semaphore), Ok((queue, _))) = (self.unawaited, self.gpu.queue()) {
+            let stages = vk::PipelineStageFlags2::ALL_COMMANDS;
+            let waits = [vk::SemaphoreSubmitInfo::default().semaphore(semaphore).stage_mask(stages)];
+            let submits = [vk::SubmitInfo2::default().wait_semaphore_infos(&waits)];
+            // SAFETY: the queue is locked, and nothing else waits for the semaphore.
+            let _ = see_through(|| unsafe { self.gpu.device().queue_submit2(*queue, &submits, vk::Fence::null()) });
         }
+        drain(&self.gpu);
+        // The semaphores outlive the swapchain, since an idle queue does not prove that presenting is done with them.
+        let _semaphores: Vec<_> = self.images.drain(..).map(|image| image.drawn).collect();
+        // SAFETY: no frame uses the images, and their views are gone.
+        unsafe { self.loader.destroy_swapchain(self.raw, None) };
     }
 }

@@ -1,21 +1,28 @@
 //! Draws into a window.
 
 use std::fmt;
+use std::sync::Arc;
 
-use ash::{khr, vk};
+use ash::vk;
 use glam::UVec2;
 use raw_window_handle::{HandleError, HasDisplayHandle, HasWindowHandle};
+use rayon::ThreadPool;
 
 use super::canvas::{Canvas, Output};
-use super::swapchain::{Surface, Swapchain};
+use super::surface::Surface;
+use super::swapchain::Swapchain;
 use crate::atlas::{Atlases, ImageId};
 use crate::error::{Error, Result};
 use crate::frame::Frame;
 use crate::sprite::Layer;
 use crate::vulkan::adapter::Adapter;
-use crate::vulkan::instance::Instance;
+use crate::vulkan::instance::{self, Instance};
 use crate::vulkan::recorder::Scope;
 use crate::vulkan::{Gpu, GpuOptions, Renderer, RendererOptions};
+
+const LOST: vk::Result = vk::Result::ERROR_DEVICE_LOST;
+/// How long a frame waits for an image, in nanoseconds. A compositor may never release a hidden window's.
+const PATIENCE: u64 = 500_000_000;
 
 /// How to set up a [`WindowTarget`].
 #[derive(Clone, Debug)]
@@ -26,11 +33,13 @@ pub struct WindowOptions {
     pub samples: Option<u32>,
     /// Whether frames wait for the display's refresh, as they do by default.
     pub vsync: bool,
+    /// As [`RendererOptions::thread_pool`].
+    pub thread_pool: Option<Arc<ThreadPool>>,
 }
 
 impl Default for WindowOptions {
     fn default() -> Self {
-        Self { gpu: GpuOptions::default(), samples: None, vsync: true }
+        Self { gpu: GpuOptions::default(), samples: None, vsync: true, thread_pool: None }
     }
 }
 
@@ -51,32 +60,40 @@ impl WindowTarget {
     pub fn new(window: impl HasWindowHandle + HasDisplayHandle + 'static, options: &WindowOptions) -> Result<Self> {
         let no_handle = |error: HandleError| Error::Unsupported(format!("the window has no handle: {error}"));
         let window = Box::new(window);
-        let (display, handle) =
-            (window.display_handle().map_err(no_handle)?.as_raw(), window.window_handle().map_err(no_handle)?.as_raw());
-        let instance = Instance::new(ash_window::enumerate_required_extensions(display)?, options.gpu.validate)?;
-        // SAFETY: the instance has the extensions for this display, and the window outlives the surface.
-        let open_surface = |entry: &ash::Entry, instance: &ash::Instance| unsafe {
-            let raw = ash_window::create_surface(entry, instance, display, handle, None)?;
-            Ok::<_, Error>(Surface { raw, loader: khr::surface::Instance::new(entry, instance) })
-        };
+        let (entry, display) = (instance::load()?, window.display_handle().map_err(no_handle)?.as_raw());
+        let handles = (display, window.window_handle().map_err(no_handle)?.as_raw());
+        #[cfg(target_os = "linux")]
+        // SAFETY: the window keeps them alive.
+        let handles = unsafe { super::surface::in_offered_terms(&entry, handles) };
+        let extensions = ash_window::enumerate_required_extensions(handles.0)?;
+        let instance = Instance::new(entry, extensions, options.gpu.validate)?;
         // This surface is gone before the instance is handed on, so that no failure can destroy the instance first.
         let (adapter, family) = {
-            let probe = open_surface(&instance.entry, &instance.raw)?;
+            // SAFETY: the instance has the extensions for this display, and both outlive the block.
+            let probe = unsafe { Surface::new(&instance.entry, &instance.raw, handles)? };
             // SAFETY: the physical device and the surface are the instance's, and the family is the device's.
-            let presents = |device, family| unsafe { probe.loader.get_physical_device_surface_support(device, family, probe.raw) } == Ok(true);
+            let presents =
+                |device, family| unsafe { probe.loader.get_physical_device_surface_support(device, family, probe.raw) };
             Adapter::choose(&instance, options.gpu.device.as_deref(), presents)?
         };
         let gpu = Gpu::open(instance, adapter, family, true, &options.gpu)?;
-        let surface = open_surface(gpu.entry(), gpu.instance().0)?;
-        let samples = options.samples.unwrap_or(if gpu.info().kind == vk::PhysicalDeviceType::CPU { 1 } else { 4 });
-        let canvas =
-            Canvas::new(&gpu, RendererOptions { colour_format: surface.format(&gpu)?, samples, ..Default::default() })?;
+        // SAFETY: as above; the target drops the surface before the device and the window.
+        let surface = unsafe { Surface::new(gpu.entry(), gpu.instance().0, handles)? };
+        let can_multisample = gpu.device_limits().standard_sample_locations == vk::TRUE;
+        let is_software = gpu.info().kind == vk::PhysicalDeviceType::CPU;
+        let renderer = RendererOptions {
+            colour_format: surface.format(&gpu)?,
+            samples: options.samples.unwrap_or(if can_multisample && !is_software { 4 } else { 1 }),
+            thread_pool: options.thread_pool.clone(),
+            ..RendererOptions::default()
+        };
+        let canvas = Canvas::new(&gpu, renderer)?;
         Ok(Self { swapchain: None, surface, canvas, _window: window, asked_size: UVec2::ZERO, vsync: options.vsync })
     }
 
     /// Draws a frame and presents it. `size` is the window's inner size in pixels, and may change at any time.
     ///
-    /// Returns false if nothing was drawn, because the window is minimised or keeps changing size.
+    /// Returns false if nothing was drawn, because the window is minimised, hidden or keeps changing size.
     pub fn draw(&mut self, frame: &Frame, size: impl Into<UVec2>) -> Result<bool> {
         let size = size.into();
         frame.check()?;
@@ -101,35 +118,43 @@ impl WindowTarget {
             )?,
             kept => kept,
         };
-        let Some(swapchain) = swapchain else { return Ok(false) };
+        let Some(mut swapchain) = swapchain else { return Ok(false) };
         self.canvas.resize(swapchain.size)?;
         let commands = self.canvas.ring.begin()?;
         let acquired = *swapchain.acquired[self.canvas.ring.next];
         // SAFETY: the ring has waited for the frame that last waited on this semaphore.
         let (index, suboptimal) = match unsafe {
-            swapchain.loader.acquire_next_image(swapchain.raw, u64::MAX, acquired, vk::Fence::null())
+            swapchain.loader.acquire_next_image(swapchain.raw, PATIENCE, acquired, vk::Fence::null())
         } {
             Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => return Ok(false),
+            Err(vk::Result::TIMEOUT | vk::Result::NOT_READY) => {
+                self.swapchain = Some(swapchain);
+                return Ok(false);
+            }
             result => result?,
         };
         let image = &swapchain.images[index as usize];
         let then = (Scope::COLOUR, vk::ImageLayout::PRESENT_SRC_KHR);
-        self.canvas.submit(
-            commands,
-            frame,
-            Output { image: image.raw, view: *image.view, then, semaphores: Some([acquired, *image.drawn]) },
-        )?;
+        let output = Output { image: image.raw, view: *image.view, then, semaphores: Some([acquired, *image.drawn]) };
+        let slot = self.canvas.ring.next;
+        let submitted = self.canvas.submit(commands, frame, output);
+        // A lost device may have taken the wait, though the ring stays where it was.
+        let may_be_awaited = self.canvas.ring.next != slot || matches!(submitted, Err(Error::Vulkan(LOST)));
+        swapchain.unawaited = (!may_be_awaited).then_some(acquired);
+        submitted?;
 
         let (waits, swapchains, indices) = ([*image.drawn], [swapchain.raw], [index]);
         let info =
             vk::PresentInfoKHR::default().wait_semaphores(&waits).swapchains(&swapchains).image_indices(&indices);
         // SAFETY: the image was acquired, the frame leaves it ready to present, and the queue is locked.
         let presented = unsafe { swapchain.loader.queue_present(*gpu.queue()?.0, &info) };
-        match presented {
-            Ok(false) if !suboptimal => self.swapchain = Some(swapchain),
-            Ok(_) => {}
+        let suboptimal = match presented {
             Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => return Ok(false),
-            Err(error) => return Err(error.into()),
+            presented => presented? || suboptimal,
+        };
+        // Only a new size calls for a new swapchain. On a turned screen every one of them is suboptimal.
+        if !suboptimal || Swapchain::size_for(&self.surface.abilities(&gpu)?, self.asked_size) == swapchain.size {
+            self.swapchain = Some(swapchain);
         }
         Ok(true)
     }
