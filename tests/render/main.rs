@@ -3,6 +3,8 @@
 mod embedding;
 mod exact;
 mod fluids;
+mod formats;
+mod host;
 mod light;
 mod models;
 mod oracle;
