@@ -6,21 +6,24 @@ caller_dir=$PWD
 cd "$root"
 target_dir=${CARGO_TARGET_DIR:-$root/target}
 
+as_root() {
+    if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi
+}
+
 # Installs those of the named Debian packages that are missing. Elsewhere it only names them.
 need_packages() {
     if ! command -v dpkg-query >/dev/null; then
         echo "This is not Debian, so these are assumed to be installed: $*" >&2
         return
     fi
-    local missing=() package sudo=()
+    local missing=() package
     for package in "$@"; do
         dpkg-query -W -f '${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
     done
     [ ${#missing[@]} -gt 0 ] || return 0
     echo "Installing ${missing[*]}" >&2
-    [ "$(id -u)" -eq 0 ] || sudo=(sudo)
-    "${sudo[@]}" apt-get update -qq >&2
-    "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+    as_root apt-get update -qq >&2
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
 
 # What building and drawing into a window need. Debian's own Rust is too old, so that comes from rustup.

@@ -48,7 +48,8 @@ impl Ledger {
     }
 
     pub(crate) fn failure_of(&mut self, call: &'static str) -> Option<vk::Result> {
-        let (failure, after) = self.plan.as_mut().filter(|_| !self.spared.iter().any(|start| call.starts_with(start)))?;
+        let (failure, after) =
+            self.plan.as_mut().filter(|_| !self.spared.iter().any(|start| call.starts_with(start)))?;
         let can_fail = match *failure {
             vk::Result::ERROR_DEVICE_LOST => CAN_LOSE_THE_DEVICE.contains(&call),
             vk::Result::ERROR_SURFACE_LOST_KHR => {
