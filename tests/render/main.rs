@@ -4,6 +4,7 @@ mod embedding;
 mod exact;
 mod fluids;
 mod formats;
+mod grid;
 mod host;
 mod light;
 mod models;

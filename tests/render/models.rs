@@ -39,9 +39,9 @@ fn meshes_of_every_batch_size_look_like_the_cubes_that_they_copy() {
     let mut studio = Studio::new([200, 150]);
     for _ in 0..5 {
         let camera = oracle::camera_in(&world, &mut random, 30.0);
-        // Triangles have the rasteriser's rounding, which is held to a thousandth of the pixels.
+        // Triangles have the rasteriser's rounding, which on a grid of 256 steps is held to a thousandth of the pixels.
         let wrong = differing(&studio.shoot(&world, camera), &oracle::trace(&world, camera, [200, 150]), 2);
-        assert!(wrong <= 30, "{wrong} pixels differ");
+        assert!(wrong <= 30 * 256 / *crate::grid::STEPS as usize, "{wrong} pixels differ");
     }
 }
 

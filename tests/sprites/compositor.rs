@@ -1,11 +1,13 @@
 //! Draws sprites on the CPU, one pixel at a time, from the documented rules alone.
 
 use ashvox::atlas::Atlases;
-use ashvox::glam::{DVec2, DVec4, IVec2};
+use ashvox::glam::{DMat2, DVec2, DVec4, IVec2};
 use ashvox::image::RgbaImage;
 use ashvox::sprite::{Blend, Sprite};
 
-/// Rasterisers snap corners to a grid, so a pixel centre this near an edge may fall on either side of it.
+use crate::grid::STEPS;
+
+/// A pixel centre this near an edge may fall on either side of it.
 const DOUBT: f64 = 1.0 / 128.0;
 /// Devices convert to and from sRGB approximately, so each blend may be a step out, which later blends carry on.
 const ERRORS: [i8; 2] = [-1, 1];
@@ -23,18 +25,35 @@ fn srgb(light: f64) -> u8 {
     (value * 255.0).round() as u8
 }
 
+/// Maps a point of the picture to a sprite's own coordinates, once the rasteriser has snapped the corners of its two
+/// triangles.
+fn unprojection(sprite: &Sprite) -> impl Fn(DVec2) -> DVec2 + use<> {
+    let (turn, steps) = (DVec2::from_angle(sprite.rotation.into()), f64::from(*STEPS));
+    let [first, right, down, last] = [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::ONE].map(|uv| {
+        let offset = turn.rotate((uv - sprite.anchor.as_dvec2()) * sprite.scale.as_dvec2());
+        ((sprite.position.truncate().as_dvec2() + offset) * steps).round() / steps
+    });
+    let from_first = DMat2::from_cols(right - first, down - first).inverse();
+    let from_last = DMat2::from_cols(down - last, right - last).inverse();
+    move |point| {
+        let uv = from_first * (point - first);
+        if uv.element_sum() <= 1.0 { uv } else { 1.0 - from_last * (point - last) }
+    }
+}
+
 /// An opaque picture.
 pub struct Composite {
     /// The least and the greatest colour that each pixel may have.
     bounds: Vec<[[u8; 4]; 2]>,
-    /// The pixels that lie on an edge.
-    doubtful: Vec<bool>,
+    /// How far each pixel's centre is from the nearest edge of a sprite or a texel.
+    clearance: Vec<f64>,
+    smooth: bool,
 }
 
 impl Composite {
     /// Draws sprites, whose positions are in pixels, in the order given.
     pub fn new(picture: RgbaImage, atlases: &Atlases, sprites: &[Sprite], smooth: bool) -> Self {
-        let mut doubtful = vec![false; picture.len() / 4];
+        let mut clearance = vec![f64::MAX; picture.len() / 4];
         let mut bounds: Vec<_> = picture.pixels().map(|pixel| [pixel.0; 2]).collect();
         for sprite in sprites {
             let image = atlases.read(sprite.image).unwrap();
@@ -44,18 +63,17 @@ impl Composite {
                 let at = at.clamp(least, greatest).as_uvec2();
                 light(image.get_pixel(at.x, at.y).0)
             };
-            let (unturn, scale) = (DVec2::from_angle(-f64::from(sprite.rotation)), sprite.scale.as_dvec2());
-            let doubt = DOUBT / scale.abs();
-            for (((x, y, _), bounds), doubtful) in picture.enumerate_pixels().zip(&mut bounds).zip(&mut doubtful) {
-                let offset = DVec2::new(x.into(), y.into()) + 0.5 - sprite.position.truncate().as_dvec2();
-                let uv = unturn.rotate(offset) / scale + sprite.anchor.as_dvec2();
-                let inset = uv.min(1.0 - uv);
-                if inset.cmplt(-doubt).any() {
+            let (unproject, size) = (unprojection(sprite), sprite.scale.as_dvec2().abs());
+            for (((x, y, _), bounds), clearance) in picture.enumerate_pixels().zip(&mut bounds).zip(&mut clearance) {
+                let uv = unproject(DVec2::new(x.into(), y.into()) + 0.5);
+                let (inset, point) = ((uv.min(1.0 - uv) * size).min_element(), from + (to - from) * uv);
+                *clearance = clearance.min(inset.abs());
+                if inset < 0.0 {
                     continue;
                 }
-                let point = from + (to - from) * uv;
-                let between_texels = (point - point.round()).abs().cmplt(doubt * (to - from).abs()).any();
-                *doubtful |= inset.cmplt(doubt).any() || between_texels && !smooth;
+                if !smooth {
+                    *clearance = clearance.min(((point - point.round()) * size / (to - from)).abs().min_element());
+                }
                 let colour = light(sprite.tint)
                     * if smooth {
                         let (first, past) = ((point - 0.5).floor().as_ivec2(), (point - 0.5).fract_gl());
@@ -72,21 +90,30 @@ impl Composite {
                 }
             }
         }
-        Self { bounds, doubtful }
+        Self { bounds, clearance, smooth }
     }
 
     /// The pixels of a picture that are wrong, each with its index and what it should be.
     pub fn differences(&self, drawn: &RgbaImage) -> Vec<(usize, [u8; 4], [[u8; 4]; 2])> {
-        let doubtful = self.doubtful.iter().filter(|&&doubtful| doubtful).count();
-        assert!(doubtful * 10 < self.doubtful.len(), "too little of the picture is compared");
+        let doubtful = self.clearance.iter().filter(|&&clearance| clearance < DOUBT).count();
+        assert!(doubtful * 10 < self.clearance.len(), "too little of the picture is compared");
         let pixels = drawn.pixels().zip(&self.bounds).enumerate();
-        let sure = pixels.filter(|&(index, _)| !self.doubtful[index]).map(|(index, (is, ought))| (index, is.0, *ought));
+        let sure = pixels
+            .filter(|&(index, _)| self.clearance[index] >= DOUBT)
+            .map(|(index, (is, ought))| (index, is.0, *ought));
         sure.filter(|(_, is, [least, most])| (0..4).any(|at| !(least[at]..=most[at]).contains(&is[at]))).collect()
     }
 
     #[track_caller]
     pub fn assert_equals(&self, drawn: &RgbaImage) {
         let wrong = self.differences(drawn);
-        assert!(wrong.is_empty(), "{} pixels differ, such as {:?}", wrong.len(), &wrong[..wrong.len().min(5)]);
+        // An approximate sine, or clipping, snaps a few corners the other way, which shows only on a coarse grid.
+        let within_a_step = wrong.iter().all(|&(index, ..)| self.clearance[index] * f64::from(*STEPS) < 1.0);
+        assert!(
+            within_a_step && wrong.len() * 1000 < self.clearance.len(),
+            "{} pixels differ, such as {:?}",
+            wrong.len(),
+            &wrong[..wrong.len().min(5)]
+        );
     }
 }

@@ -6,6 +6,8 @@ mod batcher;
 mod billboards;
 mod compositor;
 mod counting;
+#[path = "../render/grid.rs"]
+mod grid;
 mod lifetimes;
 mod materials;
 mod pictures;
