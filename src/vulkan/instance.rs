@@ -1,6 +1,6 @@
 //! The Vulkan instance, with the validation layer if it is asked for.
 
-use std::ffi::{CStr, c_char, c_void};
+use std::ffi::{CStr, c_void};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use ash::{ext, khr, vk};
@@ -41,8 +41,12 @@ pub fn load() -> Result<ash::Entry> {
 }
 
 impl Instance {
-    pub fn new(entry: ash::Entry, surface_extensions: &[*const c_char], validate: bool) -> Result<Self> {
-        let mut extensions = surface_extensions.to_vec();
+    pub fn new(entry: ash::Entry, surface_extensions: &[&CStr], validate: bool) -> Result<Self> {
+        for name in surface_extensions {
+            let offered = has_extension(&entry, None, name);
+            ensure!(offered, Unsupported, "no driver has {name:?}, which this window needs: {INSTALL_A_DRIVER}");
+        }
+        let mut extensions: Vec<_> = surface_extensions.iter().map(|name| name.as_ptr()).collect();
         let mut flags = vk::InstanceCreateFlags::empty();
         if has_extension(&entry, None, khr::portability_enumeration::NAME) {
             extensions.push(khr::portability_enumeration::NAME.as_ptr());

@@ -5,7 +5,7 @@ use test_driver::ledger;
 
 use crate::stage::{SIZE, Stage, validated};
 
-fn holdings(gpu: &Gpu) -> (u64, Vec<(&'static str, usize)>) {
+fn holdings(gpu: &Gpu) -> (u64, Vec<(&'static str, isize)>) {
     (gpu.allocated_bytes(), ledger(|ledger| ledger.live()))
 }
 

@@ -1,4 +1,4 @@
-//! Xvfb, and the pixels of its screen.
+//! A display server of a test's own, and the pixels of Xvfb's screen.
 
 use std::io::{BufRead, BufReader};
 use std::path::Path;
@@ -21,14 +21,36 @@ impl Drop for Running {
 
 pub struct Display {
     _server: Running,
+    variable: &'static str,
     name: String,
 }
 
 impl Display {
     /// The server keeps its screen in a file in `folder`. With no window manager, windows open at the top left.
     pub fn start(folder: &Path) -> Self {
+        Self::xvfb(folder, &[])
+    }
+
+    /// With shared memory, SwiftShader causes an X error if a swapchain is destroyed before it has presented.
+    pub fn without_shared_memory(folder: &Path) -> Self {
+        Self::xvfb(folder, &["-extension", "MIT-SHM"])
+    }
+
+    /// A Wayland compositor with no screen, whose socket is in `folder`.
+    pub fn wayland(folder: &Path) -> Self {
+        let mut command = Command::new("weston");
+        command.args(["--backend=headless-backend.so", "--use-pixman", "--no-config", "--socket=wayland"]);
+        command.env("XDG_RUNTIME_DIR", folder).stdout(Stdio::null()).stderr(Stdio::null());
+        let server = Running(command.spawn().expect("weston is needed: run scripts/drivers wayland"));
+        let socket = folder.join("wayland");
+        wait_for("the compositor", || socket.exists());
+        Self { _server: server, variable: "WAYLAND_DISPLAY", name: socket.display().to_string() }
+    }
+
+    fn xvfb(folder: &Path, options: &[&str]) -> Self {
         let mut command = Command::new("Xvfb");
         command
+            .args(options)
             .args("-displayfd 1 -nolisten tcp -nocursor -noreset -screen 0 640x480x24 -fbdir".split(' '))
             .arg(folder);
         let mut server = Running(
@@ -36,11 +58,12 @@ impl Display {
         );
         let number =
             BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next().expect("Xvfb did not start").unwrap();
-        Self { _server: server, name: format!(":{number}") }
+        Self { _server: server, variable: "DISPLAY", name: format!(":{number}") }
     }
 
     pub fn connect<'a>(&self, command: &'a mut Command) -> &'a mut Command {
-        command.env("DISPLAY", &self.name).env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET")
+        command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
+        command.env(self.variable, &self.name)
     }
 
     pub fn xdotool(&self, line: &str) {

@@ -38,7 +38,7 @@ fn sweep_window(folder: &Path, opened: &mut Opened, failure: vk::Result, gpu: Gp
 }
 
 fn sweep_with_and_without_the_layer(failure: vk::Result, among: &[&str]) {
-    on_a_display(Display::start, |folder| {
+    on_a_display(Display::without_shared_memory, |folder| {
         let mut opened = Opened::new();
         for gpu in [GpuOptions::default(), validated()] {
             sweep_window(folder, &mut opened, failure, gpu, among);
@@ -56,7 +56,7 @@ fn each_allocation_can_fail_and_the_same_window_carries_on() {
 #[test]
 fn the_device_can_be_lost_at_any_call_and_a_new_target_carries_on() {
     let among = ["vkAcquireNextImageKHR", "vkQueueSubmit2", "vkQueuePresentKHR", "vkWaitForFences"];
-    on_a_display(Display::start, |folder| {
+    on_a_display(Display::without_shared_memory, |folder| {
         sweep_window(folder, &mut Opened::new(), vk::Result::ERROR_DEVICE_LOST, GpuOptions::default(), &among);
     });
 }

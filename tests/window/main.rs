@@ -1,4 +1,4 @@
-//! Real frames in real windows, each test on an X server of its own, judged by what reaches the screen.
+//! Real frames in real windows, each test on a display server of its own, judged by what reaches the screen.
 #![cfg(all(feature = "demo", target_os = "linux"))]
 
 mod demo;
@@ -13,3 +13,4 @@ mod stage;
 #[path = "../faults/sweep.rs"]
 mod sweep;
 mod target;
+mod wayland;

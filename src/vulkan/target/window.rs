@@ -1,5 +1,6 @@
 //! Draws into a window.
 
+use std::ffi::CStr;
 use std::fmt;
 use std::sync::Arc;
 
@@ -65,8 +66,10 @@ impl WindowTarget {
         #[cfg(target_os = "linux")]
         // SAFETY: the window keeps them alive.
         let handles = unsafe { super::surface::in_offered_terms(&entry, handles) };
-        let extensions = ash_window::enumerate_required_extensions(handles.0)?;
-        let instance = Instance::new(entry, extensions, options.gpu.validate)?;
+        let extensions = ash_window::enumerate_required_extensions(handles.0)?.iter();
+        // SAFETY: they are ash's constant names.
+        let extensions: Vec<_> = extensions.map(|&name| unsafe { CStr::from_ptr(name) }).collect();
+        let instance = Instance::new(entry, &extensions, options.gpu.validate)?;
         // This surface is gone before the instance is handed on, so that no failure can destroy the instance first.
         let (adapter, family) = {
             // SAFETY: the instance has the extensions for this display, and both outlive the block.

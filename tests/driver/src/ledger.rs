@@ -18,7 +18,7 @@ pub struct Ledger {
     plan: Option<(vk::Result, usize)>,
     struck: Option<&'static str>,
     /// By kind.
-    live: BTreeMap<&'static str, usize>,
+    live: BTreeMap<&'static str, isize>,
     /// The fences of submissions that nobody has waited for.
     pub(crate) pending: BTreeSet<Handle>,
     pub(crate) destroyed_in_flight: usize,
@@ -37,9 +37,9 @@ impl Ledger {
         self.struck.take()
     }
 
-    /// How many objects of each kind exist.
-    pub fn live(&self) -> Vec<(&'static str, usize)> {
-        self.live.clone().into_iter().filter(|&(_, count)| count > 0).collect()
+    /// How many more objects of each kind were made than destroyed.
+    pub fn live(&self) -> Vec<(&'static str, isize)> {
+        self.live.clone().into_iter().filter(|&(_, count)| count != 0).collect()
     }
 
     /// How many fences were destroyed with no wait for their work.
@@ -65,7 +65,6 @@ impl Ledger {
     }
 
     pub(crate) fn count(&mut self, kind: &'static str, change: isize) {
-        let count = self.live.entry(kind).or_default();
-        *count = count.checked_add_signed(change).expect("more objects were destroyed than made");
+        *self.live.entry(kind).or_default() += change;
     }
 }

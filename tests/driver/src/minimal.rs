@@ -23,7 +23,8 @@ const GARBAGE: u8 = 0xa7;
 static MAP: OnceLock<vk::PFN_vkMapMemory> = OnceLock::new();
 static UNMAP: OnceLock<vk::PFN_vkUnmapMemory> = OnceLock::new();
 
-/// The specification's table of required limits.
+/// The specification's table of required limits. The rasteriser's precision cannot be feigned; SwiftShader has the
+/// least.
 fn lower_limits(limits: &mut vk::PhysicalDeviceLimits) {
     let samples = vk::SampleCountFlags::TYPE_1 | vk::SampleCountFlags::TYPE_4;
     *limits = vk::PhysicalDeviceLimits {
@@ -70,7 +71,6 @@ fn lower_limits(limits: &mut vk::PhysicalDeviceLimits) {
         framebuffer_depth_sample_counts: samples,
         sampled_image_depth_sample_counts: samples,
         max_color_attachments: 4,
-        sub_pixel_precision_bits: 4,
         point_size_range: [1.0, 63.0],
         point_size_granularity: 1.0,
         non_coherent_atom_size: 256,
