@@ -107,10 +107,12 @@ impl Composite {
     #[track_caller]
     pub fn assert_equals(&self, drawn: &RgbaImage) {
         let wrong = self.differences(drawn);
-        // An approximate sine, or clipping, snaps a few corners the other way, which shows only on a coarse grid.
-        let within_a_step = wrong.iter().all(|&(index, ..)| self.clearance[index] * f64::from(*STEPS) < 1.0);
+        // An approximate sine, or clipping, snaps a few corners the other way. That shows only if a step is more than
+        // the doubt, and then only at edges or where texels blend.
+        let step = 1.0 / f64::from(*STEPS);
+        let is_excused = |&(index, ..): &(usize, _, _)| step > DOUBT && (self.smooth || self.clearance[index] < step);
         assert!(
-            within_a_step && wrong.len() * 1000 < self.clearance.len(),
+            wrong.iter().all(is_excused) && wrong.len() * 1000 < self.clearance.len(),
             "{} pixels differ, such as {:?}",
             wrong.len(),
             &wrong[..wrong.len().min(5)]
