@@ -62,6 +62,7 @@ pub(crate) struct Mesh {
 /// let stairs = Model::new().cuboid([0.0; 3], [1.0, 0.5, 1.0]).cuboid([0.0, 0.5, 0.0], [1.0, 1.0, 0.5]);
 /// ```
 #[derive(Clone, Debug, Default, PartialEq)]
+#[must_use]
 pub struct Model {
     pub(crate) quads: Vec<Quad>,
     pub(crate) meshes: Vec<Mesh>,

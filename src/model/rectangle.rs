@@ -95,7 +95,9 @@ impl Rectangle {
 }
 
 pub(crate) fn to_units(position: Vec3) -> IVec3 {
-    (position * UNITS_PER_BLOCK as f32).round().as_ivec3()
+    // `round` is a call into libm for each coordinate, unless the target is known to have SSE4.1.
+    let units = position.as_dvec3() * f64::from(UNITS_PER_BLOCK);
+    (units + glam::DVec3::splat(0.5).copysign(units)).as_ivec3()
 }
 
 #[cfg(test)]

@@ -105,7 +105,7 @@ impl<'a> Baker<'a> {
         Ok(())
     }
 
-    fn bake(&mut self, owner: Owner, Surfaces { mut rectangles, meshes }: Surfaces) -> Result<Look> {
+    fn bake(&mut self, owner: Owner, Surfaces { mut rectangles, meshes, .. }: Surfaces) -> Result<Look> {
         let mut look = Look::default();
         let first_part = self.looks.parts.len();
         rectangles.sort_by_key(|painted| painted.traits.opacity);

@@ -5,6 +5,9 @@ use crate::colour;
 use crate::geom::Face;
 
 /// A block type, or one state of a block. Ids count up from [`Self::AIR`] in the order of registration.
+///
+/// An id is a plain number, so that chunks stay small and games can store it. In another registry it means whichever
+/// block has that number there, and a world refuses one that its registry lacks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct BlockId(pub u16);
 
@@ -59,6 +62,7 @@ pub(super) struct Variant {
 ///
 /// Whether a surface is opaque, cut out or translucent follows from the alpha of the texels that it shows.
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct Block {
     pub(super) variants: Vec<Variant>,
     pub(super) family: Option<String>,
@@ -116,7 +120,12 @@ impl Block {
     }
 
     /// Draws another block in the same cell. Where both have choices, the result has every pairing.
-    pub fn with(self, other: Self) -> Self {
+    pub fn with(mut self, mut other: Self) -> Self {
+        if let ([only], [another]) = (&mut self.variants[..], &mut other.variants[..]) {
+            only.weight = only.weight.saturating_mul(another.weight);
+            only.pieces.append(&mut another.pieces);
+            return self.or(other);
+        }
         let pair = |a: &Variant, b: &Variant| Variant {
             weight: a.weight.saturating_mul(b.weight),
             pieces: [&a.pieces[..], &b.pieces].concat(),

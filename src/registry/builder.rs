@@ -1,12 +1,14 @@
 //! Collects textures, models and blocks.
 
 use std::collections::HashMap;
+use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use image::{Rgba, RgbaImage};
 
 use super::bake::Baker;
+use super::block::{Piece, Variant};
 use super::surfaces::Painter;
 use super::{Biome, BiomeId, Block, BlockId, Fluid, FluidId, ModelId, Registry, Tables, TextureId};
 use crate::atlas::{MAX_PAGE_SIDE, MAX_TEXTURE_SIDE, Opacity, Stitched, Texture};
@@ -28,10 +30,11 @@ const MAX_VARIANTS: usize = 4096;
 /// ```
 pub struct RegistryBuilder {
     /// Tells this builder's handles from another's.
-    id: u32,
+    pub(crate) id: u32,
     textures: Vec<Texture>,
     fluids: Vec<Fluid>,
-    biomes: Vec<Biome>,
+    /// Each with the name that a file knows it by, if it has one.
+    biomes: Vec<(Biome, Option<&'static str>)>,
     fluid_paths: HashMap<String, FluidId>,
     models: Vec<Model>,
     texture_paths: HashMap<String, TextureId>,
@@ -45,6 +48,12 @@ pub struct RegistryBuilder {
 impl Default for RegistryBuilder {
     fn default() -> Self {
         Self::new()
+    }
+}
+
+impl fmt::Debug for RegistryBuilder {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("RegistryBuilder").field("blocks", &self.blocks.len()).finish_non_exhaustive()
     }
 }
 
@@ -71,6 +80,9 @@ impl RegistryBuilder {
 
     /// Limits an atlas page to a side that is a power of two up to the default, 4,096. A texture's side
     /// is at most half of it.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] for any other side.
     pub fn set_atlas_side(&mut self, side: u32) -> Result<()> {
         let valid = side.is_power_of_two() && side <= MAX_PAGE_SIDE;
         ensure!(valid, Invalid, "an atlas side must be a power of two up to {MAX_PAGE_SIDE}, not {side}");
@@ -79,6 +91,9 @@ impl RegistryBuilder {
     }
 
     /// Adds an sRGB texture of any size from 1 to 2,048 pixels a side.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if it has no pixels, and [`Error::Limit`] if it is too large.
     pub fn add_texture(&mut self, image: RgbaImage) -> Result<TextureId> {
         self.check_size(&image)?;
         Ok(self.push_texture(Texture::still(image)))
@@ -86,6 +101,10 @@ impl RegistryBuilder {
 
     /// Adds a texture whose frames, all of one size, each show for so many seconds of
     /// [`Settings::time`](crate::Settings::time), over and over. With `interpolate`, each fades into the next.
+    ///
+    /// # Errors
+    /// As for [`Self::add_texture`], and [`Error::Invalid`] if there are no frames, their sizes differ, or a time is
+    /// not above zero.
     pub fn add_animation(
         &mut self,
         frames: impl IntoIterator<Item = (RgbaImage, f64)>,
@@ -108,7 +127,11 @@ impl RegistryBuilder {
         let (width, height) = image.dimensions();
         ensure!(width > 0 && height > 0, Invalid, "a texture has no pixels");
         let side = MAX_TEXTURE_SIDE.min(self.atlas_side / 2);
-        ensure!(width.max(height) <= side, Limit, "a texture is {width}x{height}, and at most {side} a side fits");
+        ensure!(
+            width.max(height) <= side,
+            Limit,
+            "a texture is {width}x{height}, and at most {side} a side fits: shrink it"
+        );
         Ok(())
     }
 
@@ -123,6 +146,10 @@ impl RegistryBuilder {
     }
 
     /// Adds a model.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] for an index past its vertices or a texture coordinate that is not finite, and
+    /// [`Error::Limit`] for a vertex that is not within 6 blocks of the cell.
     pub fn add_model(&mut self, model: Model) -> Result<ModelId> {
         model.check()?;
         self.models.push(model);
@@ -130,11 +157,14 @@ impl RegistryBuilder {
     }
 
     /// Adds a fluid.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if a texture is another builder's, or the visibility is not above zero.
     pub fn add_fluid(&mut self, fluid: Fluid) -> Result<FluidId> {
         ensure!(
             [fluid.still.builder, fluid.flowing.builder] == [self.id; 2],
             Invalid,
-            "a fluid uses another builder's texture"
+            "a fluid uses another builder's texture: add it to this one"
         );
         ensure!(fluid.visibility > 0.0, Invalid, "a fluid's visibility must be above zero, not {}", fluid.visibility);
         self.fluids.push(fluid);
@@ -157,13 +187,23 @@ impl RegistryBuilder {
     }
 
     /// Adds a biome, for [`Chunk::with_biomes`](crate::Chunk::with_biomes). A registry holds up to 255.
+    ///
+    /// # Errors
+    /// [`Error::Limit`] for one more.
     pub fn add_biome(&mut self, biome: Biome) -> Result<BiomeId> {
+        self.add_named_biome(biome, None)
+    }
+
+    pub(crate) fn add_named_biome(&mut self, biome: Biome, name: Option<&'static str>) -> Result<BiomeId> {
         ensure!(self.biomes.len() < u8::MAX.into(), Limit, "there are more than {} biomes", u8::MAX);
-        self.biomes.push(biome);
+        self.biomes.push((biome, name));
         Ok(BiomeId(self.biomes.len() as u8))
     }
 
     /// The texture asset at a path. `load` runs only the first time that the path is named.
+    ///
+    /// # Errors
+    /// Those of `load` and of [`Self::add_texture`].
     pub fn load_texture<E: From<Error>>(
         &mut self,
         path: &str,
@@ -178,6 +218,9 @@ impl RegistryBuilder {
     }
 
     /// The model asset at a path. `load` runs only the first time that the path is named.
+    ///
+    /// # Errors
+    /// Those of `load` and of [`Self::add_model`].
     pub fn load_model<E: From<Error>>(
         &mut self,
         path: &str,
@@ -192,8 +235,12 @@ impl RegistryBuilder {
     }
 
     /// Registers a block under a new name. A registry holds up to 65,535 besides air.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if the name is taken, a handle is another builder's, a model has no texture or no choice
+    /// has a weight. [`Error::Limit`] for one block too many, or for more than 4,096 choices.
     pub fn add_block(&mut self, name: &str, mut block: Block) -> Result<BlockId> {
-        ensure!(!self.ids.contains_key(name), Invalid, "the block {name:?} is already registered");
+        ensure!(!self.ids.contains_key(name), Invalid, "the block {name:?} is already registered: choose another name");
         ensure!(self.blocks.len() <= u16::MAX.into(), Limit, "there are more than {} block types", u16::MAX);
         block.variants.retain(|variant| variant.weight > 0);
         let variants = block.variants.len();
@@ -202,12 +249,16 @@ impl RegistryBuilder {
         for piece in block.variants.iter().flat_map(|variant| &variant.pieces) {
             ensure!(!piece.textures.is_empty(), Invalid, "the block {name:?} has a model without a texture");
             let mut builders = piece.textures.iter().map(|id| id.builder).chain(piece.model.map(|id| id.builder));
-            ensure!(builders.all(|id| id == self.id), Invalid, "the block {name:?} uses another builder's handle");
+            ensure!(
+                builders.all(|id| id == self.id),
+                Invalid,
+                "the block {name:?} uses another builder's handle: add its models and textures to this one"
+            );
         }
         ensure!(
             block.fluid.is_none_or(|(fluid, _)| fluid.builder == self.id),
             Invalid,
-            "the block {name:?} holds another builder's fluid"
+            "the block {name:?} holds another builder's fluid: add it to this one"
         );
         let (id, name) = (BlockId(self.blocks.len() as u16), Arc::<str>::from(name));
         self.blocks.push(block);
@@ -217,6 +268,10 @@ impl RegistryBuilder {
     }
 
     /// Stitches the atlas and gives each block its own copy of its models in the shared buffers.
+    ///
+    /// # Errors
+    /// [`Error::Limit`] past 250 million texels with their mip levels, 2^22 faces and vertices in all, or 2^17 mesh
+    /// vertices in one block.
     pub fn finish(self) -> Result<Registry> {
         let atlas = Stitched::new(&self.textures, self.atlas_side)?;
         let mut baker = Baker::new(Painter::new(&self.textures, &atlas.tiles), &self.models, &self.fluids);
@@ -225,13 +280,17 @@ impl RegistryBuilder {
         }
         let Baker { mut looks, geometry, .. } = baker;
         let roots = |biome: &Biome| [biome.grass, biome.foliage, biome.water].map(|tint| tint.map(colour::to_root));
-        looks.biomes = self.biomes.iter().map(roots).collect();
+        let biome_names;
+        (looks.biomes, biome_names) = self.biomes.iter().map(|(biome, name)| (roots(biome), *name)).unzip();
+        let plain_colours = self.blocks.iter().map(|block| plain_colour(block, &self.textures)).collect();
         let has_translucency = geometry.batches.iter().any(|batch| batch.pass.opacity == Opacity::Translucent);
         let animations =
             self.textures.into_iter().enumerate().filter(|(_, texture)| texture.frames.len() > 1).collect();
         Ok(Registry(Arc::new(Tables {
             names: self.names,
             ids: self.ids,
+            biome_names,
+            plain_colours,
             looks,
             geometry,
             atlas,
@@ -239,4 +298,13 @@ impl RegistryBuilder {
             has_translucency,
         })))
     }
+}
+
+/// The colour of a block that is nothing but a cube of one.
+fn plain_colour(block: &Block, textures: &[Texture]) -> Option<[u8; 4]> {
+    let [Variant { pieces, .. }] = &block.variants[..] else { return None };
+    let [piece @ Piece { model: None, tint: [255, 255, 255], .. }] = &pieces[..] else { return None };
+    let [texture] = piece.textures[..] else { return None };
+    let [image] = &textures[texture.index as usize].frames[..] else { return None };
+    image.as_raw()[..].try_into().ok()
 }

@@ -6,7 +6,7 @@ use super::TextureId;
 pub const SOURCE_HEIGHT: u8 = 14;
 
 /// Water, lava or the like. Blocks [hold](super::Block::holding) it, with or without a model of their own.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Fluid {
     /// The texture of its top and bottom.
     pub still: TextureId,
@@ -20,7 +20,8 @@ pub struct Fluid {
     pub murk: [u8; 3],
     /// How many blocks one can see from inside it.
     pub visibility: f32,
-    /// Whether smooth lighting draws it at full brightness. The light that it gives is its blocks' to [emit](super::Block::emit).
+    /// Whether smooth lighting draws it at full brightness. The light that it gives is its blocks' to
+    /// [emit](super::Block::emit).
     pub glows: bool,
 }
 
@@ -44,6 +45,7 @@ pub struct Biome {
 
 /// Which of a [`Biome`]'s colours tints a block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum BiomeTint {
     /// [`Biome::grass`].
     Grass,

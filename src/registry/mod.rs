@@ -26,6 +26,10 @@ use crate::atlas::{Stitched, Texture};
 struct Tables {
     names: Vec<Arc<str>>,
     ids: HashMap<Arc<str>, BlockId>,
+    /// From biome 1 on.
+    biome_names: Vec<Option<&'static str>>,
+    /// By block.
+    plain_colours: Vec<Option<[u8; 4]>>,
     looks: Looks,
     geometry: Geometry,
     atlas: Stitched,
@@ -69,6 +73,18 @@ impl Registry {
         self.0.atlas.pages
     }
 
+    /// The name that files know a biome by.
+    #[cfg_attr(not(feature = "import"), allow(dead_code))]
+    pub(crate) fn biome_name(&self, biome: BiomeId) -> Option<&'static str> {
+        *self.0.biome_names.get(usize::from(biome.0).checked_sub(1)?)?
+    }
+
+    /// The colour of a block that is nothing but a cube of one.
+    #[cfg_attr(not(feature = "import"), allow(dead_code))]
+    pub(crate) fn plain_colour(&self, block: BlockId) -> Option<[u8; 4]> {
+        self.0.plain_colours[block.index()]
+    }
+
     pub(crate) fn animations(&self) -> &[(usize, Texture)] {
         &self.0.animations
     }
@@ -95,6 +111,8 @@ impl PartialEq for Registry {
         Arc::ptr_eq(&self.0, &other.0)
     }
 }
+
+impl Eq for Registry {}
 
 impl fmt::Debug for Registry {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {

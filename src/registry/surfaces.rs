@@ -15,6 +15,10 @@ use crate::model::{Model, Rectangle, Surface, Vertex, to_units};
 
 /// How far a rectangle is moved off an earlier one that it overlaps, in model units.
 const OVERLAY_LIFT: i32 = 4;
+/// Any more overlays than this share a plane.
+const MAX_OVERLAYS: usize = 64;
+/// A model of so few rectangles is searched faster without an index.
+const SEARCHED: usize = 48;
 /// As many texture repeats as a face's 16-bit coordinates hold.
 const MAX_FACE_UV: f32 = 7.0;
 
@@ -44,6 +48,23 @@ pub struct Triangles {
 pub struct Surfaces {
     pub rectangles: Vec<Painted>,
     pub meshes: BTreeMap<Traits, Triangles>,
+    /// The rectangles after the first [`SEARCHED`], by face and plane.
+    planes: FxHashMap<(Face, i32), Vec<Rectangle>>,
+}
+
+impl Surfaces {
+    fn overlap(&self, rectangle: &Rectangle) -> bool {
+        let first = self.rectangles.iter().take(SEARCHED).map(|painted| &painted.rectangle);
+        let later = self.planes.get(&(rectangle.face, rectangle.plane)).into_iter().flatten();
+        later.chain(first).any(|earlier| earlier.overlaps(rectangle))
+    }
+
+    fn push(&mut self, painted @ Painted { rectangle, .. }: Painted) {
+        if self.rectangles.len() >= SEARCHED {
+            self.planes.entry((rectangle.face, rectangle.plane)).or_default().push(rectangle);
+        }
+        self.rectangles.push(painted);
+    }
 }
 
 pub struct Painter<'a> {
@@ -64,15 +85,14 @@ impl<'a> Painter<'a> {
                 self.add_triangles(surfaces, piece, quad.surface, &quad.corners, &[[0, 1, 2], [2, 3, 0]]);
                 continue;
             };
-            while surfaces.rectangles.iter().any(|earlier| earlier.rectangle.overlaps(&rectangle)) {
+            for _ in 0..MAX_OVERLAYS {
+                if !surfaces.overlap(&rectangle) {
+                    break;
+                }
                 rectangle.plane += rectangle.face.normal().element_sum() * OVERLAY_LIFT;
             }
             let paint = self.paint(piece, quad.surface, rectangle.face.normal().as_vec3());
-            surfaces.rectangles.push(Painted {
-                rectangle,
-                traits: self.traits(piece, quad.surface, &quad.corners),
-                paint,
-            });
+            surfaces.push(Painted { rectangle, traits: self.traits(piece, quad.surface, &quad.corners), paint });
         }
         for mesh in &model.meshes {
             self.add_triangles(surfaces, piece, mesh.surface, &mesh.vertices, &mesh.triangles);
@@ -155,7 +175,7 @@ fn reach(coordinate: i32) -> u32 {
 impl Painted {
     pub fn to_face(&self) -> ModelFace {
         let Rectangle { face, plane, min, max, uv, transposed } = self.rectangle;
-        let [least_uv, greatest_uv] = uv.map(|uv| pair((uv * UNITS_PER_BLOCK as f32).round().as_ivec2()));
+        let [least_uv, greatest_uv] = uv.map(|uv| pair(to_units(uv.extend(0.0)).truncate()));
         let size = self.paint.size | TILE_FACE.put(face.index() as u32) | TILE_TRANSPOSED.put(transposed.into());
         ModelFace {
             least: pair(min),

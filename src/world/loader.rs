@@ -26,6 +26,9 @@ const TASKS_PER_THREAD: usize = 4;
 pub trait ChunkSource: Send + Sync + 'static {
     /// The chunk at a chunk position. It is called from several threads at once, and again for a chunk that
     /// comes back into range, when it must give the same blocks.
+    ///
+    /// # Errors
+    /// Any. The chunk counts as air, and the error comes through [`World::take_errors`](super::World::take_errors).
     fn load(&self, chunk: IVec3) -> Result<Chunk, BoxError>;
 
     /// The chunk positions outside which all is air. [`Self::load`] is never asked for those.

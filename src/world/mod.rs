@@ -6,12 +6,14 @@ mod loader;
 mod optics;
 mod raycast;
 mod stream;
+mod tally;
 
 pub use chunk::Chunk;
 pub(crate) use journal::{Bookmark, Change, Journal};
 pub use loader::ChunkSource;
 pub(crate) use optics::{ChunkOptics, Rows, set_bits};
 pub use raycast::Hit;
+pub(crate) use tally::Tally;
 
 use std::fmt;
 use std::sync::Arc;
@@ -29,8 +31,7 @@ const MAX_FILL_CHUNKS: u64 = 1 << 24;
 /// Blocks at any `i32` position. Whatever was never set is air.
 ///
 /// A world knows nothing of the device. Any number of renderers can draw it, and each shows an edit in its next
-/// frame. An edit fails, changing nothing, if the block is not of the world's registry or if the source of a
-/// [streamed](Self::streamed) world cannot load the chunk.
+/// frame. An edit that fails changes nothing.
 pub struct World {
     registry: Registry,
     /// Shared with workers that extract them; an edit copies a chunk that is in use.
@@ -71,6 +72,10 @@ impl World {
     }
 
     /// Sets one block.
+    ///
+    /// # Errors
+    /// [`Invalid`](crate::Error::Invalid) if the world's registry has no such id, and
+    /// [`Source`](crate::Error::Source) if a [streamed](Self::streamed) world cannot load the chunk.
     pub fn set_block(&mut self, position: impl Into<IVec3>, block: BlockId) -> Result<()> {
         let position = position.into();
         self.check(&[block])?;
@@ -81,11 +86,18 @@ impl World {
         Ok(())
     }
 
-    /// Sets every block of a box, which may touch up to 2^24 chunks.
+    /// Sets every block of a box.
+    ///
+    /// # Errors
+    /// As for [`Self::set_block`], and [`Limit`](crate::Error::Limit) if the box touches over 2^24 chunks.
     pub fn fill(&mut self, bounds: Bounds, block: BlockId) -> Result<()> {
         self.check(&[block])?;
         let count = bounds.chunks().volume();
-        ensure!(count <= MAX_FILL_CHUNKS, Limit, "a fill may touch {MAX_FILL_CHUNKS} chunks, not {count}");
+        ensure!(
+            count <= MAX_FILL_CHUNKS,
+            Limit,
+            "a fill may touch {MAX_FILL_CHUNKS} chunks, not {count}: split the box"
+        );
         let pieces = || bounds.chunks().cells().map(|at| (at, bounds.intersection(Bounds::of_chunk(at))));
         for (at, _) in pieces().filter(|&(at, piece)| piece != Bounds::of_chunk(at)) {
             self.fetch(at)?;
@@ -105,6 +117,10 @@ impl World {
     }
 
     /// Replaces the chunk at a chunk position.
+    ///
+    /// # Errors
+    /// [`Invalid`](crate::Error::Invalid) if it holds an id that the world's registry lacks, or if its blocks would
+    /// lie outside the range of `i32`.
     pub fn set_chunk(&mut self, at: IVec3, chunk: Chunk) -> Result<()> {
         ensure!(Bounds::ALL.chunks().contains(at), Invalid, "the chunk at {at} is outside the range of positions");
         self.check(chunk.palette())?;
@@ -115,27 +131,24 @@ impl World {
     /// The tight box around the loaded blocks that are not air.
     pub fn bounds(&self) -> Bounds {
         self.chunks().filter(|(_, chunk)| !chunk.is_air()).fold(Bounds::EMPTY, |bounds, (at, chunk)| {
-            let whole = Bounds::of_chunk(at);
-            if bounds.union(whole) == bounds {
-                return bounds;
-            }
-            let local = Some(chunk.bounds()).filter(|local| !local.is_empty());
-            local
-                .map_or(bounds, |local| bounds.union(Bounds { min: whole.min + local.min, max: whole.min + local.max }))
+            if bounds.union(Bounds::of_chunk(at)) == bounds { bounds } else { bounds.union(chunk.bounds_at(at)) }
         })
     }
 
     /// How many of each block are loaded, by [`BlockId::index`]. Air is not counted.
     pub fn counts(&self) -> Vec<u64> {
-        let zeros = || vec![0; self.registry.blocks().len()];
-        let count = |mut counts: Vec<u64>, (_, chunk): (_, &Arc<Chunk>)| {
-            if !chunk.is_air() {
-                chunk.blocks().iter().for_each(|block| counts[block.index()] += 1);
+        let ids = self.registry.blocks().len();
+        let count = |mut tally: Tally, (_, chunk): (_, &Arc<Chunk>)| {
+            tally.grow(ids);
+            match *chunk.palette() {
+                [only] => tally.add_many(only, Chunk::VOLUME as u64),
+                _ => tally.add(&chunk.blocks()),
             }
-            counts
+            tally
         };
+        let list = |tally: Tally| self.registry.blocks().map(|(block, _)| tally.count(block)).collect();
         let add = |a: Vec<u64>, b: Vec<u64>| a.iter().zip(b).map(|(a, b)| a + b).collect();
-        let mut counts = self.chunks.par_iter().fold(zeros, count).reduce(zeros, add);
+        let mut counts = self.chunks.par_iter().fold(Tally::default, count).map(list).reduce(|| vec![0; ids], add);
         counts[BlockId::AIR.index()] = 0;
         counts
     }
@@ -151,7 +164,11 @@ impl World {
 
     fn check(&self, blocks: &[BlockId]) -> Result<()> {
         let greatest = blocks.iter().copied().max().unwrap_or_default();
-        ensure!(self.registry.name(greatest).is_some(), Invalid, "{greatest:?} is not in this world's registry");
+        ensure!(
+            self.registry.name(greatest).is_some(),
+            Invalid,
+            "{greatest:?} is not in this world's registry: look its name up with `Registry::id`"
+        );
         Ok(())
     }
 
@@ -168,6 +185,14 @@ impl World {
             self.journal.write(Change::Edited(neighbour));
         }
         self.chunks.entry(at).or_insert_with(|| self.air.clone())
+    }
+}
+
+impl Chunk {
+    /// [`Self::bounds`] in a world that has the chunk at a chunk position.
+    pub(crate) fn bounds_at(&self, at: IVec3) -> Bounds {
+        let (local, corner) = (self.bounds(), Bounds::of_chunk(at).min);
+        if local.is_empty() { local } else { Bounds { min: corner + local.min, max: corner + local.max } }
     }
 }
 

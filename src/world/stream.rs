@@ -66,8 +66,11 @@ impl World {
     /// Asks for what a camera at `eye` needs at a chunk render distance, takes in what the workers have finished
     /// and unloads what is far away, edited chunks aside. Call it once a frame; it never waits.
     ///
-    /// It loads one chunk further than the distance, to know which faces are hidden and how they are lit, and refuses a range of more
-    /// than 2^24 chunks. A world that is not streamed ignores the call.
+    /// It loads one chunk further than the distance, to know which faces are hidden and how they are lit. A world
+    /// that is not streamed ignores the call.
+    ///
+    /// # Errors
+    /// [`Error::Limit`] if more than 2^24 chunks are in range. The source's failures go to [`Self::take_errors`].
     pub fn stream_around(&mut self, eye: DVec3, distance: u32) -> Result<()> {
         let Some(stream) = &mut self.stream else { return Ok(()) };
         let centre = chunk_at(eye);
