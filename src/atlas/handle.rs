@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use glam::{U16Vec2, UVec2};
 
 /// No number is used twice in a process, so a handle that is stale, or of another set, is never taken for a live one.
-fn next_serial() -> u64 {
+pub fn next_serial() -> u64 {
     static NEXT: AtomicU64 = AtomicU64::new(0);
     NEXT.fetch_add(1, Ordering::Relaxed)
 }
@@ -47,7 +47,8 @@ impl ImageId {
 }
 
 /// Where an image lives.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Placement {
     /// On an atlas that the set makes, grows and frees by itself.
     #[default]

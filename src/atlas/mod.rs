@@ -26,6 +26,7 @@ mod set;
 mod stitch;
 mod texture;
 
+pub(crate) use handle::next_serial;
 pub use handle::{AtlasId, AtlasOptions, ImageId, Placement, Usage};
 pub(crate) use mips::Opacity;
 pub(crate) use page::Page;

@@ -97,11 +97,14 @@ impl Page {
     }
 
     /// Finds room, if need be by moving the images and growing. A failure moves nothing.
-    pub(super) fn make_room(&mut self, size: UVec2) -> Option<Lease> {
+    ///
+    /// Only for an image that has nowhere else to go is a full atlas packed afresh.
+    pub(super) fn make_room(&mut self, size: UVec2, is_bound: bool) -> Option<Lease> {
         self.packer.lease(size).or_else(|| {
             // An atlas that is over three quarters full grows, or it would be packed afresh for nearly every image.
             let roomy = 4 * (self.used_texels + texels(size)) <= 3 * texels(self.size);
-            let may_stay = size.cmplt(self.hopeless).any() && (roomy || self.size == self.greatest_size);
+            let is_cornered = is_bound && self.size == self.greatest_size;
+            let may_stay = size.cmplt(self.hopeless).any() && (roomy || is_cornered);
             let first = if may_stay { self.size } else { self.grown(self.size)? };
             let lease = self.repack(first, self.greatest_size, Some(size)).flatten();
             if lease.is_none() {

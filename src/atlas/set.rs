@@ -20,6 +20,8 @@ const GREATEST_SIDE: u32 = 16384;
 /// A handle that was freed, or is of another set, is [`Error::Invalid`] wherever it is used.
 pub struct Atlases {
     pages: BTreeMap<AtlasId, Page>,
+    /// The pages of the automatic atlas, the oldest first.
+    automatic: Vec<AtlasId>,
     max_side: u32,
 }
 
@@ -38,10 +40,13 @@ impl Atlases {
     /// An empty set with another limit, such as [`Gpu::max_image_side`](crate::Gpu::max_image_side). It is rounded
     /// down to a power of two, and is at most 16,384.
     pub fn with_max_side(side: u32) -> Self {
-        Self { pages: BTreeMap::new(), max_side: 1 << side.clamp(1, GREATEST_SIDE).ilog2() }
+        Self { pages: BTreeMap::new(), automatic: Vec::new(), max_side: 1 << side.clamp(1, GREATEST_SIDE).ilog2() }
     }
 
     /// Makes an atlas that lives until [`Self::free_atlas`]. The name is for errors and [`Usage`].
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] unless its sides are powers of two, and [`Error::Limit`] if one is past the set's limit.
     pub fn create_atlas(&mut self, name: &str, AtlasOptions { size, fixed }: AtlasOptions) -> Result<AtlasId> {
         let UVec2 { x, y } = size;
         ensure!(x.is_power_of_two() && y.is_power_of_two(), Invalid, "an atlas's sides are powers of two, not {x}x{y}");
@@ -52,6 +57,9 @@ impl Atlases {
     }
 
     /// Frees a named atlas with all its images. Renderers give its memory back once their frames in flight are done.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] unless it is a live atlas from [`Self::create_atlas`] of this set.
     pub fn free_atlas(&mut self, atlas: AtlasId) -> Result<()> {
         self.check_named(atlas)?;
         self.pages.remove(&atlas);
@@ -59,19 +67,28 @@ impl Atlases {
     }
 
     /// Adds an image to the automatic atlas, which takes another page when it can grow no more.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if it has no texels, and [`Error::Limit`] if a side is past the set's limit.
     pub fn add(&mut self, pixels: RgbaImage) -> Result<ImageId> {
         self.add_to(Placement::Automatic, pixels)
     }
 
-    /// Adds an image to a named atlas, or as [`Placement`] says. A full atlas is [`Error::Limit`], and is unchanged.
+    /// Adds an image to a named atlas, or as [`Placement`] says.
+    ///
+    /// # Errors
+    /// As for [`Self::add`] and [`Self::free_atlas`]. A full atlas is [`Error::Limit`], and is unchanged.
     pub fn add_to(&mut self, placement: impl Into<Placement>, pixels: RgbaImage) -> Result<ImageId> {
         let (placement, size) = (placement.into(), UVec2::from(pixels.dimensions()));
         self.check_size("an image", size)?;
-        let mut pages = self.pages.iter_mut().filter(|(_, page)| page.placement == placement);
-        let room = match placement {
-            Placement::Unmanaged => None,
-            _ => pages.find_map(|(&atlas, page)| Some((atlas, page.make_room(size)?))),
+        let candidates = match &placement {
+            Placement::Automatic => &self.automatic[..],
+            Placement::Named(atlas) => self.check_named(*atlas).map(|_| std::slice::from_ref(atlas))?,
+            Placement::Unmanaged => &[],
         };
+        let is_bound = placement != Placement::Automatic;
+        let room =
+            candidates.iter().find_map(|&atlas| Some((atlas, self.pages.get_mut(&atlas)?.make_room(size, is_bound)?)));
         let (atlas, lease) = match room {
             Some(room) => room,
             None => {
@@ -83,8 +100,9 @@ impl Atlases {
                         Page::new("automatic", placement, AtlasOptions::default().size.min(greatest), greatest)
                     }
                 };
-                let (atlas, lease) = (AtlasId::new(), page.make_room(size).ok_or_else(|| full(&page, size))?);
+                let (atlas, lease) = (AtlasId::new(), page.make_room(size, true).ok_or_else(|| full(&page, size))?);
                 self.pages.insert(atlas, page);
+                self.automatic.extend((placement == Placement::Automatic).then_some(atlas));
                 (atlas, lease)
             }
         };
@@ -99,29 +117,40 @@ impl Atlases {
     }
 
     /// Frees an image for good. Its room is reused.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if the image has been freed, or is of another set.
     pub fn free(&mut self, image: ImageId) -> Result<()> {
         let page = self.home_mut(image)?;
         page.remove(image);
         if page.is_empty() && !matches!(page.placement, Placement::Named(_)) {
             self.pages.remove(&image.atlas());
+            self.automatic.retain(|&atlas| atlas != image.atlas());
         }
         Ok(())
     }
 
     /// Gives up an image's pixels and room, but keeps its handle. From then on it reads and draws as transparent,
     /// and takes room on the same atlas again when it is next written to or drawn into.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if the image has been freed, or is of another set.
     pub fn deallocate(&mut self, image: ImageId) -> Result<()> {
         self.home_mut(image).map(|page| page.deallocate(image))
     }
 
     /// Replaces a rectangle of an image, whose top left is `corner`. The next frame uploads just what was written.
+    ///
+    /// # Errors
+    /// As for [`Self::free`], and [`Error::Invalid`] if the rectangle is not within the image. [`Error::Limit`] if the
+    /// image was deallocated and its atlas is now full.
     pub fn write(&mut self, image: ImageId, corner: impl Into<UVec2>, pixels: &RgbaImage) -> Result<()> {
         let (corner, size, whole) = (corner.into(), UVec2::from(pixels.dimensions()), image.size());
         let within = size.min_element() > 0 && corner.saturating_add(size).cmple(whole).all();
         ensure!(within, Invalid, "{size} texels at {corner} are not a part of an image of {whole}");
         let page = self.home_mut(image)?;
         if page.corner(image).is_none() {
-            let lease = page.make_room(whole).ok_or_else(|| full(page, whole))?;
+            let lease = page.make_room(whole, true).ok_or_else(|| full(page, whole))?;
             page.settle(image, lease, RgbaImage::new(whole.x, whole.y));
         }
         page.write(image, corner, pixels);
@@ -129,16 +158,25 @@ impl Atlases {
     }
 
     /// A copy of an image's pixels, with all that was written and drawn into it.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if the image has been freed, or is of another set.
     pub fn read(&self, image: ImageId) -> Result<RgbaImage> {
         Ok(self.home(image)?.pixels(image).cloned().unwrap_or_else(|| RgbaImage::new(image.size().x, image.size().y)))
     }
 
     /// Packs an atlas's images afresh, and shrinks it as far as they and its initial size allow.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if the atlas has been freed, or is of another set.
     pub fn compact(&mut self, atlas: AtlasId) -> Result<()> {
         self.page_mut(atlas).map(Page::compact)
     }
 
     /// The bytes that an atlas uses and wastes.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if the atlas has been freed, or is of another set.
     pub fn usage(&self, atlas: AtlasId) -> Result<Usage<'_>> {
         Ok(self.page(atlas)?.usage(atlas))
     }

@@ -4,6 +4,7 @@
 //! nothing can bleed and no gutter or alignment is needed.
 
 use std::cmp::Reverse;
+use std::sync::{Mutex, PoisonError};
 
 use glam::UVec2;
 use image::RgbaImage;
@@ -12,7 +13,7 @@ use rayon::prelude::*;
 use super::Texture;
 use super::mips::{self, Opacity};
 use super::packer::{Packer, doubled};
-use crate::error::{Result, ensure};
+use crate::error::{Error, Result, ensure};
 
 /// The largest image that every Vulkan device has.
 pub const MAX_PAGE_SIDE: u32 = 4096;
@@ -90,24 +91,25 @@ impl Stitched {
         ensure!(fits, Limit, "the block textures need {pages} atlas pages of {max_side} pixels, which is too many");
 
         tiles.iter_mut().zip(places).for_each(|(tile, place)| (tile.page, tile.corner) = place);
-        let mut stitched =
-            Self { size, pages: pages as u32, texels: vec![0; 4 * pages * texels(size) as usize], tiles };
+        let texels = bytemuck::allocation::try_zeroed_vec(4 * pages * texels(size) as usize)
+            .map_err(|()| Error::Limit(format!("there is not enough memory for {pages} pages of block textures")))?;
+        let mut stitched = Self { size, pages: pages as u32, texels, tiles };
         stitched.paint(textures);
         Ok(stitched)
     }
 
     fn paint(&mut self, textures: &[Texture]) {
-        let chains: Vec<_> =
-            textures.par_iter().zip(&self.tiles).map(|(texture, tile)| tile.levels(&texture.frames[0])).collect();
-        let size = self.size.as_usizevec2();
-        for (tile, chain) in self.tiles.iter().zip(chains) {
+        let (size, texels) = (self.size.as_usizevec2(), Mutex::new(&mut self.texels));
+        textures.par_iter().zip(&self.tiles).for_each(|(texture, tile)| {
+            let chain = tile.levels(&texture.frames[0]);
+            let mut texels = texels.lock().unwrap_or_else(PoisonError::into_inner);
             for (corner, image) in chain {
                 for (y, row) in (corner.y as usize..).zip(image.chunks_exact(4 * image.width() as usize)) {
                     let start = (tile.page as usize * size.y + y) * size.x + corner.x as usize;
-                    self.texels[4 * start..][..row.len()].copy_from_slice(row);
+                    texels[4 * start..][..row.len()].copy_from_slice(row);
                 }
             }
-        }
+        });
     }
 }
 

@@ -9,6 +9,7 @@ use super::batches::Batches;
 use super::item::{Sprite, UvRect};
 use super::looks::{Look, Looks, reserved_bytes};
 use super::sort::sort;
+use crate::atlas::next_serial;
 use crate::error::{Error, Result, ensure};
 use crate::layout::sprites::SpriteRecord;
 
@@ -16,10 +17,11 @@ const OVERFLOW_WARNING_INTERVAL: Duration = Duration::from_secs(1);
 
 /// Names a declared sprite until its frame ends or overflow drops it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Slot(
+pub struct Slot {
+    batcher: u64,
     /// How many sprites the batcher had taken before it.
-    u64,
-);
+    number: u64,
+}
 
 /// How a batcher's storage is used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,6 +44,8 @@ pub struct PoolStatistics {
 /// Each frame is [`begin`](Self::begin), then [`add`](Self::add) for each sprite, then [`build`](Self::build).
 /// The result depends only on the sequence of sprites. A built frame can be drawn any number of times.
 pub struct Batcher {
+    /// Tells its slots from another's.
+    id: u64,
     // A slot's parts lie in separate lists, so that sorting reads only keys and an upload is a plain copy.
     pub(super) records: Vec<SpriteRecord>,
     pub(super) look_of: Vec<u16>,
@@ -67,6 +71,7 @@ pub struct Batcher {
 impl Batcher {
     /// Allocates for at most `capacity` sprites a frame, and begins the first frame.
     ///
+    /// # Errors
     /// A capacity of 0 is [`Error::Invalid`]; one past `u32::MAX` or the memory at hand is [`Error::Limit`].
     pub fn new(capacity: usize) -> Result<Self> {
         fn list<T>(capacity: usize) -> Result<Vec<T>> {
@@ -77,6 +82,7 @@ impl Batcher {
         }
         ensure!(capacity > 0, Invalid, "a batcher needs room for at least one sprite");
         Ok(Self {
+            id: next_serial(),
             records: list(capacity)?,
             look_of: list(capacity)?,
             keys: list(capacity)?,
@@ -109,14 +115,16 @@ impl Batcher {
 
     /// Declares a sprite. In a full frame it replaces the oldest, which is counted and warned of once a second.
     ///
-    /// It fails once the frame is built, and past 65,536 mixes of image, material and blend in a frame.
+    /// # Errors
+    /// [`Error::Invalid`] once the frame is built, and [`Error::Limit`] past 65,536 mixes of image, material and blend
+    /// in a frame.
     #[inline]
     pub fn add(&mut self, sprite: Sprite) -> Result<Slot> {
         if self.built {
             return Err(already_built());
         }
         let look = self.looks.number(&sprite)?;
-        let slot = Slot(self.departed + self.len() as u64);
+        let slot = Slot { batcher: self.id, number: self.departed + self.len() as u64 };
         self.override_count += u64::from(sprite.depth_override);
         let record = SpriteRecord {
             pose: sprite.position.extend(sprite.rotation).to_array(),
@@ -154,7 +162,10 @@ impl Batcher {
         oldest
     }
 
-    /// Sorts and groups the frame, and closes it. An empty frame is valid; a second build is an error.
+    /// Sorts and groups the frame, and closes it. An empty frame is valid.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if it is built already.
     pub fn build(&mut self) -> Result<Batches<'_>> {
         if std::mem::replace(&mut self.built, true) {
             return Err(already_built());
@@ -167,7 +178,10 @@ impl Batcher {
         Ok(Batches(self))
     }
 
-    /// What [`Self::build`] returned for this frame. A frame that is not built is an error, and so cannot be drawn.
+    /// What [`Self::build`] returned for this frame.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if the frame is not built, so that it cannot be drawn.
     pub fn batches(&self) -> Result<Batches<'_>> {
         ensure!(self.built, Invalid, "the batcher's frame is not built: call `build` first");
         Ok(Batches(self))
@@ -178,9 +192,10 @@ impl Batcher {
         self.built
     }
 
-    /// The sprite in a slot, unless it was dropped or is of an earlier frame.
+    /// The sprite in a slot, unless it was dropped or is of an earlier frame or another batcher.
     pub fn get(&self, slot: Slot) -> Option<Sprite> {
-        let age = slot.0.checked_sub(self.departed).filter(|&age| age < self.len() as u64)?;
+        let age =
+            slot.number.checked_sub(self.departed).filter(|&age| slot.batcher == self.id && age < self.len() as u64)?;
         Some(self.sprite((self.head + age as usize) % self.len()))
     }
 
@@ -191,11 +206,11 @@ impl Batcher {
     /// If it is not.
     #[track_caller]
     pub fn at(&self, slot: Slot) -> Sprite {
-        self.get(slot).expect("the slot's sprite was dropped, or is of another frame")
+        self.get(slot).expect("the slot's sprite was dropped, or is of another frame or batcher")
     }
 
     pub(super) fn slot(&self, index: usize) -> Slot {
-        Slot(self.departed + ((index + self.len() - self.head) % self.len()) as u64)
+        Slot { batcher: self.id, number: self.departed + ((index + self.len() - self.head) % self.len()) as u64 }
     }
 
     fn sprite(&self, index: usize) -> Sprite {

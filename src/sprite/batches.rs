@@ -9,7 +9,8 @@ use super::material::MaterialId;
 use crate::atlas::AtlasId;
 
 /// The order that a built frame is drawn in.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Submission {
     /// Back to front, whatever the groups. One draw covers all atlases and both blends, and ends where the material
     /// changes.

@@ -18,7 +18,7 @@ pub enum Blend {
 }
 
 /// A part of an image, from (0, 0) at its top left to (1, 1). It is drawn snapped to whole texels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct UvRect(pub(super) [u32; 2]);
 
 impl UvRect {
@@ -93,6 +93,7 @@ impl Sprite {
     /// The same sprite with the middle of its bottom edge on the ground of an isometric scene, and with the
     /// [`isometric_depth_key`] of that place.
     #[inline]
+    #[must_use]
     pub fn standing_at(self, ground: impl Into<Vec2>, height: i32, layer: i32) -> Self {
         let ground = ground.into();
         let (position, depth_key) = (ground.extend(height as f32), isometric_depth_key(ground, height, layer));

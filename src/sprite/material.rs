@@ -19,7 +19,7 @@ impl MaterialId {
 
 /// Fragment shaders for sprites, which a [`Layer`](super::Layer) is given. It needs no device; dropping it lets
 /// renderers drop their pipelines.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Materials {
     spirv: FxHashMap<MaterialId, Arc<[u8]>>,
 }

@@ -17,7 +17,10 @@ pub struct Sheet {
 }
 
 impl Sheet {
-    /// `border` texels surround the grid, and `spacing` lie between its frames. At least one frame must fit.
+    /// `border` texels surround the grid, and `spacing` lie between its frames.
+    ///
+    /// # Errors
+    /// [`Invalid`](crate::Error::Invalid) unless at least one frame fits.
     pub fn new(image: ImageId, frame_size: impl Into<UVec2>, border: u32, spacing: u32) -> Result<Self> {
         let (frame_size, size) = (frame_size.into(), image.size());
         let inner = size.saturating_sub(UVec2::splat(border.saturating_mul(2)));
@@ -33,7 +36,10 @@ impl Sheet {
         self.grid.element_product()
     }
 
-    /// As [`Sprite::new`], for one frame. An index past the last is an error.
+    /// As [`Sprite::new`], for one frame.
+    ///
+    /// # Errors
+    /// [`Invalid`](crate::Error::Invalid) for an index past the last.
     #[inline]
     pub fn frame(&self, index: u32, position: impl Into<Vec2>) -> Result<Sprite> {
         ensure!(index < self.frames(), Invalid, "there is no frame {index} in a sheet of {}", self.frames());

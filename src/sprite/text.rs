@@ -53,11 +53,17 @@ pub struct Font {
 
 impl Font {
     /// The built-in monospaced font, Hack, at so many pixels to the em.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] unless the size is from 1 to 1,024.
     pub fn built_in(size: f32) -> Result<Self> {
         Self::from_bytes(epaint_default_fonts::HACK_REGULAR, size)
     }
 
     /// A TrueType or OpenType font, at 1 to 1,024 pixels to the em.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] for another size, or if the bytes are no such font.
     pub fn from_bytes(bytes: &[u8], size: f32) -> Result<Self> {
         ensure!((1.0..=MAX_SIZE).contains(&size), Invalid, "a font's size is 1 to {MAX_SIZE} pixels, not {size}");
         let unusable = |cause| Error::Invalid(format!("the font cannot be used: {cause}"));
@@ -69,6 +75,7 @@ impl Font {
     }
 
     /// Puts the glyphs to come elsewhere than on the automatic atlas, so that they can be freed with a named one.
+    #[must_use]
     pub fn with_placement(self, placement: impl Into<Placement>) -> Self {
         Self { placement: placement.into(), ..self }
     }
@@ -85,6 +92,9 @@ impl Font {
     }
 
     /// Declares a sprite for each glyph of a text. Only a glyph that is new to the atlases allocates.
+    ///
+    /// # Errors
+    /// Those of [`Atlases::add_to`] and [`Batcher::add`].
     pub fn add_text(&mut self, atlases: &mut Atlases, batcher: &mut Batcher, text: Text) -> Result<()> {
         let Text { string, position, anchor, scale, rotation, depth_key, tint } = text;
         let origin = if anchor == Vec2::ZERO { anchor } else { (anchor * self.measure(string)).round() };

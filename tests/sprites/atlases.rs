@@ -1,6 +1,6 @@
 //! Atlases against a plain model, and their errors.
 
-use ashvox::atlas::{AtlasId, AtlasOptions, Atlases, ImageId, Placement};
+use ashvox::atlas::{AtlasId, AtlasOptions, Atlases, ImageId, Placement, Usage};
 use ashvox::glam::UVec2;
 use ashvox::image::{RgbaImage, imageops};
 use ashvox::{Error, Result};
@@ -161,4 +161,19 @@ fn bad_sizes_and_handles_are_errors() {
     atlases.free_atlas(level).unwrap();
     assert!(atlases.free_atlas(level).is_err() && atlases.add_to(level, plain([1, 1], RED)).is_err());
     assert!(atlases.deallocate(image).is_err() && atlases.write(image, [0, 0], &plain([1, 1], RED)).is_err());
+}
+
+#[test]
+fn the_automatic_atlas_stays_half_full_under_churn() {
+    let (random, mut atlases, mut images) = (&mut Rng::with_seed(1), Atlases::with_max_side(256), Vec::new());
+    for _ in 0..20_000 {
+        images.push(atlases.add(plain(size_up_to(random, 24).into(), RED)).unwrap());
+        if images.len() > 2000 {
+            atlases.free(images.swap_remove(random.usize(..images.len()))).unwrap();
+        }
+    }
+    let usages = Vec::from_iter(atlases.ids().map(|atlas| atlases.usage(atlas).unwrap()));
+    let [used, wasted] = [|usage: &Usage| usage.used_bytes, |usage: &Usage| usage.wasted_bytes]
+        .map(|bytes| usages.iter().map(bytes).sum::<u64>());
+    assert!(usages.len() > 4 && wasted < used, "{usages:?}");
 }

@@ -1,6 +1,6 @@
 //! Text against the font crate's own layout.
 
-use ashvox::atlas::Atlases;
+use ashvox::atlas::{Atlases, Placement};
 use ashvox::glam::Vec2;
 use ashvox::image::{RgbaImage, imageops};
 use ashvox::sprite::{Batcher, Font, Layer, Text};
@@ -63,4 +63,18 @@ fn glyphs_are_made_once_and_again_after_they_are_freed() {
         assert_eq!(atlases.ids().count(), 0);
     }
     assert!(Font::from_bytes(b"not a font", 14.0).is_err() && Font::built_in(f32::NAN).is_err());
+}
+
+#[test]
+fn glyphs_go_where_the_font_is_placed_and_are_freed_with_that_atlas() {
+    let (mut atlases, mut batcher) = (Atlases::new(), Batcher::new(9).unwrap());
+    let menu = atlases.create_atlas("menu", options(64, true)).unwrap();
+    let (mut font, text) = (Font::built_in(14.0).unwrap().with_placement(menu), Text::new("abba", [0.0; 2]));
+    font.add_text(&mut atlases, &mut batcher, text).unwrap();
+    assert!(atlases.ids().eq([menu]) && atlases.usage(menu).unwrap().images == 2);
+
+    atlases.free_atlas(menu).unwrap();
+    assert!(matches!(font.add_text(&mut atlases, &mut batcher, text), Err(ashvox::Error::Invalid(_))));
+    font.with_placement(Placement::Unmanaged).add_text(&mut atlases, &mut batcher, text).unwrap();
+    assert_eq!((atlases.ids().count(), batcher.len()), (2, 8));
 }
