@@ -9,7 +9,7 @@ use ashvox::{CHUNK_SIDE, Forecast, Gpu, GpuOptions, Headless, InstanceLayout, Li
 use indicatif::DecimalBytes;
 use serde_json::{Value, json};
 
-use crate::shared::input::Input;
+use crate::shared::input::{Input, shown};
 use crate::shared::view::Light;
 use crate::shared::{framing, values};
 use crate::shots::load_around;
@@ -131,7 +131,7 @@ fn largest_distance(args: &Args, layout: InstanceLayout, world: Option<&PathBuf>
             let most = Settings::default().distance;
             match forecast(args, world, most, limits.min(Limits::GUARANTEED), bytes)?.0 {
                 Forecast { chunks: 0, distance_that_fits: Some(_), .. } => {
-                    bail!("{bytes} bytes do not hold one chunk of {}", world.display())
+                    bail!("{bytes} bytes do not hold one chunk of {}", shown(world))
                 }
                 forecast => forecast.distance_that_fits.unwrap_or(most).into(),
             }

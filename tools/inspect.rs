@@ -22,7 +22,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let import::Summary { blocks, bounds, counts, unresolved, warnings } =
+    let import::Summary { blocks, bounds, counts, unresolved, warnings, .. } =
         args.input.read(None, |options| import::inspect(&args.world, options))?;
     let (size, min) = (bounds.size(), (!bounds.is_empty()).then_some(bounds.min));
     if args.json {

@@ -1,16 +1,20 @@
 //! The cameras that `render` and `bench` draw a world from.
 
-use std::fs;
+use std::fs::File;
+use std::io::Read;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use ashvox::glam::DVec3;
-use ashvox::{Bounds, Camera, Projection, World};
+use ashvox::{Bounds, Camera, Projection, World, import};
 use serde::Deserialize;
 
-use crate::shared::input::Input;
+use crate::shared::input::{Input, shown};
 use crate::shared::view::View;
+
+/// The most bytes of a camera path: hours of frames.
+const PATH_BYTES: u64 = 64_000_000;
 
 #[derive(clap::Args)]
 pub struct Sequence {
@@ -46,7 +50,9 @@ impl Sequence {
     /// Opens a world, reading no more of it than the cameras see where they are known beforehand.
     pub fn open(&self, file: &Path, input: &Input, view: &View) -> Result<(World, Vec<Camera>)> {
         let frames = self.frames.map_or(usize::MAX, NonZeroUsize::get);
-        let read = |path: &PathBuf| read_path(path, view.fov, frames).with_context(|| path.display().to_string());
+        let read = |path: &PathBuf| {
+            read_path(path, view.fov, frames).map_err(|cause| import::Error::new(path, format!("{cause:#}")))
+        };
         let path = self.path.as_ref().map(read).transpose()?;
         let eyes: Vec<_> = match &path {
             Some(cameras) => cameras.iter().map(|camera| camera.eye).collect(),
@@ -63,8 +69,10 @@ impl Sequence {
 }
 
 fn read_path(file: &Path, fov: Option<f64>, frames: usize) -> Result<Vec<Camera>> {
-    let path: CameraPath =
-        serde_json::from_str(&encoding_rs::UTF_8.decode(&fs::read(file)?).0).context("not a camera path")?;
+    let mut bytes = Vec::new();
+    let length = File::open(file)?.take(PATH_BYTES + 1).read_to_end(&mut bytes)?;
+    ensure!(length as u64 <= PATH_BYTES, "it holds more than the limit of {} MB", PATH_BYTES / 1_000_000);
+    let path: CameraPath = serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0).context("not a camera path")?;
     ensure!(!path.frames.is_empty(), "the camera path has no frames");
     let camera = |(number, pose): (usize, &Pose)| {
         let mut camera = Camera::look_at(pose.eye, pose.target);
@@ -76,8 +84,8 @@ fn read_path(file: &Path, fov: Option<f64>, frames: usize) -> Result<Vec<Camera>
 
 /// Loads all that a camera sees of a world that streams from disk.
 pub fn load_around(world: &mut World, eye: DVec3, distance: u32, file: &Path, input: &Input) -> Result<()> {
-    world.stream_around(eye, distance).with_context(|| file.display().to_string())?;
+    world.stream_around(eye, distance).with_context(|| shown(file))?;
     world.wait_until_ready();
-    let damage: Vec<_> = world.take_errors().iter().map(|error| format!("{}: {error}", file.display())).collect();
+    let damage: Vec<_> = world.take_errors().iter().map(|error| format!("{}: {error}", shown(file))).collect();
     input.report(file, &[], &damage)
 }

@@ -97,8 +97,11 @@ pub fn litematic(size: Size) -> Result<Input> {
     Ok(Input::of_bytes("world.litematic", blocks_in(&world), gzip(&nbt_bytes(&file))))
 }
 
-/// The blocks of a square of the landscape by their offsets from its least corner, and its size.
-fn scattered(side: i32) -> Result<(World, Vec<(IVec3, BlockId)>, IVec3)> {
+/// Blocks by their offsets from a least corner.
+type Blocks = Vec<(IVec3, BlockId)>;
+
+/// A square of the landscape, its blocks and its size.
+fn scattered(side: i32) -> Result<(World, Blocks, IVec3)> {
     let world = land((side - 1) / CHUNK_SIDE + 1)?;
     let bounds = world.bounds().intersection(Bounds::new([0, i32::MIN, 0], [side - 1, i32::MAX, side - 1]));
     let blocks = bounds.cells().map(|cell| (cell - bounds.min, world.block(cell)));

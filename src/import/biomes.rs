@@ -118,7 +118,8 @@ impl Biomes {
         let (mut ids, mut known) = (vec![BiomeId::NONE], FxHashMap::default());
         for climate in 1..=CLIMATES.len() {
             let biome = colours(Climate(climate as u8), &maps);
-            let id = known.get(&biome).copied().map_or_else(|| builder.add_biome(biome), Ok)?;
+            let name = CLIMATES[climate - 1].0.split_whitespace().next();
+            let id = known.get(&biome).copied().map_or_else(|| builder.add_named_biome(biome, name), Ok)?;
             known.insert(biome, id);
             ids.push(id);
         }

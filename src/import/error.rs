@@ -1,9 +1,13 @@
 //! The importers' error type.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use crate::error::BoxError;
+
+/// How much of each end of a long cause is shown.
+const SHOWN_BYTES: usize = 400;
 
 /// The result of a step that does not know which file it is reading.
 pub type Outcome<T> = Result<T, BoxError>;
@@ -17,13 +21,8 @@ pub struct Error {
 
 impl Error {
     /// Blames a file, unless the cause already names one.
-    pub(super) fn new(path: impl Into<PathBuf>, cause: impl Into<BoxError>) -> Self {
+    pub fn new(path: impl Into<PathBuf>, cause: impl Into<BoxError>) -> Self {
         cause.into().downcast().map_or_else(|cause| Self { path: path.into(), cause }, |named| *named)
-    }
-
-    pub(super) fn is_caused_by<T: std::error::Error + 'static>(&self) -> bool {
-        std::iter::successors(Some(&*self.cause as &dyn std::error::Error), |cause| cause.source())
-            .any(|cause| cause.is::<T>())
     }
 
     /// The file at fault. One inside an archive continues the archive's path.
@@ -34,7 +33,11 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(&plain(&format!("{}: {}", self.path.display(), self.cause)))
+        // A cause may quote a name of any length from the file.
+        let cause = self.cause.to_string();
+        let (head, tail) = (cause.floor_char_boundary(SHOWN_BYTES), cause.len().saturating_sub(SHOWN_BYTES));
+        let (gap, tail) = if tail > head { ("...", cause.ceil_char_boundary(tail)) } else { ("", head) };
+        formatter.write_str(&plain_text(&format!("{}: {}{gap}{}", self.path.display(), &cause[..head], &cause[tail..])))
     }
 }
 
@@ -46,19 +49,20 @@ pub fn blaming<T>(path: &Path, step: impl FnOnce() -> Outcome<T>) -> Result<T, E
 }
 
 /// Escapes what a terminal would obey instead of showing: control characters and changes of writing direction.
-pub fn plain(text: &str) -> String {
+pub fn plain_text(text: &str) -> Cow<'_, str> {
     if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
-        return text.to_owned();
+        return text.into();
     }
     let mut shown = String::with_capacity(text.len());
     for character in text.chars() {
-        if character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+        let steers = matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if character.is_control() || steers {
             shown.extend(character.escape_default());
         } else {
             shown.push(character);
         }
     }
-    shown
+    shown.into()
 }
 
 /// Returns a formatted cause.

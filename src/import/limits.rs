@@ -5,20 +5,26 @@ use std::io::Read;
 use std::path::Path;
 
 use super::error::{Outcome, require};
-use crate::error::BoxError;
 
 /// Bytes of a structure file, both as stored and decompressed.
 pub const STRUCTURE_BYTES: u64 = 1_000_000_000;
+/// Memory for a structure file's content, its parsed values and its chunks, together.
+pub const STRUCTURE_MEMORY: u64 = 1_600_000_000;
+/// Memory for all that is read from a stack of packs, or for one mesh.
+pub const ASSET_MEMORY: u64 = 1_000_000_000;
+/// Bytes of a zip archive that are read to list its files.
+pub const ARCHIVE_INDEX_BYTES: u64 = 64_000_000;
 /// Bytes of one decompressed chunk column of a save.
 pub const COLUMN_BYTES: u64 = 64_000_000;
-/// Columns past that size that are skipped before the whole save is refused. Each takes long to find out.
-pub const OVERSIZED_COLUMNS: usize = 16;
+/// Bytes that the columns of any save may decompress to, and how many more for each byte of its region files.
+pub const SAVE_BYTES: u64 = 256_000_000;
+pub const SAVE_RATIO: u64 = 64;
 /// Sections of one chunk column. The game allows 254.
 pub const SECTIONS: usize = 1024;
 /// Bytes of an image, a mesh or a buffer that a mesh names.
 pub const ASSET_BYTES: u64 = 128_000_000;
-/// Bytes of a JSON file in a pack.
-pub const JSON_BYTES: u64 = 8_000_000;
+/// Bytes of a JSON file in a pack, or of an OBJ file's materials.
+pub const TEXT_BYTES: u64 = 8_000_000;
 /// Levels of NBT tags, scene nodes, parent models, texture variables and folders.
 pub const DEPTH: usize = 128;
 /// NBT values in a structure file. An array counts as one.
@@ -26,11 +32,11 @@ pub const STRUCTURE_VALUES: usize = 1 << 24;
 /// NBT values in one chunk column.
 pub const COLUMN_VALUES: usize = 1 << 22;
 /// Values in one JSON document.
-pub const JSON_VALUES: usize = 1 << 21;
+pub const JSON_VALUES: usize = 1 << 20;
 /// Distinct block states besides air. One id is kept back to mark a gap in a palette.
 pub const STATES: usize = u16::MAX as usize - 1;
-/// Bytes of a block state's name.
-pub const STATE_BYTES: usize = 1024;
+/// Bytes of the name of a block state, a model or a texture.
+pub const NAME_BYTES: usize = 1024;
 /// Chunks that a structure touches.
 pub const STRUCTURE_CHUNKS: u64 = 1 << 19;
 /// Blocks along a side of a schematic or of one of its regions.
@@ -41,38 +47,39 @@ pub const SCENE_NODES: usize = 1 << 20;
 pub const VOXELS: usize = 1 << 28;
 /// Triangles of one mesh file.
 pub const TRIANGLES: usize = 1 << 18;
-/// Pixels of one image.
+/// Pixels of one image, or half as many at 16 bits a channel.
 pub const IMAGE_PIXELS: u64 = 1 << 26;
-/// Pixels of all the textures that are loaded from packs, or from one mesh.
-pub const TEXTURE_PIXELS: u64 = 1 << 28;
 /// Frames of one animated texture.
 pub const FRAMES: usize = 1 << 14;
 /// Elements of one model.
 pub const ELEMENTS: usize = 1024;
+/// Faces of the models that one block shows together.
+pub const FACES: usize = 1 << 13;
 /// Parts, and choices of all parts together, that apply to one block state.
 pub const CHOICES: usize = 256;
 /// Files in a folder of loose assets.
 pub const LOOSE_FILES: usize = 1 << 18;
 
-/// Reads to the end, which must come within a number of bytes.
-pub fn read_all(reader: impl Read, limit: u64) -> Outcome<Vec<u8>> {
-    read_expecting(reader, 0, limit)
-}
-
-/// As [`read_all`], but with room from the start for the bytes that are expected, so that none is wasted.
-fn read_expecting(reader: impl Read, expected: u64, limit: u64) -> Outcome<Vec<u8>> {
-    let mut bytes = Vec::new();
-    bytes.try_reserve_exact(expected.min(limit + 1).try_into()?)?;
-    reader.take(limit + 1).read_to_end(&mut bytes)?;
-    check_size(bytes.len() as u64, limit)?;
-    Ok(bytes)
+/// Reads to the end, which must come within a number of bytes. It starts with room for those that are expected.
+pub fn read_all(mut reader: impl Read, expected: u64, limit: u64) -> Outcome<Vec<u8>> {
+    let (mut bytes, mut room) = (Vec::new(), expected);
+    loop {
+        // Left to grow by itself, the list could take twice the limit.
+        let more = room.min(limit) + 1 - bytes.len() as u64;
+        bytes.try_reserve_exact(more.try_into()?).map_err(|_| "there is not enough memory to read it")?;
+        if (reader.by_ref().take(more).read_to_end(&mut bytes)? as u64) < more {
+            return Ok(bytes);
+        }
+        check_size(bytes.len() as u64, limit)?;
+        room = 2 * bytes.len() as u64;
+    }
 }
 
 /// Reads a whole file of up to a number of bytes.
 pub fn read_file(path: &Path, limit: u64) -> Outcome<Vec<u8>> {
     let size = fs::metadata(path)?.len();
     check_size(size, limit)?;
-    read_expecting(open_file(path)?, size, limit)
+    read_all(open_file(path)?, size, limit)
 }
 
 /// Opens an ordinary file. A pipe in its place would block for ever.
@@ -81,19 +88,20 @@ pub fn open_file(path: &Path) -> Outcome<File> {
     Ok(File::open(path)?)
 }
 
-/// Content past a limit in bytes.
-#[derive(Debug, thiserror::Error)]
-#[error("it holds more than the limit of {} MB", .0 / 1_000_000)]
-pub struct TooLarge(u64);
-
-fn check_size(bytes: u64, limit: u64) -> Outcome<()> {
-    if bytes <= limit { Ok(()) } else { Err(TooLarge(limit).into()) }
+pub fn check_size(bytes: u64, limit: u64) -> Outcome<()> {
+    require!(bytes <= limit, "it holds more than the limit of {} MB", limit / 1_000_000);
+    Ok(())
 }
 
-/// Decompresses up to a number of bytes.
+pub fn check_name(name: &str) -> Outcome<()> {
+    require!(name.len() <= NAME_BYTES, "a name in it is longer than {NAME_BYTES} bytes");
+    Ok(())
+}
+
+/// As [`read_all`], for a decoder.
 pub fn decompress(decoder: impl Read, expected: u64, limit: u64) -> Outcome<Vec<u8>> {
-    let explain = |cause: BoxError| {
-        if cause.is::<TooLarge>() { cause } else { format!("it cannot be decompressed: {cause}").into() }
-    };
-    read_expecting(decoder, expected, limit).map_err(explain)
+    read_all(decoder, expected, limit).map_err(|cause| match cause.downcast::<std::io::Error>() {
+        Ok(damage) => format!("it cannot be decompressed: {damage}").into(),
+        Err(other) => other,
+    })
 }

@@ -17,10 +17,12 @@
 //! # Ok::<(), ashvox::BoxError>(())
 //! ```
 
+mod allowance;
 mod anvil;
 mod biomes;
 mod error;
 mod formats;
+mod json;
 mod limits;
 mod material;
 mod mesh;
@@ -42,6 +44,6 @@ pub use material::Material;
 pub use mesh::Mesh;
 pub use open::{Imported, Summary, inspect, open};
 pub use options::{Options, Progress};
-pub use pack::{Packs, Sprite};
+pub use pack::Packs;
 pub use structure::Structure;
 pub use write::write_schem;

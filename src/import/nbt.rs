@@ -21,6 +21,9 @@ pub const COMPOUND: u8 = 10;
 const INT_ARRAY: u8 = 11;
 const LONG_ARRAY: u8 = 12;
 
+/// The memory of the largest thing that is parsed from one value: a palette entry with its name.
+const VALUE_BYTES: usize = 80;
+
 /// The data version of Minecraft 1.13, the first with named block states.
 const FIRST_NAMED_VERSION: i32 = 1451;
 pub const TOO_OLD: &str = "the format of Minecraft before 1.13 is not supported: save it again in a newer version";
@@ -33,20 +36,25 @@ pub fn check_version(data_version: Option<i32>) -> Outcome<()> {
 
 /// NBT whose lengths, tags and depth are sound. `fastnbt` recurses without a limit and panics on some tags.
 #[derive(Clone, Copy)]
-pub struct Nbt<'a>(&'a [u8]);
+pub struct Nbt<'a> {
+    bytes: &'a [u8],
+    /// The most memory that parsing it takes.
+    pub footprint: usize,
+}
 
 impl<'a> Nbt<'a> {
     pub fn check(bytes: &'a [u8], most_values: usize) -> Outcome<Self> {
-        let mut walker = Walker { rest: bytes, values: 0, most_values };
+        let mut walker = Walker { rest: bytes, values: 0, most_values, text_bytes: 0 };
         require!(walker.take(1)? == [COMPOUND], "it does not hold NBT data");
         walker.skip_string()?;
         walker.skip(COMPOUND, 0)?;
-        Ok(Self(bytes))
+        Ok(Self { bytes, footprint: walker.values * VALUE_BYTES + walker.text_bytes })
     }
 
     pub fn parse<T: Deserialize<'a>>(self) -> Outcome<T> {
-        let options = fastnbt::DeOpts::new().max_seq_len(self.0.len());
-        fastnbt::from_bytes_with_opts(self.0, options).map_err(|error| format!("unexpected NBT data: {error}").into())
+        let options = fastnbt::DeOpts::new().max_seq_len(self.bytes.len());
+        fastnbt::from_bytes_with_opts(self.bytes, options)
+            .map_err(|error| format!("unexpected NBT data: {error}").into())
     }
 }
 
@@ -54,6 +62,7 @@ struct Walker<'a> {
     rest: &'a [u8],
     values: usize,
     most_values: usize,
+    text_bytes: usize,
 }
 
 impl<'a> Walker<'a> {
@@ -67,6 +76,7 @@ impl<'a> Walker<'a> {
 
     fn skip_string(&mut self) -> Outcome<()> {
         let length = self.length(2)?;
+        self.text_bytes += length;
         self.take(length).map(drop)
     }
 
@@ -216,9 +226,18 @@ impl<'a> Packed<'a> {
                 }
             }
         } else {
-            let word = |index: usize| self.words.get(index).map_or(0, |&word| u128::from(u64::from_be_bytes(word)));
-            for (cell, bit) in cells.iter_mut().zip((first * self.bits..).step_by(self.bits)) {
-                *cell = look_up(((word(bit / 64 + 1) << 64 | word(bit / 64)) >> (bit % 64)) as u64);
+            let mut words = self.words[first * self.bits / 64..].iter().map(|&word| u64::from_be_bytes(word));
+            let skipped = first * self.bits % 64;
+            let (mut held, mut count) = (words.next().unwrap_or(0) >> skipped, 64 - skipped);
+            for cell in cells {
+                if count >= self.bits {
+                    *cell = look_up(held);
+                    (held, count) = (held >> self.bits, count - self.bits);
+                } else {
+                    let next = words.next().unwrap_or(0);
+                    *cell = look_up(held | next << count);
+                    (held, count) = (next >> (self.bits - count), count + 64 - self.bits);
+                }
             }
         }
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::anvil::{self, Depth, Save};
 use super::biomes::{Biomes, Detail};
-use super::error::{Error, Outcome, blaming, plain};
+use super::error::{Error, Outcome, blaming, plain_text};
 use super::mesh::{self, Mesh};
 use super::options::Options;
 use super::pack::Packs;
@@ -18,6 +18,7 @@ use crate::world::World;
 
 /// A file's world, ready to draw.
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct Imported {
     /// The blocks, named by their full states. A save's world is [streamed](World::streamed).
     pub world: World,
@@ -31,6 +32,7 @@ pub struct Imported {
 
 /// What a file holds.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Summary {
     /// The number of blocks that are not air.
     pub blocks: u64,
@@ -47,6 +49,9 @@ pub struct Summary {
 /// Reads a file of any supported format, and gives its blocks their looks from the options' packs.
 ///
 /// A mesh or a model's .json becomes a world of one block, and a pack a display of all its blocks.
+///
+/// # Errors
+/// If the file, a pack or a file that is needed from a pack is missing, damaged or past a limit.
 pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Imported, Error> {
     let path = path.as_ref();
     blaming(path, || {
@@ -68,6 +73,9 @@ pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Imported, Error
 }
 
 /// Counts a file's blocks and finds what the options' packs lack for them. A save of any size fits in memory.
+///
+/// # Errors
+/// As for [`open`].
 pub fn inspect(path: impl AsRef<Path>, options: &Options) -> Result<Summary, Error> {
     let path = path.as_ref();
     blaming(path, || {
@@ -149,7 +157,7 @@ fn load_model(path: &Path, options: &Options) -> Outcome<Loaded> {
         let mesh = Mesh::open(path)?;
         (mesh.block(&mut builder, mesh.fit())?, mesh.unresolved().to_vec())
     };
-    let name = plain(&path.file_name().unwrap_or_default().to_string_lossy());
+    let name = plain_text(&path.file_name().unwrap_or_default().to_string_lossy()).into_owned();
     builder.add_block(&name, block)?;
     let blocks = Blocks::Structure(showcase::lay_out(&[name], options)?);
     Ok(Loaded { blocks, builder, biomes: Biomes::default(), unresolved })

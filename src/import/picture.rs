@@ -3,37 +3,31 @@
 use std::io::Cursor;
 
 use glam::Vec4;
-use image::{ImageReader, Rgba, RgbaImage, imageops};
+use image::{DynamicImage, ImageDecoder, ImageReader, Rgba, RgbaImage, imageops};
 
+use super::allowance::Allowance;
 use super::error::{Outcome, require};
-use super::limits::{IMAGE_PIXELS, TEXTURE_PIXELS};
+use super::limits::IMAGE_PIXELS;
 use crate::atlas::MAX_TEXTURE_SIDE;
 use crate::colour;
 
 /// A PNG or JPEG of any colour type.
-pub fn decode(bytes: &[u8]) -> Outcome<RgbaImage> {
-    let reader = || ImageReader::new(Cursor::new(bytes)).with_guessed_format();
+pub fn decode(bytes: &[u8], allowance: &Allowance) -> Outcome<RgbaImage> {
     let damaged = |cause| format!("it is not a whole PNG or JPEG image ({cause})");
-    let (width, height) = reader()?.into_dimensions().map_err(damaged)?;
-    let pixels = u64::from(width) * u64::from(height);
-    require!(pixels <= IMAGE_PIXELS, "at {width}x{height}, it has more than {IMAGE_PIXELS} pixels");
-    Ok(reader()?.decode().map_err(damaged)?.into_rgba8())
+    let decoder = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?.into_decoder().map_err(damaged)?;
+    let ((width, height), is_deep) = (decoder.dimensions(), decoder.color_type().bytes_per_pixel() > 4);
+    let (pixels, most) = (u64::from(width) * u64::from(height), IMAGE_PIXELS >> u8::from(is_deep));
+    require!(pixels <= most, "at {width}x{height}, it has more than {most} pixels");
+    require!(pixels > 0, "it has no pixels");
+    allowance.spend(4 * pixels as usize)?;
+    Ok(DynamicImage::from_decoder(decoder).map_err(damaged)?.into_rgba8())
 }
 
-/// Counts the pixels of the textures that are kept.
-#[derive(Default)]
-pub struct Budget(u64);
-
-impl Budget {
-    /// Shrinks an image that is larger than a texture may be, and counts it.
-    pub fn admit(&mut self, mut image: RgbaImage) -> Outcome<RgbaImage> {
-        let (width, height) = image.dimensions();
-        if width.max(height) > MAX_TEXTURE_SIDE {
-            image = imageops::thumbnail(&image, width.min(MAX_TEXTURE_SIDE), height.min(MAX_TEXTURE_SIDE));
-        }
-        self.0 += image.pixels().len() as u64;
-        require!(self.0 <= TEXTURE_PIXELS, "with it, the textures in use have more than {TEXTURE_PIXELS} pixels");
-        Ok(image)
+/// Shrinks an image that is larger than a texture may be.
+pub fn fit(image: RgbaImage) -> RgbaImage {
+    match image.dimensions() {
+        (..=MAX_TEXTURE_SIDE, ..=MAX_TEXTURE_SIDE) => image,
+        (width, height) => imageops::thumbnail(&image, width.min(MAX_TEXTURE_SIDE), height.min(MAX_TEXTURE_SIDE)),
     }
 }
 
@@ -64,7 +58,7 @@ mod tests {
 
     #[test]
     fn an_oversized_image_shrinks() {
-        let image = Budget::default().admit(RgbaImage::new(MAX_TEXTURE_SIDE * 2, 3)).unwrap();
+        let image = fit(RgbaImage::new(MAX_TEXTURE_SIDE * 2, 3));
         assert_eq!(image.dimensions(), (MAX_TEXTURE_SIDE, 3));
     }
 }

@@ -1,9 +1,8 @@
 //! Block states as text, and the palette that numbers them.
 
 use std::collections::HashMap;
-use std::fmt;
 
-use super::error::{Outcome, plain, require};
+use super::error::{Outcome, plain_text, require};
 use super::limits;
 use crate::builtin::pairs;
 use crate::registry::BlockId;
@@ -37,15 +36,15 @@ impl<'a> State<'a> {
     pub fn is_air(&self) -> bool {
         self.namespace == "minecraft" && matches!(self.name, "air" | "cave_air" | "void_air" | "structure_void")
     }
-}
 
-impl fmt::Display for State<'_> {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "{}:{}", self.namespace, self.name)?;
-        for (index, (name, value)) in self.properties.iter().enumerate() {
-            write!(formatter, "{}{name}={value}", if index == 0 { '[' } else { ',' })?;
+    /// The one spelling that all of a state's share. A save asks for it for each palette entry of each chunk.
+    pub fn text(&self) -> String {
+        let mut text = String::with_capacity(128);
+        text.extend([self.namespace, ":", self.name]);
+        for (index, &(name, value)) in self.properties.iter().enumerate() {
+            text.extend([if index == 0 { "[" } else { "," }, name, "=", value]);
         }
-        formatter.write_str(if self.properties.is_empty() { "" } else { "]" })
+        text + if self.properties.is_empty() { "" } else { "]" }
     }
 }
 
@@ -66,18 +65,18 @@ impl Palette {
     pub const GAP: BlockId = BlockId(u16::MAX);
 
     pub fn add_state(&mut self, state: &State) -> Outcome<BlockId> {
-        if state.is_air() { Ok(BlockId::AIR) } else { self.add(&state.to_string()) }
+        if state.is_air() { Ok(BlockId::AIR) } else { self.add(&state.text()) }
     }
 
     pub fn add(&mut self, name: &str) -> Outcome<BlockId> {
-        require!(name.len() <= limits::STATE_BYTES, "a block's name is longer than {} bytes", limits::STATE_BYTES);
-        let name = plain(name);
-        if let Some(&id) = self.ids.get(&name) {
+        limits::check_name(name)?;
+        let name = plain_text(name);
+        if let Some(&id) = self.ids.get(&*name) {
             return Ok(id);
         }
         require!(self.names.len() < limits::STATES, "it has more than {} block states", limits::STATES);
-        self.names.push(name.clone());
-        Ok(*self.ids.entry(name).or_insert(BlockId(self.names.len() as u16)))
+        self.names.push(name.to_string());
+        Ok(*self.ids.entry(name.into()).or_insert(BlockId(self.names.len() as u16)))
     }
 
     /// Every name but air's, in the order of the ids.

@@ -5,10 +5,9 @@ use std::fs::{self, File};
 use std::io::{BufReader, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use serde::de::DeserializeOwned;
-use serde_json::Value;
 use zip::ZipArchive;
 
+use super::allowance::{Allowance, Metered};
 use super::error::{Error, Outcome, blaming, require};
 use super::limits;
 
@@ -16,44 +15,59 @@ use super::limits;
 pub struct Asset {
     pub path: PathBuf,
     pub bytes: Vec<u8>,
+    allowance: Allowance,
 }
 
 impl Asset {
-    pub fn decode<T>(&self, decode: impl FnOnce(&[u8]) -> Outcome<T>) -> Result<T, Error> {
-        blaming(&self.path, || decode(&self.bytes))
+    pub fn decode<T>(&self, decode: impl FnOnce(&[u8], &Allowance) -> Outcome<T>) -> Result<T, Error> {
+        blaming(&self.path, || decode(&self.bytes, &self.allowance))
     }
 }
 
 enum Content {
     /// With every link resolved.
     Folder(PathBuf),
-    Zip(ZipArchive<BufReader<File>>),
+    Zip(ZipArchive<Metered<BufReader<File>>>),
+}
+
+enum Place {
+    File(PathBuf),
+    Entry(usize),
 }
 
 /// Names are relative, with `/` between folders.
 pub struct Store {
     path: PathBuf,
     content: Content,
+    pub allowance: Allowance,
+}
+
+/// For the stores of one stack of packs, or of one mesh.
+pub fn allowance() -> Allowance {
+    Allowance::new(limits::ASSET_MEMORY, "with it, the assets in use take")
 }
 
 impl Store {
-    pub fn open(path: &Path) -> Result<Self, Error> {
+    pub fn open(path: &Path, allowance: &Allowance) -> Result<Self, Error> {
         blaming(path, || {
             let content = if path.is_dir() {
                 Content::Folder(path.canonicalize()?)
             } else {
-                let archive = ZipArchive::new(BufReader::new(limits::open_file(path)?));
+                let index = Allowance::new(limits::ARCHIVE_INDEX_BYTES, "its list of files takes");
+                let archive = ZipArchive::new(index.meter(BufReader::new(limits::open_file(path)?)));
+                index.check()?;
+                index.lift();
                 Content::Zip(archive.map_err(|cause| format!("it is not a folder or a whole .zip or .jar ({cause})"))?)
             };
-            Ok(Self { path: path.to_owned(), content })
+            Ok(Self { path: path.to_owned(), content, allowance: allowance.clone() })
         })
     }
 
     /// The folder that a file is in, and the file's name.
-    pub fn around(file: &Path) -> Result<(Self, String), Error> {
+    pub fn around(file: &Path, allowance: &Allowance) -> Result<(Self, String), Error> {
         let real = file.canonicalize().map_err(|cause| Error::new(file, cause))?;
         let name = real.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        Ok((Self::open(&real.with_file_name(""))?, name))
+        Ok((Self::open(&real.with_file_name(""), allowance)?, name))
     }
 
     pub fn path(&self) -> &Path {
@@ -62,24 +76,46 @@ impl Store {
 
     /// A file of up to a number of bytes, if it exists.
     pub fn read(&mut self, name: &str, limit: u64) -> Result<Option<Asset>, Error> {
-        let outside = || format!("the name {name:?} leads outside its folder");
-        let name = normalise(name).ok_or_else(|| Error::new(&self.path, outside()))?;
-        let path = self.path.join(&name);
-        let bytes = blaming(&path, || match &mut self.content {
-            Content::Folder(root) => match root.join(&name).canonicalize() {
-                Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
-                real => {
-                    let real = real?;
-                    require!(real.starts_with(root), "it is a link that leads outside its folder");
-                    limits::read_file(&real, limit).map(Some)
+        let path = self.path.join(self.inside(name)?);
+        let bytes = blaming(&path, || {
+            let bytes = match (self.find(name)?, &mut self.content) {
+                (Some(Place::File(real)), _) => limits::read_file(&real, limit)?,
+                (Some(Place::Entry(index)), Content::Zip(archive)) => {
+                    let entry = archive.by_index(index)?;
+                    let size = entry.size();
+                    limits::check_size(size, limit)?;
+                    limits::decompress(entry, size, limit)?
                 }
-            },
-            Content::Zip(archive) => {
-                let index = archive.index_for_name(&name);
-                index.map(|index| limits::read_all(archive.by_index(index)?, limit)).transpose()
-            }
+                _ => return Ok(None),
+            };
+            self.allowance.spend(bytes.len())?;
+            Ok(Some(bytes))
         })?;
-        Ok(bytes.map(|bytes| Asset { path, bytes }))
+        Ok(bytes.map(|bytes| Asset { path, bytes, allowance: self.allowance.clone() }))
+    }
+
+    pub fn has(&self, name: &str) -> Result<bool, Error> {
+        Ok(self.find(name)?.is_some())
+    }
+
+    fn inside(&self, name: &str) -> Result<String, Error> {
+        normalise(name).ok_or_else(|| Error::new(&self.path, format!("the name {name:?} leads outside its folder")))
+    }
+
+    fn find(&self, name: &str) -> Result<Option<Place>, Error> {
+        let name = self.inside(name)?;
+        let root = match &self.content {
+            Content::Zip(archive) => return Ok(archive.index_for_name(&name).map(Place::Entry)),
+            Content::Folder(root) => root,
+        };
+        blaming(&self.path.join(&name), || match root.join(&name).canonicalize() {
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+            real => {
+                let real = real?;
+                require!(real.starts_with(root), "it is a link that leads outside its folder");
+                Ok(Some(Place::File(real)))
+            }
+        })
     }
 
     /// The names of the files, sorted and cut off at a number of levels, without what systems hide. Folders may be
@@ -111,28 +147,6 @@ pub fn extension(path: &Path) -> String {
 
 pub fn text(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
-}
-
-/// Going by way of a value lets the last of two equal keys count, as it does in the game.
-pub fn parse_json<T: DeserializeOwned>(bytes: &[u8]) -> Outcome<T> {
-    let commas = bytes.iter().filter(|&&byte| byte == b',').count();
-    require!(commas < limits::JSON_VALUES, "it has more than {} values", limits::JSON_VALUES);
-    let mut value = serde_json::from_str(&text(bytes)).map_err(|cause| format!("it is not valid JSON: {cause}"))?;
-    drop_zero_fractions(&mut value);
-    Ok(serde_json::from_value(value)?)
-}
-
-/// Lets `90.0` stand where a whole number belongs.
-fn drop_zero_fractions(value: &mut Value) {
-    match value {
-        Value::Array(items) => items.iter_mut().for_each(drop_zero_fractions),
-        Value::Object(entries) => entries.values_mut().for_each(drop_zero_fractions),
-        _ => {
-            if let Some(number) = value.as_f64().filter(|&number| f64::from(number as i32) == number) {
-                *value = (number as i32).into();
-            }
-        }
-    }
 }
 
 fn is_hidden(name: &str) -> bool {

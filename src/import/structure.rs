@@ -6,31 +6,47 @@ use glam::{I64Vec3, IVec3};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::allowance::Allowance;
 use super::biomes::{Biomes, Climate, Grid};
 use super::error::{Outcome, require};
-use super::limits;
 use super::material::Material;
 use super::options::Options;
 use super::state::Palette;
-use crate::geom::{Bounds, chunk_of};
+use super::{limits, nbt};
+use crate::geom::{Bounds, CHUNK_SIDE, chunk_of};
 use crate::registry::{BlockId, Registry};
 use crate::world::{Chunk, World};
+
+const SIDE: usize = CHUNK_SIDE as usize;
+/// Single blocks are sorted into their chunks so many at a time.
+const SCATTERED_AT_ONCE: usize = 1 << 20;
+/// Setting more blocks of a chunk than this takes longer than packing it afresh.
+const SET_SINGLY: usize = 64;
 
 /// The blocks of a schematic or a .vox file, by name and in place.
 pub struct Structure {
     pub(super) palette: Palette,
     /// Of the states that bring their own.
-    pub(super) materials: FxHashMap<BlockId, Material>,
+    materials: FxHashMap<BlockId, Material>,
     chunks: FxHashMap<IVec3, Chunk>,
     climates: FxHashMap<IVec3, Grid>,
     origin: IVec3,
     kept: Bounds,
+    pub(super) allowance: Allowance,
 }
 
 impl Structure {
     pub(super) fn new(options: &Options) -> Self {
         let (palette, materials, chunks, climates) = Default::default();
-        Self { palette, materials, chunks, climates, origin: options.origin, kept: options.kept() }
+        let allowance = Allowance::new(limits::STRUCTURE_MEMORY, "in memory, it takes");
+        Self { palette, materials, chunks, climates, origin: options.origin, kept: options.kept(), allowance }
+    }
+
+    /// Adds a block that brings its own look, and keeps its name as it is.
+    pub(super) fn add_material(&mut self, name: &str, material: Material) -> Outcome<BlockId> {
+        let id = self.palette.add(name)?;
+        self.materials.insert(id, material);
+        Ok(id)
     }
 
     /// The block states that some cell holds, air aside, each with its material if the file gives one.
@@ -83,7 +99,7 @@ impl Structure {
         require!(whole.size().max_element() <= limits::SIDE.into(), "it is over {} blocks long", limits::SIDE);
         let kept = whole.intersection(self.kept);
         let range = kept.chunks();
-        self.check_room(range.volume())?;
+        check_chunks(range.volume().saturating_add(self.chunks.len() as u64))?;
         let [width, _, length] = whole.size().to_array().map(|side| side as usize);
 
         // A task is a row of chunks along x, since each of its layers is one run of the file.
@@ -97,11 +113,16 @@ impl Structure {
             }
             let cut = |at: IVec3| {
                 let piece = Bounds::of_chunk(at).intersection(kept);
-                let (mut blocks, run) = ([BlockId::AIR; Chunk::VOLUME], piece.size().x as usize);
-                for cell in (Bounds { max: piece.max.with_x(piece.min.x), ..piece }).cells() {
-                    let from = (cell - corner).as_usizevec3();
-                    let source = &cells[(from.y * rows + from.z) * width + from.x..][..run];
-                    blocks[Chunk::index(cell)..][..run].copy_from_slice(source);
+                let (mut blocks, size) = ([BlockId::AIR; Chunk::VOLUME], piece.size().as_usizevec3());
+                let (from, to) = ((piece.min.x - corner.x) as usize, Chunk::index(piece.min));
+                for (layer, into) in cells.chunks(width * rows).zip(blocks[to..].chunks_mut(SIDE * SIDE)) {
+                    for (row, into) in layer.chunks(width).zip(into.chunks_mut(SIDE)) {
+                        // A copy of a fixed length is one instruction.
+                        match size.x {
+                            SIDE => into[..SIDE].copy_from_slice(&row[from..][..SIDE]),
+                            run => into[..run].copy_from_slice(&row[from..][..run]),
+                        }
+                    }
                 }
                 if let Some(below) = self.chunks.get(&at) {
                     let holes = blocks.iter_mut().zip(below.blocks()).filter(|(block, _)| **block == BlockId::AIR);
@@ -110,7 +131,9 @@ impl Structure {
                 (at, Chunk::from_blocks(&blocks))
             };
             let chunks = (first.x..=range.max.x).map(|x| cut(first.with_x(x)));
-            Ok(chunks.filter(|(_, chunk)| !chunk.is_air()).collect())
+            let chunks: Vec<_> = chunks.filter(|(_, chunk)| !chunk.is_air()).collect();
+            self.allowance.spend(chunks.iter().map(|(_, chunk)| footprint(chunk)).sum())?;
+            Ok(chunks)
         };
         let firsts: Vec<_> = range.cells().filter(|chunk| chunk.x == range.min.x).collect();
         let rows: Vec<Vec<_>> = firsts.into_par_iter().map_init(Vec::new, row).collect::<Outcome<_>>()?;
@@ -120,13 +143,37 @@ impl Structure {
 
     /// Lays single blocks over what is there, in order. Air erases nothing.
     pub(super) fn scatter(&mut self, blocks: impl Iterator<Item = (IVec3, BlockId)>) -> Outcome<()> {
-        let kept = self.kept;
+        let (kept, mut batch, mut count) = (self.kept, FxHashMap::<_, Vec<_>>::default(), 0);
         for (position, block) in blocks.filter(|&(position, block)| block != BlockId::AIR && kept.contains(position)) {
-            self.chunks.entry(chunk_of(position)).or_default().set(position, block);
-            self.check_room(0)?;
+            batch.entry(chunk_of(position)).or_default().push((Chunk::index(position) as u16, block));
+            count += 1;
+            if count % SCATTERED_AT_ONCE == 0 {
+                self.lay(std::mem::take(&mut batch))?;
+            }
         }
+        self.lay(batch)?;
         // Packing afresh forgets the blocks that were wholly overwritten.
         self.chunks.par_iter_mut().for_each(|(_, chunk)| *chunk = Chunk::from_blocks(&chunk.blocks()));
+        Ok(())
+    }
+
+    /// Sets cells, which are given by chunk and index, on all cores.
+    fn lay(&mut self, batch: FxHashMap<IVec3, Vec<(u16, BlockId)>>) -> Outcome<()> {
+        let work: Vec<_> = batch.into_iter().map(|(at, cells)| (at, self.chunks.remove(&at), cells)).collect();
+        check_chunks((self.chunks.len() + work.len()) as u64)?;
+        let change = |(at, chunk, cells): (_, Option<Chunk>, Vec<(u16, _)>)| {
+            let (before, mut chunk) = (chunk.as_ref().map_or(0, footprint), chunk.unwrap_or_default());
+            if cells.len() <= SET_SINGLY {
+                cells.into_iter().for_each(|(index, block)| chunk.set(Chunk::cell(index.into()), block));
+            } else {
+                let mut blocks = chunk.blocks();
+                cells.into_iter().for_each(|(index, block)| blocks[usize::from(index)] = block);
+                chunk = Chunk::from_blocks(&blocks);
+            }
+            self.allowance.spend(footprint(&chunk).saturating_sub(before)).map(|()| (at, chunk))
+        };
+        let changed = work.into_par_iter().map(change).collect::<Result<Vec<_>, _>>()?;
+        self.chunks.extend(changed);
         Ok(())
     }
 
@@ -141,12 +188,18 @@ impl Structure {
         };
         self.climates = self.chunks.par_iter().map(|(&at, _)| (at, grid(at))).collect();
     }
+}
 
-    fn check_room(&self, more: u64) -> Outcome<()> {
-        let chunks = more.saturating_add(self.chunks.len() as u64);
-        require!(chunks <= limits::STRUCTURE_CHUNKS, "it spans more than {} chunks", limits::STRUCTURE_CHUNKS);
-        Ok(())
-    }
+pub fn check_chunks(chunks: u64) -> Outcome<()> {
+    require!(chunks <= limits::STRUCTURE_CHUNKS, "it spans more than {} chunks", limits::STRUCTURE_CHUNKS);
+    Ok(())
+}
+
+/// About how much memory a chunk takes, with its places in the maps that it passes through.
+fn footprint(chunk: &Chunk) -> usize {
+    let kinds = chunk.palette().len();
+    let bits = if kinds > 1 { nbt::index_bits(kinds).next_power_of_two() as usize } else { 0 };
+    bits * Chunk::VOLUME / 8 + 2 * size_of_val(chunk.palette()) + 4 * size_of::<Chunk>()
 }
 
 impl fmt::Debug for Structure {

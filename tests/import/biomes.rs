@@ -100,7 +100,7 @@ fn odd_biomes_do_not_cost_a_save_its_blocks() {
 }
 
 #[test]
-fn a_schematic_has_biomes_by_column_or_by_block() {
+fn a_schematic_has_biomes_by_column_or_by_block_and_is_written_with_them() {
     let (scratch, whole) = (Scratch::new(), Bounds::new([0; 3], [20, 17, 32]));
     let open = |mut file: Value, is_nested: bool| {
         let Value::Compound(entries) = &mut file else { unreachable!() };
@@ -123,7 +123,12 @@ fn a_schematic_has_biomes_by_column_or_by_block() {
             nbt!({"Version": 2, "Palette": stone, "BlockData": blocks, "BiomePalette": palette, "BiomeData": floor});
         assert_stone_in(&open(v2, false), whole, |cell| pattern(cell.with_y(0)));
         let v3 = |biomes| nbt!({"Version": 3, "Blocks": {"Palette": stone, "Data": blocks}, "Biomes": biomes});
-        assert_stone_in(&open(v3(nbt!({"Palette": palette, "Data": data(whole)})), true), whole, pattern);
+        let world = open(v3(nbt!({"Palette": palette, "Data": data(whole)})), true);
+        assert_stone_in(&world, whole, pattern);
+        // A biome that is not known is written as plains.
+        ashvox::import::write_schem(&world, whole, scratch.path("written.schem")).unwrap();
+        let written = load(&scratch.path("written.schem"), &Options::default()).world;
+        assert_stone_in(&written, whole, |cell| pattern(cell) % unknown(cell));
         for odd in [nbt!(3), nbt!({"Palette": palette, "Data": [B; 1]})] {
             assert_stone_in(&open(v3(odd), true), whole, unknown);
         }

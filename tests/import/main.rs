@@ -4,6 +4,8 @@
 
 mod bad_files;
 mod biomes;
+#[cfg(all(feature = "cli", target_os = "linux"))]
+mod capped;
 mod fuzz;
 mod meshes;
 mod packs;

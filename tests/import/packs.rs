@@ -30,7 +30,7 @@ pub fn post(height: i32) -> Files {
     files.map(|(name, bytes)| (name.to_owned(), bytes)).into()
 }
 
-fn with(mut files: Files, name: &str, content: impl Into<Vec<u8>>) -> Files {
+pub fn with(mut files: Files, name: &str, content: impl Into<Vec<u8>>) -> Files {
     files.retain(|file| file.0 != name);
     files.push((name.to_owned(), content.into()));
     files
@@ -150,35 +150,31 @@ fn a_blockstate_whose_model_is_missing_gives_way_to_the_one_below() {
 fn a_pack_cannot_reach_outside_its_folder() {
     let scratch = Scratch::new();
     let secret = scratch.write("secret.json", model(7).to_string());
-    let climbing = json!({"parent": "mod:../../../../secret"}).to_string();
-    let error = look(&[folder(&scratch, "climb", &with(post(5), MODEL, climbing))], "mod:post").unwrap_err();
-    assert!(error.to_string().contains("leads outside"), "{error}");
+    let absolute = secret.with_extension("");
+    for (parent, is_refused) in [
+        ("mod:../../../../secret", true),
+        (r"mod:..\..\..\..\secret", true),
+        ("../..:../secret", true),
+        (&format!("mod:{}", absolute.display()), false),
+    ] {
+        let files = with(post(5), MODEL, json!({"parent": parent}).to_string());
+        for pack in [folder(&scratch, "climb", &files), scratch.write("climb.zip", zip("", &files))] {
+            match look(&[pack], "mod:post") {
+                Err(error) => assert!(is_refused && error.to_string().contains("leads outside"), "{error}"),
+                Ok((_, unresolved)) => assert!(!is_refused && unresolved.contains(&format!("model {parent}"))),
+            }
+        }
+    }
     #[cfg(unix)]
     {
         let pack = folder(&scratch, "link", &post(5));
         std::fs::remove_file(pack.join(MODEL)).unwrap();
         std::os::unix::fs::symlink(secret, pack.join(MODEL)).unwrap();
+        assert!(look(&[&pack], "mod:post").unwrap_err().to_string().contains("leads outside"));
+        std::fs::remove_dir_all(pack.join("assets/mod/models")).unwrap();
+        std::os::unix::fs::symlink(scratch.path("climb/assets/mod/models"), pack.join("assets/mod/models")).unwrap();
         assert!(look(&[pack], "mod:post").unwrap_err().to_string().contains("leads outside"));
     }
-}
-
-#[test]
-fn an_image_is_whole_unless_its_metadata_makes_it_frames() {
-    let scratch = Scratch::new();
-    let frames = |width, height, metadata: Option<Value>| {
-        let mut files = with(post(5), TEXTURE, png(width, height, |x, y| [x as u8, y as u8, 0, 255]));
-        files.extend(metadata.map(|metadata| (format!("{TEXTURE}.mcmeta"), metadata.to_string().into())));
-        let mut packs = Packs::open([scratch.write("pack.zip", zip("", &files))]).unwrap();
-        let sprite = packs.sprite("mod:block/post").unwrap().unwrap();
-        sprite.frames().map(|(image, ticks)| (image.dimensions(), image[(0, 0)][1], ticks)).collect::<Vec<_>>()
-    };
-    for size in [(16, 32), (16, 16), (32, 32), (128, 128), (48, 5)] {
-        assert_eq!(frames(size.0, size.1, None), [(size, 0, 1)]);
-    }
-    assert_eq!(frames(16, 32, Some(json!({"texture": {"blur": true}}))), [((16, 32), 0, 1)]);
-    assert_eq!(frames(16, 32, Some(json!({"animation": {}}))), [((16, 16), 0, 1), ((16, 16), 16, 1)]);
-    let listed = json!({"animation": {"height": 8, "frametime": 3, "frames": [2, 9, {"index": 1, "time": 5}]}});
-    assert_eq!(frames(16, 32, Some(listed)), [((16, 8), 16, 3), ((16, 8), 8, 5)]);
 }
 
 #[test]
@@ -191,9 +187,7 @@ fn loose_images_are_cubes_and_loose_meshes_are_models() {
     let pack = [scratch.path("loose")];
     let heights = ["default:stone", "default_stone", "any:ramp[a=b]"].map(|state| height(&pack, state));
     assert_eq!(heights, [16.0, 16.0, 4.0]);
-    let mut packs = Packs::open(&pack).unwrap();
-    assert_eq!(packs.names().unwrap(), ["default_stone", "lava_animated", "ramp"]);
-    assert_eq!(["default_stone", "lava_animated"].map(|id| packs.sprite(id).unwrap().unwrap().frames().len()), [1, 3]);
+    assert_eq!(Packs::open(&pack).unwrap().names().unwrap(), ["default_stone", "lava_animated", "ramp"]);
 }
 
 #[test]
@@ -240,7 +234,7 @@ fn built_in_parents_fill_the_same_box_as_the_games() {
         let state = json!({"variants": {"": {"model": format!("block/{name}")}}});
         let pack = folder(&scratch, "pack", &with(Files::new(), STATE, state.to_string()));
         let mut alone = Packs::open([&pack]).unwrap();
-        alone.block(&mut RegistryBuilder::new(), "mod:post").unwrap();
+        let _ = alone.block(&mut RegistryBuilder::new(), "mod:post").unwrap();
         let is_built_in = !alone.unresolved().contains(&format!("model minecraft:block/{name}"));
         // Older versions draw a torch on sheets that are wide, but transparent around the stick.
         if is_built_in && !name.contains("torch") {

@@ -144,11 +144,13 @@ fn saves_without_a_readable_chunk_say_why() {
 }
 
 #[test]
-fn a_save_full_of_oversized_chunks_is_refused_without_reading_them_all() {
-    let scratch = Scratch::new();
-    let mut bytes = region([(CompressionScheme::Zlib, zlib(&vec![0; 64_000_001]))]);
+fn an_oversized_chunk_is_skipped_but_a_save_full_of_them_is_refused() {
+    let (scratch, bomb) = (Scratch::new(), (CompressionScheme::Zlib, zlib(&vec![0; 64_000_001])));
+    let mut bytes = region([bomb, stored(of_one_entry(nbt!("stone")))]);
+    let summary = import::inspect(scratch.write("r.0.0.mca", &bytes), &Options::default()).unwrap();
+    assert!(summary.blocks == 4096 && summary.warnings[0].contains("limit of 64 MB"), "{summary:?}");
     (1..1024).for_each(|slot| bytes.copy_within(..4, 4 * slot));
-    assert_refused(&scratch.write("r.0.0.mca", bytes), "over 16 of its chunks are past the limit of 64 MB");
+    assert_refused(&scratch.write("r.0.0.mca", bytes), "its chunks decompress to more than the limit of");
 }
 
 #[test]

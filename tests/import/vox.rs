@@ -124,3 +124,23 @@ fn unsound_scene_graphs_are_refused() {
     assert_refused(&file((1..60).map(|next| group(vec![next, next])).chain([shape()]).collect()), "more than");
     assert_refused(&scratch.write("turn.vox", nested(0, 4)), "\"0\" is not a rotation");
 }
+
+#[test]
+fn a_schematic_written_from_a_vox_keeps_its_materials() {
+    let scratch = Scratch::new();
+    let mut file = dot_vox::load_bytes(&nested(4, 4)).unwrap();
+    let material = |id, pairs: [(&str, &str); 2]| dot_vox::Material {
+        id,
+        properties: pairs.into_iter().map(|(key, value)| (key.into(), value.into())).collect(),
+    };
+    file.materials =
+        vec![material(2, [("_type", "_glass"), ("_alpha", "0.6")]), material(3, [("_type", "_emit"), ("_emit", "1")])];
+    let mut bytes = Vec::new();
+    file.write_vox(&mut bytes).unwrap();
+    let paths = [scratch.write("a.vox", bytes), scratch.path("a.schem")];
+    let first = load(&paths[0], &Options::default());
+    ashvox::import::write_schem(&first.world, first.bounds, &paths[1]).unwrap();
+    assert_eq!(cells(&load(&paths[1], &Options::default()).world), cells(&first.world));
+    let [original, written] = paths.map(|path| Structure::open(path, &Options::default()).unwrap());
+    assert_eq!(BTreeMap::from_iter(written.states()), BTreeMap::from_iter(original.states()));
+}

@@ -68,17 +68,22 @@ impl Input {
             names.dedup();
             let more = names.len().saturating_sub(NAMED);
             let more = if more > 0 { format!(" and {more} more (`ashvox inspect` lists all)") } else { String::new() };
+            let names = names[..names.len().min(NAMED)].join(", ");
             problems.push(format!(
-                "{}: no pack defines {}{more}, so built-in stand-ins are used. For Minecraft's own look, add \
+                "{}: no pack defines {names}{more}, so built-in stand-ins are used. For Minecraft's own look, add \
                  --pack .minecraft/versions/VERSION/VERSION.jar",
-                path.display(),
-                names[..names.len().min(NAMED)].join(", "),
+                shown(path),
             ));
         }
         ensure!(!self.strict || problems.is_empty(), "{}", problems.join("\n"));
         problems.iter().for_each(|problem| eprintln!("warning: {problem}"));
         Ok(())
     }
+}
+
+/// A path as plain text, since a name that a wildcard matched may hold anything.
+pub fn shown(path: &Path) -> String {
+    import::Error::new(path, "").to_string().trim_end_matches(": ").to_owned()
 }
 
 /// A bar on standard error, if that is a terminal, which vanishes when it is dropped.

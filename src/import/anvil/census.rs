@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use glam::IVec2;
 use rustc_hash::FxHashSet;
 
-use super::column::{Column, Section};
+use super::column::Column;
 use crate::geom::Bounds;
 use crate::import::error::{Error, Outcome};
 use crate::import::nbt;
 use crate::import::state::Palette;
 use crate::registry::BlockId;
-use crate::world::Chunk;
+use crate::world::{Chunk, Tally};
 
 /// Damaged chunks that are reported one by one.
 const LISTED_DAMAGE: usize = 20;
@@ -26,8 +26,9 @@ pub enum Depth {
 
 pub struct Census {
     pub palette: Palette,
-    /// By id.
-    pub counts: Vec<u64>,
+    pub counts: Tally,
+    /// Room for the unpacked chunks of a column.
+    mixed: Vec<[BlockId; Chunk::VOLUME]>,
     pub bounds: Bounds,
     pub finished_columns: u64,
     pub old_columns: u64,
@@ -40,8 +41,19 @@ pub struct Census {
 
 impl Census {
     pub fn new() -> Self {
-        let (palette, counts, finished_columns, old_columns, damaged_columns, damaged, damage) = Default::default();
-        Self { palette, counts, bounds: Bounds::EMPTY, finished_columns, old_columns, damaged_columns, damaged, damage }
+        let (palette, counts, mixed, finished_columns, old_columns, damaged_columns, damaged, damage) =
+            Default::default();
+        Self {
+            palette,
+            counts,
+            mixed,
+            bounds: Bounds::EMPTY,
+            finished_columns,
+            old_columns,
+            damaged_columns,
+            damaged,
+            damage,
+        }
     }
 
     pub fn add(&mut self, column: Column, kept: Bounds, depth: Depth) -> Outcome<()> {
@@ -50,31 +62,28 @@ impl Census {
             return Ok(());
         };
         // A damaged column counts for nothing, so all of it is unpacked before any of it is added.
-        let mut chunks = Vec::new();
+        let (mut filled, mut bounds) = (Vec::new(), self.bounds);
+        self.mixed.clear();
         for section in sections.iter().filter(|section| !section.inside(kept).is_empty()) {
             let ids = nbt::add_entries(&mut self.palette, &section.palette)?;
-            if depth == Depth::Blocks || self.could_widen(section, kept) {
-                chunks.push((section, section.unpack(&ids, kept)?));
+            if ids.iter().all(|&id| id == BlockId::AIR) {
+                continue;
+            }
+            if bounds.union(section.inside(kept)) != bounds {
+                bounds = bounds.union(section.unpack(&ids, kept)?.bounds_at(section.chunk));
+            }
+            match depth {
+                Depth::Palettes => {}
+                Depth::Blocks if section.is_filled(kept) => filled.push(ids[0]),
+                Depth::Blocks => self.mixed.push(section.blocks(&ids, kept)?),
             }
         }
-        self.counts.resize(self.palette.id_count(), 0);
-        for (section, chunk) in chunks.iter().filter(|(_, chunk)| !chunk.is_air()) {
-            if self.could_widen(section, kept) {
-                let (local, corner) = (chunk.bounds(), Bounds::of_chunk(section.chunk).min);
-                self.bounds = self.bounds.union(Bounds { min: corner + local.min, max: corner + local.max });
-            }
-            match (depth, chunk.palette()) {
-                (Depth::Palettes, _) => {}
-                (Depth::Blocks, [only]) => self.counts[only.index()] += Chunk::VOLUME as u64,
-                (Depth::Blocks, _) => chunk.blocks().iter().for_each(|block| self.counts[block.index()] += 1),
-            }
-        }
+        self.bounds = bounds;
+        self.counts.grow(self.palette.id_count());
+        filled.into_iter().for_each(|block| self.counts.add_many(block, Chunk::VOLUME as u64));
+        self.mixed.iter().for_each(|blocks| self.counts.add(blocks));
         self.finished_columns += 1;
         Ok(())
-    }
-
-    fn could_widen(&self, section: &Section, kept: Bounds) -> bool {
-        self.bounds.union(section.inside(kept)) != self.bounds
     }
 
     pub fn note(&mut self, damage: &Error) {
@@ -89,15 +98,11 @@ impl Census {
         }
     }
 
-    pub fn count(&self, block: BlockId) -> u64 {
-        self.counts.get(block.index()).copied().unwrap_or(0)
-    }
-
     pub fn merge(mut self, other: Self) -> Outcome<Self> {
         for (theirs, name) in other.palette.entries() {
             let ours = self.palette.add(name)?;
-            self.counts.resize(self.palette.id_count(), 0);
-            self.counts[ours.index()] += other.count(theirs);
+            self.counts.grow(self.palette.id_count());
+            self.counts.add_many(ours, other.counts.count(theirs));
         }
         self.bounds = self.bounds.union(other.bounds);
         self.finished_columns += other.finished_columns;

@@ -141,16 +141,20 @@ impl Section<'_> {
 
     /// The blocks, given the id of each palette entry. Those outside the box are air.
     pub fn unpack(&self, ids: &[BlockId], kept: Bounds) -> Outcome<Chunk> {
-        let whole = Bounds::of_chunk(self.chunk);
-        let is_whole = self.inside(kept) == whole;
-        if is_whole && self.indices.is_none() {
-            return Ok(Chunk::filled(ids[0]));
-        }
+        if self.is_filled(kept) { Ok(Chunk::filled(ids[0])) } else { Ok(Chunk::from_blocks(&self.blocks(ids, kept)?)) }
+    }
+
+    /// Whether the palette's one entry is in every cell, and all are inside a box.
+    pub fn is_filled(&self, kept: Bounds) -> bool {
+        self.indices.is_none() && self.inside(kept) == Bounds::of_chunk(self.chunk)
+    }
+
+    /// As [`Self::unpack`], for each cell.
+    pub fn blocks(&self, ids: &[BlockId], kept: Bounds) -> Outcome<[BlockId; Chunk::VOLUME]> {
         let mut blocks = [ids[0]; Chunk::VOLUME];
         self.indices.iter().try_for_each(|indices| indices.unpack(0, ids, &mut blocks))?;
-        if !is_whole {
-            whole.without(kept).flat_map(Bounds::cells).for_each(|cell| blocks[Chunk::index(cell)] = BlockId::AIR);
-        }
-        Ok(Chunk::from_blocks(&blocks))
+        let outside = Bounds::of_chunk(self.chunk).without(kept).flat_map(Bounds::cells);
+        outside.for_each(|cell| blocks[Chunk::index(cell)] = BlockId::AIR);
+        Ok(blocks)
     }
 }

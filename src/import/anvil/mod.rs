@@ -16,7 +16,7 @@ pub use locate::is_save;
 
 use std::fmt;
 use std::path::Path;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use rayon::prelude::*;
 
@@ -26,7 +26,6 @@ use self::regions::Regions;
 use self::source::Source;
 use super::biomes::{Biomes, Detail};
 use super::error::{Error, Outcome, blaming, refuse, require};
-use super::limits::{COLUMN_BYTES, OVERSIZED_COLUMNS, TooLarge};
 use super::nbt;
 use super::options::Options;
 use crate::geom::Bounds;
@@ -41,6 +40,9 @@ pub struct Save {
 
 impl Save {
     /// Scans a save's folder, a dimension's, a region folder or one .mca file, on all cores.
+    ///
+    /// # Errors
+    /// If no chunk can be read, or the save is past a limit. Damaged chunks among sound ones are [`Self::warnings`].
     pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Self, Error> {
         Self::scan(path.as_ref(), options, Depth::Palettes)
     }
@@ -87,7 +89,7 @@ impl Save {
 
     /// How many there are of each state. Complete only after a scan to [`Depth::Blocks`].
     pub(super) fn counts(&self) -> impl Iterator<Item = (&str, u64)> {
-        self.census.palette.entries().map(|(id, state)| (state, self.census.count(id)))
+        self.census.palette.entries().map(|(id, state)| (state, self.census.counts.count(id)))
     }
 }
 
@@ -113,11 +115,9 @@ fn take_census(regions: &Regions, options: &Options, depth: Depth) -> Outcome<Ce
         }
     }
 
-    let (done, oversized) = (AtomicU64::new(0), AtomicUsize::new(0));
-    let is_bearable = || oversized.load(Ordering::Relaxed) <= OVERSIZED_COLUMNS;
+    let done = AtomicU64::new(0);
     let add = |mut census: Census, at| {
         if let Err(damage) = regions.visit(at, Detail::Blocks, |column| census.add(column, regions.kept, depth)) {
-            oversized.fetch_add(damage.is_caused_by::<TooLarge>().into(), Ordering::Relaxed);
             census.note(&damage);
             census.damaged_columns.insert(at);
         }
@@ -126,12 +126,10 @@ fn take_census(regions: &Regions, options: &Options, depth: Depth) -> Outcome<Ce
     };
     // The tables are read again so that no list of every column is ever held.
     let every_column = readable.into_par_iter().flat_map(|region| columns(region).unwrap_or_default());
-    let parts = every_column.take_any_while(|_| is_bearable()).fold(Census::new, add);
+    let parts = every_column.take_any_while(|_| regions.allowance.check().is_ok()).fold(Census::new, add);
     let census = census.merge(parts.map(Ok).try_reduce(Census::new, Census::merge)?)?;
-    require!(
-        is_bearable(),
-        "over {OVERSIZED_COLUMNS} of its chunks are past the limit of {} MB",
-        COLUMN_BYTES / 1_000_000
-    );
+    regions.allowance.check()?;
+    // A world may come back to a column any number of times.
+    regions.allowance.lift();
     Ok(census)
 }

@@ -7,11 +7,13 @@ use flate2::bufread::{GzDecoder, ZlibDecoder};
 use glam::IVec2;
 use lz4_java_wrc::Lz4BlockInput;
 
+use crate::import::allowance::Allowance;
 use crate::import::error::{Outcome, refuse, require};
 use crate::import::limits::{self, COLUMN_BYTES};
 
 /// Columns along a region's side.
 pub const SIDE: i32 = 32;
+const USUAL_COLUMN_BYTES: u64 = 64_000;
 const SECTOR: u64 = 4096;
 /// Set in the compression byte when the data is in a file of its own.
 const EXTERNAL: u8 = 128;
@@ -46,7 +48,7 @@ impl Region {
     }
 
     /// A column's NBT, if the file has it.
-    pub fn read(&self, column: IVec2) -> Outcome<Option<Vec<u8>>> {
+    pub fn read(&self, column: IVec2, allowance: &Allowance) -> Outcome<Option<Vec<u8>>> {
         let mut file = limits::open_file(&self.path)?;
         let mut read = |start: u64, length: u64| -> Outcome<Vec<u8>> {
             let mut bytes = Vec::with_capacity(length as usize);
@@ -64,23 +66,23 @@ impl Region {
         // Every compression marks its own end, so the length in front, which some writers get wrong, is not needed.
         let [_, _, _, _, compression, ref data @ ..] = *stored else { refuse!("the file ends before its data") };
         if compression & EXTERNAL == 0 {
-            return decompress(compression, data).map(Some);
+            return decompress(compression, data, allowance).map(Some);
         }
         let name = format!("c.{}.{}.mcc", column.x, column.y);
         let data = limits::read_file(&self.path.with_file_name(&name), COLUMN_BYTES);
-        decompress(compression & !EXTERNAL, &data.map_err(|cause| format!("{name}: {cause}"))?).map(Some)
+        decompress(compression & !EXTERNAL, &data.map_err(|cause| format!("{name}: {cause}"))?, allowance).map(Some)
     }
 }
 
-fn decompress(compression: u8, data: &[u8]) -> Outcome<Vec<u8>> {
+fn decompress(compression: u8, data: &[u8], allowance: &Allowance) -> Outcome<Vec<u8>> {
     let decoder: &mut dyn Read = match compression {
         1 => &mut GzDecoder::new(data),
         2 => &mut ZlibDecoder::new(data),
-        3 => return Ok(data.to_vec()),
+        3 => &mut { data },
         4 => &mut Lz4BlockInput::new(whole_lz4_blocks(data)),
         _ => refuse!("its compression, number {compression}, is not one that the game defines"),
     };
-    limits::decompress(decoder, 0, COLUMN_BYTES)
+    limits::decompress(allowance.meter(decoder), USUAL_COLUMN_BYTES, COLUMN_BYTES)
 }
 
 /// The leading blocks whose data is all there. The decoder would allocate whatever length a header claims.

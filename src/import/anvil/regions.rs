@@ -10,8 +10,10 @@ use super::locate;
 use super::region::{self, Region};
 use crate::error::BoxError;
 use crate::geom::{Bounds, CHUNK_SIDE};
+use crate::import::allowance::Allowance;
 use crate::import::biomes::Detail;
 use crate::import::error::{Error, Outcome, blaming};
+use crate::import::limits;
 use crate::import::options::Options;
 
 #[derive(Debug, thiserror::Error)]
@@ -28,23 +30,28 @@ pub struct Regions {
     pub kept: Bounds,
     /// The chunks whose columns are read.
     pub wanted: Bounds,
+    /// For what their columns decompress to.
+    pub allowance: Allowance,
 }
 
 impl Regions {
     pub fn find(path: &Path, options: &Options) -> Outcome<Self> {
         let kept = options.kept();
         let wanted = kept.intersection(options.within.unwrap_or(Bounds::ALL)).chunks();
-        let mut by_position = FxHashMap::default();
-        for file in locate::region_files(path)? {
+        let (files, mut by_position) = (locate::region_files(path)?, FxHashMap::default());
+        let stored = files.iter().filter_map(|file| Some(file.metadata().ok()?.len())).fold(0, u64::saturating_add);
+        let most = stored.saturating_mul(limits::SAVE_RATIO).saturating_add(limits::SAVE_BYTES);
+        let allowance = Allowance::new(most, "for files of their size, its chunks decompress to");
+        for file in files {
             let position = match Region::position_in_name(&file) {
                 Some(position) => position,
-                None if file == path => position_in_content(path)?,
+                None if file == path => position_in_content(path, &allowance)?,
                 // The game ignores such a file in a folder too: it is someone's backup copy.
                 None => continue,
             };
             by_position.insert(position, Region { path: file, position });
         }
-        Ok(Self { by_position, kept, wanted })
+        Ok(Self { by_position, kept, wanted, allowance })
     }
 
     /// The regions that hold a wanted column.
@@ -68,16 +75,17 @@ impl Regions {
     ) -> Result<Option<T>, Error> {
         let Some(region) = self.by_position.get(&at.div_euclid(IVec2::splat(region::SIDE))) else { return Ok(None) };
         blaming(&region.path, || {
-            let visited = || region.read(at)?.map(|bytes| visit(Column::parse(&bytes, at, detail)?)).transpose();
+            let visited =
+                || region.read(at, &self.allowance)?.map(|bytes| visit(Column::parse(&bytes, at, detail)?)).transpose();
             visited().map_err(|cause| InColumn { at, cause }.into())
         })
     }
 }
 
 /// Where a region file that was renamed belongs, going by its columns.
-fn position_in_content(path: &Path) -> Outcome<IVec2> {
+fn position_in_content(path: &Path, allowance: &Allowance) -> Outcome<IVec2> {
     let region = Region { path: path.to_owned(), position: IVec2::ZERO };
-    let first = region.columns()?.into_iter().find_map(|at| column::position(&region.read(at).ok()??));
+    let first = region.columns()?.into_iter().find_map(|at| column::position(&region.read(at, allowance).ok()??));
     let position = first.map(|at| at.div_euclid(IVec2::splat(region::SIDE)));
     Ok(position.filter(|&position| Region::is_in_range(position)).unwrap_or_default())
 }

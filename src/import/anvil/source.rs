@@ -11,7 +11,7 @@ use super::regions::Regions;
 use crate::error::BoxError;
 use crate::geom::Bounds;
 use crate::import::biomes::Biomes;
-use crate::import::error::{Outcome, plain};
+use crate::import::error::{Outcome, plain_text};
 use crate::import::nbt::Entry;
 use crate::registry::Registry;
 use crate::world::{Chunk, ChunkSource};
@@ -62,7 +62,7 @@ impl Source {
 
     fn decode(&self, column: Column) -> Outcome<Vec<(IVec3, Chunk)>> {
         let Column::Finished(sections) = column else { return Ok(Vec::new()) };
-        let id = |entry: &Entry| self.registry.id(&plain(&entry.state().to_string())).unwrap_or_default();
+        let id = |entry: &Entry| self.registry.id(&plain_text(&entry.state().text())).unwrap_or_default();
         let kept = sections.iter().filter(|section| !section.inside(self.regions.kept).is_empty());
         kept.map(|section| {
             let ids: Vec<_> = section.palette.iter().map(id).collect();

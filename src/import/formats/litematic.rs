@@ -3,10 +3,10 @@
 use glam::I64Vec3;
 use serde::Deserialize;
 
-use crate::import::error::{Outcome, require};
-use crate::import::limits;
+use crate::geom::Bounds;
+use crate::import::error::Outcome;
 use crate::import::nbt::{self, Entries, Entry, Nbt, Packed};
-use crate::import::structure::Structure;
+use crate::import::structure::{Structure, check_chunks};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]
@@ -44,18 +44,23 @@ impl Region<'_> {
     fn least_corner(&self) -> I64Vec3 {
         I64Vec3::from(self.position) + (I64Vec3::from(self.size) + 1).min(I64Vec3::ZERO)
     }
+
+    fn place(&self, least_of_all: I64Vec3, structure: &Structure) -> Outcome<Bounds> {
+        structure.place(self.least_corner() - least_of_all, I64Vec3::from(self.size).abs())
+    }
 }
 
 pub fn read(nbt: Nbt, structure: &mut Structure) -> Outcome<()> {
     let File { minecraft_data_version, regions: Entries(regions) } = nbt.parse()?;
     nbt::check_version(minecraft_data_version)?;
     let least = regions.iter().map(|(_, region)| region.least_corner()).fold(I64Vec3::MAX, I64Vec3::min);
-    let mut chunks = 0;
+    // Overlapping regions each take their time, so they all count, and before any is read.
+    let chunks = |region: &Region| Ok(region.place(least, structure)?.chunks().volume());
+    let chunks = regions.iter().map(|(_, region)| chunks(region)).collect::<Outcome<Vec<_>>>()?;
+    check_chunks(chunks.into_iter().fold(0, u64::saturating_add))?;
     for (name, region) in &regions {
         let mut paint = || -> Outcome<()> {
-            let whole = structure.place(region.least_corner() - least, I64Vec3::from(region.size).abs())?;
-            chunks = whole.chunks().volume().saturating_add(chunks);
-            require!(chunks <= limits::STRUCTURE_CHUNKS, "it spans more than {} chunks", limits::STRUCTURE_CHUNKS);
+            let whole = region.place(least, structure)?;
             let ids = nbt::add_entries(&mut structure.palette, &region.block_state_palette)?;
             let bits = nbt::index_bits(ids.len()).max(2);
             let packed = Packed::new(region.block_states, whole.volume().try_into()?, bits, false)?;

@@ -1,16 +1,20 @@
 //! Sponge schematics, versions 1 to 3.
 
+use std::collections::BTreeMap;
+
 use glam::I64Vec3;
 use rustc_hash::FxHashMap;
-use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
 
 use crate::geom::Bounds;
 use crate::import::biomes::{Climate, Detail};
 use crate::import::error::{Outcome, refuse, require};
+use crate::import::material::Material;
 use crate::import::nbt::{self, Entries, Nbt};
 use crate::import::state::{Palette, State};
 use crate::import::structure::Structure;
-use crate::registry::BlockId;
+use crate::registry::{BlockId, MAX_LIGHT};
 
 /// Cells between the offsets that are noted, so that threads can start anywhere in the data.
 const STRIDE: usize = 4096;
@@ -20,12 +24,38 @@ const VARINT_BYTES: usize = 3;
 #[derive(Deserialize)]
 struct Root<T> {
     #[serde(rename = "Schematic")]
-    nested: Option<T>,
+    nested: T,
 }
 
-/// Version 3 has everything one level down.
-fn parse<'a, T: Deserialize<'a>>(nbt: Nbt<'a>) -> Outcome<T> {
-    nbt.parse::<Root<T>>()?.nested.map_or_else(|| nbt.parse(), Ok)
+#[derive(Clone, Copy)]
+pub struct Document<'a> {
+    pub nbt: Nbt<'a>,
+    pub is_nested: bool,
+}
+
+impl<'a> Document<'a> {
+    fn parse<T: Deserialize<'a>>(self) -> Outcome<T> {
+        if self.is_nested { self.nbt.parse().map(|Root { nested }| nested) } else { self.nbt.parse() }
+    }
+}
+
+/// What a schematic's free-form metadata holds for this library alone.
+#[derive(Default, Deserialize, Serialize)]
+pub struct Metadata {
+    /// By block name, the channels of a .vox material's colour and then its light.
+    #[serde(rename = "ashvox:materials", default, skip_serializing_if = "BTreeMap::is_empty")]
+    materials: BTreeMap<String, Vec<i32>>,
+}
+
+impl Metadata {
+    pub fn insert(&mut self, name: &str, Material { colour: [r, g, b, a], light }: Material) {
+        self.materials.insert(name.into(), [r, g, b, a, light].map(i32::from).into());
+    }
+
+    fn material(&self, name: &str) -> Option<Material> {
+        let [r, g, b, a, light] = <[i32; 5]>::try_from(&self.materials.get(name)?[..]).ok()?.map(|number| number as u8);
+        Some(Material { colour: [r, g, b, a], light: light.min(MAX_LIGHT) })
+    }
 }
 
 #[derive(Deserialize)]
@@ -39,6 +69,10 @@ struct Schematic<'a> {
     blocks: Option<Indexed<'a>>,
     palette: Option<Entries<'a, u32>>,
     block_data: Option<&'a [u8]>,
+    #[serde(default)]
+    metadata: Metadata,
+    biomes: Option<IgnoredAny>,
+    biome_data: Option<IgnoredAny>,
 }
 
 /// Read apart from the blocks, so that odd biomes cannot cost them.
@@ -59,8 +93,8 @@ struct Indexed<'a> {
     data: &'a [u8],
 }
 
-pub fn read(nbt: Nbt, detail: Detail, structure: &mut Structure) -> Outcome<()> {
-    let file: Schematic = parse(nbt)?;
+pub fn read(document: Document, detail: Detail, structure: &mut Structure) -> Outcome<()> {
+    let file: Schematic = document.parse()?;
     let version = file.version.unwrap_or(2);
     require!(version <= 3, "version {version} of the Sponge schematic format is not supported, only 1 to 3");
     let Indexed { palette, data } = match (file.blocks, file.palette, file.block_data) {
@@ -74,7 +108,10 @@ pub fn read(nbt: Nbt, detail: Detail, structure: &mut Structure) -> Outcome<()> 
     for (name, index) in palette.0 {
         require!(index < 1 << (7 * VARINT_BYTES), "the palette index {index} is too great");
         ids.resize(ids.len().max(index as usize + 1), Palette::GAP);
-        ids[index as usize] = structure.palette.add_state(&State::parse(&name.0))?;
+        ids[index as usize] = match file.metadata.material(&name.0) {
+            Some(material) => structure.add_material(&name.0, material)?,
+            None => structure.palette.add_state(&State::parse(&name.0))?,
+        };
     }
     // The sides are unsigned, but NBT has only signed shorts.
     let size = I64Vec3::from([file.width, file.height, file.length].map(|side| i64::from(side as u16)));
@@ -86,15 +123,15 @@ pub fn read(nbt: Nbt, detail: Detail, structure: &mut Structure) -> Outcome<()> 
         decode(data, &ids, cells);
         nbt::check_no_gaps(cells)
     })?;
-    if detail == Detail::BlocksAndBiomes {
-        read_biomes(nbt, whole, structure);
+    if detail == Detail::BlocksAndBiomes && file.biomes.or(file.biome_data).is_some() {
+        read_biomes(document, whole, structure);
     }
     Ok(())
 }
 
 /// Version 2 has a biome for each x and z, and version 3 one for each block. `None` if there are none that fit.
-fn read_biomes(nbt: Nbt, whole: Bounds, structure: &mut Structure) -> Option<()> {
-    let file: StoredBiomes = parse(nbt).ok()?;
+fn read_biomes(document: Document, whole: Bounds, structure: &mut Structure) -> Option<()> {
+    let file: StoredBiomes = document.parse().ok()?;
     let layers = if file.biomes.is_some() { whole.size().y as usize } else { 1 };
     let Indexed { palette, data } =
         file.biomes.or_else(|| Some(Indexed { palette: file.biome_palette?, data: file.biome_data? }))?;

@@ -11,8 +11,7 @@ use image::RgbaImage;
 
 use super::parts::{Collector, Part};
 use crate::import::error::{Outcome, require};
-use crate::import::store::parse_json;
-use crate::import::{limits, picture};
+use crate::import::{json, limits, picture};
 use crate::model::Vertex;
 
 const GLB_HEADER: usize = 12;
@@ -30,7 +29,7 @@ struct Reader<'a, 'b> {
 }
 
 pub fn read(bytes: &[u8], collector: &mut Collector) -> Outcome<()> {
-    let (json, mut blob) = match bytes.strip_prefix(b"glTF") {
+    let (text, mut blob) = match bytes.strip_prefix(b"glTF") {
         Some(rest) => {
             let length = rest.get(4..8).ok_or("it is cut short")?;
             let length = u32::from_le_bytes(length.try_into()?) as usize;
@@ -39,7 +38,7 @@ pub fn read(bytes: &[u8], collector: &mut Collector) -> Outcome<()> {
         }
         None => (bytes.into(), None),
     };
-    let document = validate(parse_json(&json)?)?;
+    let document = validate(json::parse(&text, &collector.store.allowance)?)?;
     let (mut buffers, mut total) = (Vec::new(), 0);
     for buffer in document.buffers() {
         let data = match buffer.source() {
@@ -70,7 +69,7 @@ fn fetch(uri: &str, collector: &mut Collector) -> Outcome<Option<Vec<u8>>> {
     if uri.starts_with("data:") {
         return Ok(Some(buffer::Data::from_source(buffer::Source::Uri(uri), None)?.0));
     }
-    Ok(collector.neighbour(&urlencoding::decode(uri)?)?.map(|asset| asset.bytes))
+    Ok(collector.neighbour(&urlencoding::decode(uri)?, limits::ASSET_BYTES)?.map(|asset| asset.bytes))
 }
 
 impl Reader<'_, '_> {
@@ -169,7 +168,10 @@ impl Reader<'_, '_> {
             }
             (None, uri) => fetch(uri.as_deref().ok_or("an image has no data")?, self.collector)?,
         };
-        bytes.map(|bytes| picture::decode(&bytes).map_err(|cause| format!("image {index}: {cause}").into())).transpose()
+        let allowance = &self.collector.store.allowance;
+        // Many materials may share one image, which is copied and decoded for each.
+        let decode = |bytes: Vec<u8>| allowance.spend(bytes.len()).map(|()| picture::decode(&bytes, allowance))?;
+        Ok(bytes.map(decode).transpose().map_err(|cause| format!("image {index}: {cause}"))?)
     }
 }
 

@@ -12,7 +12,7 @@ use image::RgbaImage;
 use self::parts::{Collector, Part};
 use super::error::{Error, blaming, require};
 use super::limits;
-use super::store::{Store, extension};
+use super::store::{self, Store, extension};
 use crate::model::{Model, Surface, Vertex};
 use crate::registry::{Block, RegistryBuilder};
 
@@ -28,8 +28,11 @@ pub struct Mesh {
 
 impl Mesh {
     /// Reads a mesh and the files that it names, which must be in its folder or below.
+    ///
+    /// # Errors
+    /// If it or a file that it names is damaged or past a limit, if a buffer is missing, or if it has no triangles.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let (mut store, name) = Store::around(path.as_ref())?;
+        let (mut store, name) = Store::around(path.as_ref(), &store::allowance())?;
         Self::read(&mut store, &name)?.ok_or_else(|| Error::new(path.as_ref(), "it does not exist"))
     }
 
@@ -75,6 +78,9 @@ impl Mesh {
     }
 
     /// Adds the mesh, moved by a transform such as [`Self::fit`], and its textures to a builder.
+    ///
+    /// # Errors
+    /// Those of [`RegistryBuilder::add_texture`] and [`RegistryBuilder::add_model`].
     pub fn block(&self, builder: &mut RegistryBuilder, transform: Affine3A) -> crate::Result<Block> {
         let textures = self.textures.iter().map(|image| builder.add_texture(image.clone()));
         let textures = textures.collect::<crate::Result<Vec<_>>>()?;

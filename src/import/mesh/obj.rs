@@ -7,6 +7,7 @@ use glam::{Vec2, Vec3, Vec4};
 use tobj::{LoadError, Material};
 
 use super::parts::{Collector, Part};
+use crate::import::allowance::Allowance;
 use crate::import::error::{Outcome, require};
 use crate::import::limits;
 use crate::import::store::text;
@@ -23,10 +24,8 @@ pub fn read(bytes: &[u8], collector: &mut Collector) -> Outcome<()> {
     let shared = RefCell::new((collector, Ok(())));
     let loaded = tobj::load_obj_buf(&mut source.as_bytes(), &tobj::GPU_LOAD_OPTIONS, |path| {
         let (collector, outcome) = &mut *shared.borrow_mut();
-        let library = collector.neighbour(&path.to_string_lossy()).and_then(|asset| {
-            let parse = |bytes: &[u8]| Ok(tobj::load_mtl_buf(&mut text(bytes).as_bytes())?);
-            asset.map(|asset| asset.decode(parse)).transpose()
-        });
+        let library = collector.neighbour(&path.to_string_lossy(), limits::TEXT_BYTES);
+        let library = library.and_then(|asset| Ok(asset.map(|asset| asset.decode(parse_materials)).transpose()?));
         library.map_err(|error| *outcome = Err(error)).ok().flatten().ok_or(LoadError::OpenFileFailed)
     });
     let (collector, outcome) = shared.into_inner();
@@ -49,6 +48,13 @@ pub fn read(bytes: &[u8], collector: &mut Collector) -> Outcome<()> {
         collector.add_part(Part { vertices, triangles, texture, two_sided: false })?;
     }
     Ok(())
+}
+
+fn parse_materials(bytes: &[u8], allowance: &Allowance) -> Outcome<(Vec<Material>, HashMap<String, usize>)> {
+    let source = text(bytes);
+    // A list that grows may have room for as many again.
+    allowance.spend(source.matches("newmtl").count() * 2 * size_of::<Material>() + 16 * source.len())?;
+    Ok(tobj::load_mtl_buf(&mut source.as_bytes()).map_err(|cause| format!("it is not a valid MTL file: {cause}"))?)
 }
 
 fn add_material(material: Option<&Material>, collector: &mut Collector) -> Outcome<usize> {

@@ -5,10 +5,9 @@ use std::collections::BTreeSet;
 use glam::Vec4;
 use image::{Rgba, RgbaImage};
 
-use crate::import::error::{Error, Outcome, plain, require};
-use crate::import::limits;
-use crate::import::picture::{self, Budget};
+use crate::import::error::{Outcome, plain_text, require};
 use crate::import::store::{self, Asset, Store};
+use crate::import::{limits, picture};
 use crate::model::Vertex;
 
 /// Triangles with one texture.
@@ -21,10 +20,9 @@ pub struct Part {
 }
 
 pub struct Collector<'a> {
-    store: &'a mut Store,
+    pub store: &'a mut Store,
     /// The mesh's folder within the store, with a closing slash unless it is the root.
     folder: &'a str,
-    budget: Budget,
     triangles: usize,
     pub parts: Vec<Part>,
     pub textures: Vec<RgbaImage>,
@@ -34,30 +32,31 @@ pub struct Collector<'a> {
 impl<'a> Collector<'a> {
     pub fn new(store: &'a mut Store, mesh: &'a str) -> Self {
         let folder = mesh.trim_end_matches(|character| character != '/');
-        let (budget, triangles, parts, textures, missing) = Default::default();
-        Self { store, folder, budget, triangles, parts, textures, missing }
+        let (triangles, parts, textures, missing) = Default::default();
+        Self { store, folder, triangles, parts, textures, missing }
     }
 
     /// A file that the mesh names. Exporters often write a path from the artist's machine, which is not followed:
     /// a file of that name beside the mesh stands in.
-    pub fn neighbour(&mut self, path: &str) -> Result<Option<Asset>, Error> {
+    pub fn neighbour(&mut self, path: &str, limit: u64) -> Outcome<Option<Asset>> {
+        limits::check_name(path)?;
         let places = [path, path.rsplit(['/', '\\']).next().unwrap_or(path)];
         for name in places.iter().filter_map(|place| store::normalise(&format!("{}{place}", self.folder))) {
-            if let Some(asset) = self.store.read(&name, limits::ASSET_BYTES)? {
+            if let Some(asset) = self.store.read(&name, limit)? {
                 return Ok(Some(asset));
             }
         }
-        self.missing.insert(plain(&format!("file {}{path}", self.folder)));
+        self.missing.insert(plain_text(&format!("file {}{path}", self.folder)).into());
         Ok(None)
     }
 
-    pub fn image(&mut self, path: &str) -> Result<Option<RgbaImage>, Error> {
-        self.neighbour(path)?.map(|asset| asset.decode(picture::decode)).transpose()
+    pub fn image(&mut self, path: &str) -> Outcome<Option<RgbaImage>> {
+        Ok(self.neighbour(path, limits::ASSET_BYTES)?.map(|asset| asset.decode(picture::decode)).transpose()?)
     }
 
     /// Adds a material's texture: an image, or white, multiplied by a linear colour.
     pub fn add_texture(&mut self, image: Option<RgbaImage>, colour: Vec4) -> Outcome<usize> {
-        let image = self.budget.admit(image.unwrap_or_else(|| RgbaImage::from_pixel(1, 1, Rgba([255; 4]))))?;
+        let image = picture::fit(image.unwrap_or_else(|| RgbaImage::from_pixel(1, 1, Rgba([255; 4]))));
         let tint = colour.with_w(1.0) * colour.w;
         self.textures.push(if tint == Vec4::ONE { image } else { picture::composite(&[(image, tint)]) });
         Ok(self.textures.len() - 1)
@@ -77,6 +76,7 @@ impl<'a> Collector<'a> {
                 part.vertices.len() as u32 - 1
             });
         }
+        self.store.allowance.spend(size_of_val(&part.vertices[..]) + size_of_val(&part.triangles[..]))?;
         self.parts.extend((!part.triangles.is_empty()).then_some(part));
         Ok(())
     }

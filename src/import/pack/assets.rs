@@ -11,11 +11,11 @@ use super::files::{Kind, Pack};
 use super::model::ModelFile;
 use super::parents;
 use super::sprite::{Animation, Metadata, Sprite};
-use crate::import::error::{Error, blaming, plain, require};
+use crate::import::allowance::Allowance;
+use crate::import::error::{Error, blaming, plain_text, require};
 use crate::import::mesh::Mesh;
 use crate::import::state::split_id;
-use crate::import::store::parse_json;
-use crate::import::{limits, picture};
+use crate::import::{json, limits, picture};
 
 pub enum Content {
     /// With all that it inherits.
@@ -27,6 +27,8 @@ pub enum Content {
 pub struct Resolved {
     pub path: PathBuf,
     pub content: Content,
+    /// The memory that a child takes to inherit it.
+    footprint: usize,
 }
 
 impl Resolved {
@@ -39,6 +41,7 @@ impl Resolved {
 pub struct Assets {
     /// The one that wins comes first.
     pub packs: Vec<Pack>,
+    pub allowance: Allowance,
     pub unresolved: BTreeSet<String>,
     blockstates: HashMap<(usize, String), Option<Arc<Blockstate>>>,
     models: HashMap<String, Option<Arc<Resolved>>>,
@@ -53,9 +56,9 @@ pub fn full_id(id: &str) -> String {
 }
 
 impl Assets {
-    pub fn new(packs: Vec<Pack>) -> Self {
+    pub fn new(packs: Vec<Pack>, allowance: Allowance) -> Self {
         let (unresolved, blockstates, models, textures) = Default::default();
-        Self { packs, unresolved, blockstates, models, textures }
+        Self { packs, allowance, unresolved, blockstates, models, textures }
     }
 
     pub fn push_top(&mut self, pack: Pack) {
@@ -66,7 +69,7 @@ impl Assets {
     }
 
     pub fn note_missing(&mut self, what: &str) {
-        self.unresolved.insert(plain(what));
+        self.unresolved.insert(plain_text(what).into());
     }
 
     pub fn blockstate(&mut self, pack: usize, block: &str) -> Result<Option<Arc<Blockstate>>, Error> {
@@ -91,7 +94,7 @@ impl Assets {
         if model.is_none() {
             self.note_missing(&format!("model {id}"));
         }
-        if let Some(Resolved { path, content: Content::Elements(file) }) = &mut model {
+        if let Some(Resolved { path, content: Content::Elements(file), footprint }) = &mut model {
             let mut is_orphan = false;
             if let Some(parent) = file.parent.as_deref().map(full_id) {
                 children.push(id.clone());
@@ -102,11 +105,15 @@ impl Assets {
                         children.join(" -> ")
                     );
                     require!(children.len() <= limits::DEPTH, "a model has more than {} parents", limits::DEPTH);
-                    Ok(())
+                    limits::check_name(&parent)
                 })?;
                 match self.model_for(parent, children)? {
                     Some(parent) => match &parent.content {
-                        Content::Elements(parent) => file.inherit(parent),
+                        Content::Elements(inherited) => {
+                            blaming(path, || Ok(self.allowance.spend(parent.footprint)?))?;
+                            *footprint += parent.footprint;
+                            file.inherit(inherited);
+                        }
                         Content::Mesh(_) => return Ok(Some(parent)),
                     },
                     None => is_orphan = true,
@@ -125,22 +132,27 @@ impl Assets {
     fn read_model(&mut self, id: &str) -> Result<Option<Resolved>, Error> {
         for pack in &mut self.packs {
             if let Some(asset) = pack.read(Kind::Model, id, "json")? {
-                return Ok(Some(Resolved { content: Content::Elements(asset.decode(parse_json)?), path: asset.path }));
+                let (content, footprint) =
+                    (Content::Elements(asset.decode(json::parse)?), json::footprint(&asset.bytes));
+                return Ok(Some(Resolved { content, footprint, path: asset.path }));
             }
             if let Some((mesh, path)) = pack.mesh(id)? {
                 self.unresolved.extend(mesh.unresolved().iter().cloned());
-                return Ok(Some(Resolved { content: Content::Mesh(mesh), path }));
+                return Ok(Some(Resolved { content: Content::Mesh(mesh), path, footprint: 0 }));
             }
         }
-        Ok(parents::model(id).map(|file| Resolved { content: Content::Elements(file), path: id.into() }))
+        Ok(parents::model(id).map(|file| Resolved { content: Content::Elements(file), path: id.into(), footprint: 0 }))
     }
 
     pub fn has_texture(&mut self, id: &str) -> Result<bool, Error> {
         if let Some(&known) = self.textures.get(id) {
             return Ok(known);
         }
-        let found = self.packs.iter_mut().find_map(|pack| pack.read(Kind::Texture, id, "png").transpose());
-        Ok(*self.textures.entry(id.to_owned()).or_insert(found.transpose()?.is_some()))
+        let found = self
+            .packs
+            .iter()
+            .try_fold(false, |found, pack| Ok::<_, Error>(found || pack.has(Kind::Texture, id, "png")?))?;
+        Ok(*self.textures.entry(id.to_owned()).or_insert(found))
     }
 
     /// The game's colour map of `grass` or `foliage`. A loose file of that name is a block's texture instead.

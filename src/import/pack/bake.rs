@@ -1,5 +1,7 @@
 //! Turns a model's elements into quads, placed as a blockstate asks.
 
+use std::collections::HashMap;
+
 use glam::{Affine3A, Mat3, Vec2, Vec3};
 
 use super::blockstate::Placement;
@@ -14,7 +16,7 @@ use crate::model::{Model, Surface, Vertex};
 const MAX_LAYERS: usize = 4;
 
 /// One texture of a face.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Layer {
     /// The texture's id, or the variable that no model sets.
     pub texture: String,
@@ -46,7 +48,7 @@ pub fn bake(file: &ModelFile, placement: &Placement, merge: Merge) -> Outcome<Ba
     let elements = file.elements.as_deref().unwrap_or_default();
     require!(elements.len() <= limits::ELEMENTS, "it has more than {} elements", limits::ELEMENTS);
     let turn = turn(placement)?;
-    let mut quads: Vec<Quad> = Vec::new();
+    let (mut quads, mut topmost) = (Vec::<Quad>::new(), HashMap::<_, usize>::new());
     for element in elements {
         for (name, side) in &element.faces {
             let face = face_named(name).ok_or_else(|| format!("{name:?} is not a face"))?;
@@ -63,21 +65,25 @@ pub fn bake(file: &ModelFile, placement: &Placement, merge: Merge) -> Outcome<Ba
             let shaded = element.shade.unwrap_or(true);
             // An overlay becomes a layer of the quad below it, which lets a grass block be a plain cube.
             let merges = |layer: &Layer| merge == Merge::All || !layer.tinted;
-            match quads.iter_mut().rfind(|quad| (quad.corners, quad.cull, quad.shaded) == (corners, cull, shaded)) {
+            let place = (corners.map(bits), cull, shaded);
+            match topmost.get(&place).map(|&index| &mut quads[index]) {
                 Some(below) if below.layers.len() < MAX_LAYERS && below.layers.iter().chain([&layer]).all(merges) => {
                     below.layers.push(layer);
                 }
-                _ => quads.push(Quad { corners, cull, shaded, layers: vec![layer] }),
+                _ => {
+                    topmost.insert(place, quads.len());
+                    quads.push(Quad { corners, cull, shaded, layers: vec![layer] });
+                }
             }
         }
     }
 
-    let (mut model, mut slots) = (Model::new(), Vec::new());
+    let (mut model, mut slots, mut slot_of) = (Model::new(), Vec::new(), HashMap::new());
     for Quad { corners, cull, shaded, mut layers } in quads {
         // The renderer tints a lone texture, so that blocks of every tint can share it.
         let tinted = layers.len() == 1 && std::mem::take(&mut layers[0].tinted);
-        let slot = slots.iter().position(|slot| *slot == layers).unwrap_or_else(|| {
-            slots.push(layers);
+        let slot = *slot_of.entry(layers).or_insert_with_key(|layers| {
+            slots.push(layers.clone());
             slots.len() - 1
         });
         let occluded = file.ambientocclusion.unwrap_or(true);
@@ -85,6 +91,11 @@ pub fn bake(file: &ModelFile, placement: &Placement, merge: Merge) -> Outcome<Ba
     }
     model.check()?;
     Ok(Baked { model, slots })
+}
+
+/// Equal for equal vertices: adding zero turns -0 into 0.
+fn bits(Vertex { position, uv }: Vertex) -> [u32; 5] {
+    [position.x, position.y, position.z, uv.x, uv.y].map(|number| (number + 0.0).to_bits())
 }
 
 fn turned(turn: Affine3A, face: Face) -> Face {

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use crate::builtin::pairs;
+use crate::import::limits;
 use crate::import::state::State;
 
 /// A model as a blockstate places it.
@@ -38,6 +39,7 @@ impl TryFrom<Value> for Choices {
         if choices.weights().sum::<u64>() == 0 {
             return Err(serde::de::Error::custom("a list of models needs one with a weight above zero"));
         }
+        choices.0.iter().try_for_each(|choice| limits::check_name(&choice.model)).map_err(serde::de::Error::custom)?;
         Ok(choices)
     }
 }
@@ -79,10 +81,24 @@ struct Part {
     apply: Choices,
 }
 
+/// The properties that a variant asks for. They are split once, since every state of a block looks at them all.
+#[derive(Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
+#[serde(try_from = "String")]
+struct Key(Vec<(String, String)>);
+
+impl TryFrom<String> for Key {
+    type Error = crate::BoxError;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        limits::check_name(&text)?;
+        Ok(Self(pairs(&text).map(|(property, value)| (property.into(), value.into())).collect()))
+    }
+}
+
 #[derive(Debug, Deserialize)]
 pub struct Blockstate {
     #[serde(default)]
-    variants: BTreeMap<String, Choices>,
+    variants: BTreeMap<Key, Choices>,
     multipart: Option<Vec<Part>>,
 }
 
@@ -90,14 +106,14 @@ impl Blockstate {
     /// The parts of a state, unless the file does not cover it.
     pub fn parts(&self, state: &State) -> Option<Vec<&Choices>> {
         // Of the variants that fit, the one that makes the fewest odd guesses about missing properties wins.
-        let odd_guesses = |key: &str| {
-            pairs(key).try_fold(0, |odd, (property, wanted)| match state.get(property) {
+        let odd_guesses = |key: &Key| {
+            key.0.iter().try_fold(0, |odd, (property, wanted)| match state.get(property) {
                 Some(value) => agree(value, wanted).then_some(odd),
                 None => Some(odd + usize::from(!is_usual(property, wanted))),
             })
         };
         let fitting = self.variants.iter().filter_map(|(key, choices)| Some((odd_guesses(key)?, key, choices)));
-        if let Some((.., choices)) = fitting.min_by_key(|&(odd, key, _)| (odd, Reverse(pairs(key).count()))) {
+        if let Some((.., choices)) = fitting.min_by_key(|&(odd, key, _)| (odd, Reverse(key.0.len()))) {
             return Some(vec![choices]);
         }
         Some(self.multipart.as_ref()?.iter().filter(|part| holds(&part.when, state)).map(|part| &part.apply).collect())

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 
+use crate::import::allowance::Allowance;
 use crate::import::error::{Error, Outcome};
-use crate::import::limits;
 use crate::import::mesh::{self, Mesh};
 use crate::import::state::split_id;
-use crate::import::store::{Asset, Store, parse_json};
+use crate::import::store::{Asset, Store};
+use crate::import::{json, limits};
 
 /// What an asset is. A resource pack has a folder for each.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,8 +45,8 @@ pub struct Pack {
 }
 
 impl Pack {
-    pub fn open(path: &Path) -> Result<Self, Error> {
-        let store = Store::open(path)?;
+    pub fn open(path: &Path, allowance: &Allowance) -> Result<Self, Error> {
+        let store = Store::open(path, allowance)?;
         // Archiving a pack, or unpacking one, often wraps it in one more folder.
         let assets_in = |name: &String| {
             let parts: Vec<_> = name.split('/').collect();
@@ -63,7 +64,7 @@ impl Pack {
     }
 
     /// The pack that a model file is in, and the model's id.
-    pub fn around_model(path: &Path) -> Outcome<(Self, String)> {
+    pub fn around_model(path: &Path, allowance: &Allowance) -> Outcome<(Self, String)> {
         let path = path.canonicalize()?.with_extension("");
         let has_name =
             |folder: &Path, levels, name| folder.ancestors().nth(levels).is_some_and(|up| up.ends_with(name));
@@ -73,10 +74,10 @@ impl Pack {
             let namespace = models.with_file_name("");
             let name = path.strip_prefix(models)?.to_string_lossy().replace('\\', "/");
             let id = format!("{}:{name}", namespace.file_name().unwrap_or_default().display());
-            let store = Store::open(&namespace.with_file_name(""))?;
+            let store = Store::open(&namespace.with_file_name(""), allowance)?;
             return Ok((Self { store, layout: Layout::Assets(String::new()) }, id));
         }
-        let (store, name) = Store::around(&path.with_added_extension("json"))?;
+        let (store, name) = Store::around(&path.with_added_extension("json"), allowance)?;
         Ok((Self::loose(store, 2)?, name.trim_end_matches(".json").to_owned()))
     }
 
@@ -106,8 +107,12 @@ impl Pack {
     }
 
     pub fn read(&mut self, kind: Kind, id: &str, extension: &str) -> Result<Option<Asset>, Error> {
-        let limit = if extension == "png" { limits::ASSET_BYTES } else { limits::JSON_BYTES };
+        let limit = if extension == "png" { limits::ASSET_BYTES } else { limits::TEXT_BYTES };
         self.locate(kind, id, extension).map_or(Ok(None), |name| self.store.read(&name, limit))
+    }
+
+    pub fn has(&self, kind: Kind, id: &str, extension: &str) -> Result<bool, Error> {
+        self.locate(kind, id, extension).map_or(Ok(false), |name| self.store.has(&name))
     }
 
     pub fn mesh(&mut self, id: &str) -> Result<Option<(Mesh, PathBuf)>, Error> {
@@ -120,7 +125,7 @@ impl Pack {
     }
 
     pub fn json<T: DeserializeOwned>(&mut self, kind: Kind, id: &str, extension: &str) -> Result<Option<T>, Error> {
-        self.read(kind, id, extension)?.map(|asset| asset.decode(parse_json)).transpose()
+        self.read(kind, id, extension)?.map(|asset| asset.decode(json::parse)).transpose()
     }
 
     /// The names of the blocks that the pack defines.

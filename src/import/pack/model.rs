@@ -82,11 +82,13 @@ impl ModelFile {
 
     /// The id of the texture that a variable leads to, if it is set.
     pub fn texture(&self, variable: &str) -> Outcome<Option<&str>> {
+        limits::check_name(variable)?;
         let mut next = variable.trim_start_matches('#');
         for _ in 0..limits::DEPTH {
             let Some(TextureName::Plain(name) | TextureName::Object { sprite: name }) = self.textures.get(next) else {
                 return Ok(None);
             };
+            limits::check_name(name)?;
             match name.strip_prefix('#') {
                 // Templates mark a variable that their children must set by pointing it at itself.
                 Some(other) if other == next => return Ok(None),

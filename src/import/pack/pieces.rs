@@ -17,19 +17,42 @@ const TICK_SECONDS: f64 = 0.05;
 /// A layer's full id, and the colour that multiplies it.
 type TintedId = (String, [u8; 3]);
 
+/// The most memory that a face or a triangle takes, in a model or in a registry.
+const FACE_BYTES: usize = 128;
+
+/// A model with its textures.
+#[derive(Clone)]
+struct Piece {
+    block: Block,
+    quads: usize,
+    /// The memory that each use of it takes.
+    footprint: usize,
+}
+
+impl Piece {
+    fn empty() -> Self {
+        Self { block: Block::invisible(), quads: 0, footprint: 0 }
+    }
+}
+
 /// What has been added to the builder so far.
 #[derive(Default)]
 pub struct Added {
+    /// Which builder's handles these are.
+    pub builder: Option<u32>,
     pub has_biomes: bool,
     /// By placement and tint.
-    pieces: HashMap<(Placement, [u8; 3], Merge), Block>,
+    pieces: HashMap<(Placement, [u8; 3], Merge), Piece>,
     textures: HashMap<(Vec<TintedId>, Role), TextureId>,
     /// By the mesh's id.
     mesh_textures: HashMap<String, Vec<TextureId>>,
-    budget: picture::Budget,
 }
 
 impl Added {
+    pub fn for_builder(builder: &RegistryBuilder) -> Self {
+        Self { builder: Some(builder.id), ..Self::default() }
+    }
+
     /// For when the stack has changed, and an id may mean another file.
     pub fn forget_models(&mut self) {
         self.pieces.clear();
@@ -66,21 +89,24 @@ impl Assembler<'_> {
         let merge = if self.added.has_biomes && biome_tint.is_some() { Merge::Untinted } else { Merge::All };
         let mut ways = Vec::new();
         for (weight, picks) in blockstate::combinations(parts) {
-            let mut block = Block::invisible();
+            let (mut block, mut quads) = (Block::invisible(), 0);
             for (part, pick) in parts.iter().zip(picks) {
-                block = block.with(self.piece(&part.0[pick], tint, merge)?);
+                let piece = self.piece(&part.0[pick], tint, merge)?;
+                (block, quads) = (block.with(piece.block), quads + piece.quads);
+                require!(quads <= limits::FACES, "its models have more than {} faces together", limits::FACES);
+                self.assets.allowance.spend(piece.footprint)?;
             }
             ways.push((weight, block));
         }
         Ok(Some(biome_tint.into_iter().fold(Block::one_of(ways), Block::biome_tint)))
     }
 
-    fn piece(&mut self, placement: &Placement, tint: [u8; 3], merge: Merge) -> Outcome<Block> {
+    fn piece(&mut self, placement: &Placement, tint: [u8; 3], merge: Merge) -> Outcome<Piece> {
         let key = (Placement { weight: None, ..placement.clone() }, tint, merge);
         if let Some(known) = self.added.pieces.get(&key) {
             return Ok(known.clone());
         }
-        let Some(resolved) = self.assets.model(&placement.model)? else { return Ok(Block::invisible()) };
+        let Some(resolved) = self.assets.model(&placement.model)? else { return Ok(Piece::empty()) };
         let piece = blaming(&resolved.path, || {
             let (model, textures) = match &resolved.content {
                 Content::Elements(file) => {
@@ -90,15 +116,19 @@ impl Assembler<'_> {
                 Content::Mesh(mesh) => {
                     let textures = self.added.mesh_textures.entry(full_id(&placement.model)).or_default();
                     for image in &mesh.textures[textures.len()..] {
-                        textures.push(self.builder.add_texture(self.added.budget.admit(image.clone())?)?);
+                        self.assets.allowance.spend(image.len())?;
+                        textures.push(self.builder.add_texture(image.clone())?);
                     }
                     (mesh.model(bake::turn(placement)? * mesh.fit()), textures.clone())
                 }
             };
             if textures.is_empty() {
-                return Ok(Block::invisible());
+                return Ok(Piece::empty());
             }
-            Ok(Block::new(self.builder.add_model(model)?, textures).tint(tint))
+            let (quads, triangles) = (model.quads.len(), model.meshes.iter().map(|mesh| mesh.triangles.len()));
+            let footprint = (1 + quads + triangles.sum::<usize>()) * FACE_BYTES;
+            self.assets.allowance.spend(footprint)?;
+            Ok(Piece { block: Block::new(self.builder.add_model(model)?, textures).tint(tint), quads, footprint })
         })?;
         Ok(self.added.pieces.entry(key).or_insert(piece).clone())
     }
@@ -121,16 +151,24 @@ impl Assembler<'_> {
         // The layer with the most frames sets the pace, and the others step along with it.
         let (leader, path) =
             sprites.iter().max_by_key(|(sprite, _)| sprite.ticks().len()).ok_or("it has no texture")?;
-        let budget = &mut self.added.budget;
-        let mut image = |step| -> Outcome<_> {
+        let frame = |sprite: &Sprite, step| -> Outcome<_> {
+            let image = sprite.frame(step, role);
+            // A lone frame takes the place of its sheet, which was counted as it was decoded.
+            self.assets.allowance.spend(if step == 0 { 0 } else { size_of::<image::RgbaImage>() + image.len() })?;
+            Ok(picture::fit(image))
+        };
+        let image = |step| -> Outcome<_> {
             if let [(only, _)] = &sprites[..] {
-                return budget.admit(only.frame(step, role));
+                return frame(only, step);
             }
-            let tinted = sprites.iter().zip(&key.0).map(|((sprite, _), &(_, [r, g, b]))| {
-                Ok((budget.admit(sprite.frame(step, role))?, colour::premultiply([r, g, b, 255])))
-            });
-            let tinted = tinted.collect::<Outcome<Vec<_>>>()?;
-            budget.admit(picture::composite(&tinted))
+            let tinted = sprites
+                .iter()
+                .zip(&key.0)
+                .map(|((sprite, _), &(_, [r, g, b]))| Ok((frame(sprite, step)?, colour::premultiply([r, g, b, 255]))));
+            // Layers of different shapes stretch to more pixels than they have.
+            let image = picture::composite(&tinted.collect::<Outcome<Vec<_>>>()?);
+            self.assets.allowance.spend(image.len())?;
+            Ok(image)
         };
         let frames =
             leader.ticks().enumerate().map(|(step, ticks)| Ok((image(step)?, f64::from(ticks) * TICK_SECONDS)));
@@ -183,6 +221,15 @@ mod tests {
     }
 
     #[test]
+    fn a_loose_strip_plays_only_if_its_name_says_so() {
+        let folder = tempfile::tempdir().unwrap();
+        let names = ["stone", "lava_animated"];
+        names.iter().for_each(|name| RgbaImage::new(2, 6).save(folder.path().join(format!("{name}.png"))).unwrap());
+        let mut packs = Packs::open([folder.path()]).unwrap();
+        assert_eq!(names.map(|id| packs.assets.sprite(id).unwrap().unwrap().0.ticks().len()), [1, 3]);
+    }
+
+    #[test]
     fn water_is_thickened_and_shows_a_quarter_of_its_flowing_texture() {
         let folder = tempfile::tempdir().unwrap();
         for (name, side) in [("water_still.png", 2), ("water_flow.png", 4)] {
@@ -191,7 +238,7 @@ mod tests {
             std::fs::write(folder.path().join(format!("{name}.mcmeta")), r#"{"animation": {}}"#).unwrap();
         }
         let mut builder = RegistryBuilder::new();
-        Packs::open([folder.path()]).unwrap().block(&mut builder, "water").unwrap();
+        let _ = Packs::open([folder.path()]).unwrap().block(&mut builder, "water").unwrap();
         let registry = builder.finish().unwrap();
         let last_frames = registry.animations().iter().map(|(_, texture)| &texture.frames[1]);
         let seen: Vec<_> = last_frames.map(|frame| (frame.dimensions(), frame[(1, 1)].0)).collect();

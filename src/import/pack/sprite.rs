@@ -52,7 +52,6 @@ fn thicken(alpha: u8) -> u8 {
 }
 
 /// A texture of a pack. A still one has a single frame.
-#[derive(Clone, Debug)]
 pub struct Sprite {
     sheet: RgbaImage,
     frame_size: UVec2,
@@ -62,7 +61,7 @@ pub struct Sprite {
 }
 
 impl Sprite {
-    pub(super) fn new(sheet: RgbaImage, animation: Option<Animation>) -> Outcome<Self> {
+    pub fn new(sheet: RgbaImage, animation: Option<Animation>) -> Outcome<Self> {
         let whole = UVec2::from(sheet.dimensions());
         let frame_size = match &animation {
             None => whole,
@@ -87,22 +86,17 @@ impl Sprite {
         Ok(Self { sheet, frame_size, frames, interpolates: interpolate })
     }
 
-    /// Each frame in the order of play, and for how many ticks of 1/20 s it shows.
-    pub fn frames(&self) -> impl ExactSizeIterator<Item = (RgbaImage, u32)> {
-        self.frames.iter().map(|&(index, ticks)| (self.cut(index, self.frame_size), ticks))
-    }
-
     /// Whether each frame fades into the next.
     pub fn interpolates(&self) -> bool {
         self.interpolates
     }
 
-    pub(super) fn ticks(&self) -> impl ExactSizeIterator<Item = u32> {
+    pub fn ticks(&self) -> impl ExactSizeIterator<Item = u32> {
         self.frames.iter().map(|&(_, ticks)| ticks)
     }
 
     /// A frame by its place in the order of play, which repeats.
-    pub(super) fn frame(&self, step: usize, role: Role) -> RgbaImage {
+    pub fn frame(&self, step: usize, role: Role) -> RgbaImage {
         let size = if role == Role::FlowingFluid { (self.frame_size + 1) / 2 } else { self.frame_size };
         let mut image = self.cut(self.frames[step % self.frames.len()].0, size);
         if role != Role::Block {
@@ -115,5 +109,29 @@ impl Sprite {
         let UVec2 { x: width, y: height } = self.frame_size;
         let columns = self.sheet.width() / width;
         imageops::crop_imm(&self.sheet, index % columns * width, index / columns * height, size.x, size.y).to_image()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use image::Rgba;
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    #[test]
+    fn an_image_is_whole_unless_its_metadata_makes_it_frames() {
+        let frames = |width, height, metadata: Value| {
+            let sheet = RgbaImage::from_fn(width, height, |x, y| Rgba([x as u8, y as u8, 0, 255]));
+            let sprite = Sprite::new(sheet, serde_json::from_value::<Metadata>(metadata).unwrap().animation).unwrap();
+            let frames = sprite.ticks().enumerate().map(|(step, ticks)| (sprite.frame(step, Role::Block), ticks));
+            frames.map(|(image, ticks)| (image.dimensions(), image[(0, 0)][1], ticks)).collect::<Vec<_>>()
+        };
+        for size in [(16, 32), (16, 16), (32, 32), (128, 128), (48, 5)] {
+            assert_eq!(frames(size.0, size.1, json!({"texture": {"blur": true}})), [(size, 0, 1)]);
+        }
+        assert_eq!(frames(16, 32, json!({"animation": {}})), [((16, 16), 0, 1), ((16, 16), 16, 1)]);
+        let listed = json!({"animation": {"height": 8, "frametime": 3, "frames": [2, 9, {"index": 1, "time": 5}]}});
+        assert_eq!(frames(16, 32, listed), [((16, 8), 16, 3), ((16, 8), 8, 5)]);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use glam::{DAffine3, DMat3, DVec3, UVec3};
+use glam::{DAffine3, DMat3, DVec3, U8Vec3, UVec3};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::import::error::{Outcome, require};
@@ -13,21 +13,32 @@ pub struct Model<'a> {
     pub size: UVec3,
     /// x, y, z and colour index.
     pub voxels: &'a [[u8; 4]],
+    /// The least and the greatest corner of the filled cells, if there are any.
+    pub corners: Option<[U8Vec3; 2]>,
+}
+
+impl<'a> Model<'a> {
+    fn new(size: UVec3, voxels: &'a [[u8; 4]]) -> Self {
+        let filled = voxels.iter().filter(|voxel| voxel[3] != 0).map(|voxel| U8Vec3::from_slice(voxel));
+        let [min, max] = filled.fold([U8Vec3::MAX, U8Vec3::MIN], |[min, max], cell| [min.min(cell), max.max(cell)]);
+        Self { size, voxels, corners: (min.x <= max.x).then_some([min, max]) }
+    }
 }
 
 /// A node of the scene graph, at its first keyframe.
 #[derive(Default)]
-pub struct Node {
+pub struct Node<'a> {
     pub hidden: bool,
     pub layer: Option<u32>,
     pub transform: DAffine3,
-    pub children: Vec<u32>,
+    /// Their ids, in little-endian.
+    pub children: &'a [[u8; 4]],
     pub model: Option<u32>,
 }
 
 pub struct File<'a> {
     pub models: Vec<Model<'a>>,
-    pub nodes: FxHashMap<u32, Node>,
+    pub nodes: FxHashMap<u32, Node<'a>>,
     pub hidden_layers: FxHashSet<u32>,
     /// By colour index. Index 0 is empty space.
     pub materials: [Material; 256],
@@ -58,7 +69,7 @@ impl<'a> File<'a> {
             b"SIZE" => *size = Some(UVec3::new(content.number()?, content.number()?, content.number()?)),
             b"XYZI" => {
                 let size = size.ok_or("no SIZE comes before it")?;
-                self.models.push(Model { size, voxels: content.counted(4)?.as_chunks().0 });
+                self.models.push(Model::new(size, content.counted(4)?.as_chunks().0));
             }
             b"RGBA" => {
                 for (material, stored) in self.materials[1..].iter_mut().zip(content.take(255 * 4)?.chunks(4)) {
@@ -153,10 +164,9 @@ impl<'a> Reader<'a> {
         self.take(count.saturating_mul(size))
     }
 
-    fn list<T>(&mut self, mut item: impl FnMut(&mut Self) -> Outcome<T>) -> Outcome<Vec<T>> {
-        let count = self.number()?;
-        require!(count as usize <= limits::SCENE_NODES, "a list has more than {} entries", limits::SCENE_NODES);
-        (0..count).map(|_| item(self)).collect()
+    /// The first of a list of keyframes. The others are left unread, as nothing follows them.
+    fn first_of<T>(&mut self, frame: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<Option<T>> {
+        (self.number()? > 0).then(|| frame(self)).transpose()
     }
 
     /// A chunk's id, content and children.
@@ -166,22 +176,22 @@ impl<'a> Reader<'a> {
     }
 
     fn dictionary(&mut self) -> Outcome<Dictionary<'a>> {
-        self.list(|reader| Ok((reader.counted(1)?, reader.counted(1)?))).map(Dictionary)
+        let count = self.number()?;
+        require!(count as usize <= limits::SCENE_NODES, "a list has more than {} entries", limits::SCENE_NODES);
+        (0..count).map(|_| Ok((self.counted(1)?, self.counted(1)?))).collect::<Outcome<_>>().map(Dictionary)
     }
 
-    fn node(&mut self, id: &[u8]) -> Outcome<Node> {
+    fn node(&mut self, id: &[u8]) -> Outcome<Node<'a>> {
         let mut node = Node { hidden: self.dictionary()?.is_hidden(), ..Node::default() };
         match id {
             b"nTRN" => {
-                let (child, _reserved, layer) = (self.number()?, self.number()?, self.number()?);
-                let frames = self.list(Self::dictionary)?;
-                node.transform = frames.into_iter().next().unwrap_or_default().transform()?;
-                (node.children, node.layer) = (vec![child], Some(layer));
+                let (child, _reserved, layer) = (self.take(4)?, self.number()?, self.number()?);
+                node.transform = self.first_of(Self::dictionary)?.unwrap_or_default().transform()?;
+                (node.children, node.layer) = (child.as_chunks().0, Some(layer));
             }
-            b"nGRP" => node.children = self.list(Self::number)?,
+            b"nGRP" => node.children = self.counted(4)?.as_chunks().0,
             _ => {
-                let frames = self.list(|reader| Ok((reader.number()?, reader.dictionary()?)))?;
-                node.model = frames.first().map(|frame| frame.0);
+                node.model = self.first_of(|reader| Ok((reader.number()?, reader.dictionary()?)))?.map(|frame| frame.0)
             }
         }
         Ok(node)

@@ -2,7 +2,7 @@
 
 mod file;
 
-use glam::{DAffine3, DMat3, DVec3, U8Vec3};
+use glam::{DAffine3, DMat3, DVec3, IVec3};
 
 use self::file::{File, Model};
 use crate::import::error::{Outcome, require};
@@ -15,20 +15,30 @@ const Z_UP_TO_Y_UP: DAffine3 =
 
 /// One use of a model. Every number here is a whole or a half, so the arithmetic is exact.
 struct Instance<'a> {
-    voxels: &'a [[u8; 4]],
-    to_centre: DAffine3,
+    model: &'a Model<'a>,
+    /// From a cell of the model to the least corner of its cell in the scene.
+    to_scene: DAffine3,
 }
 
 impl<'a> Instance<'a> {
-    fn new(model: &Model<'a>, transform: DAffine3) -> Self {
+    fn new(model: &'a Model<'a>, transform: DAffine3) -> Self {
         let pivot = DAffine3::from_translation(0.5 - (model.size / 2).as_dvec3());
-        Self { voxels: model.voxels, to_centre: transform * pivot }
+        Self { model, to_scene: DAffine3::from_translation(DVec3::splat(-0.5)) * transform * pivot }
     }
 
-    /// The least corner of each filled cell, with its colour index.
-    fn cells(&self) -> impl Iterator<Item = (DVec3, u8)> {
-        let corner = |x, y, z| self.to_centre.transform_point3(U8Vec3::new(x, y, z).as_dvec3()) - 0.5;
-        self.voxels.iter().filter(|voxel| voxel[3] != 0).map(move |&[x, y, z, index]| (corner(x, y, z), index))
+    /// Two opposite corners of the filled cells.
+    fn corners(&self) -> impl Iterator<Item = DVec3> {
+        self.model.corners.into_iter().flatten().map(|corner| self.to_scene.transform_point3(corner.as_dvec3()))
+    }
+
+    /// The filled cells, shifted to where they are known to have positions. The model's origin may have none.
+    fn blocks(&self, shift: DVec3) -> impl Iterator<Item = (IVec3, BlockId)> {
+        let [east, north, up] = [0, 1, 2].map(|axis| self.to_scene.matrix3.col(axis).as_ivec3());
+        let origin = (self.to_scene.translation + shift).as_i64vec3().as_ivec3();
+        self.model.voxels.iter().filter(|voxel| voxel[3] != 0).map(move |&[x, y, z, index]| {
+            let offset = east * i32::from(x) + north * i32::from(y) + up * i32::from(z);
+            (origin.wrapping_add(offset), BlockId(index.into()))
+        })
     }
 }
 
@@ -53,7 +63,7 @@ impl Walk<'_> {
             let model = self.file.models.get(index as usize).ok_or_else(|| format!("it lacks the model {index}"))?;
             self.instances.push(Instance::new(model, transform));
         }
-        node.children.iter().try_for_each(|&child| self.visit(child, transform, depth + 1))
+        node.children.iter().try_for_each(|&child| self.visit(u32::from_le_bytes(child), transform, depth + 1))
     }
 }
 
@@ -66,15 +76,14 @@ pub fn read(bytes: &[u8], structure: &mut Structure) -> Outcome<()> {
     } else {
         walk.visit(0, Z_UP_TO_Y_UP, 0)?;
     }
-    let voxels = walk.instances.iter().map(|instance| instance.voxels.len()).fold(0, usize::saturating_add);
+    let voxels = walk.instances.iter().map(|instance| instance.model.voxels.len()).fold(0, usize::saturating_add);
     require!(voxels <= limits::VOXELS, "it places more than {} voxels", limits::VOXELS);
 
     for (index, &material) in file.materials.iter().enumerate().skip(1) {
-        structure.materials.insert(structure.palette.add(&index.to_string())?, material);
+        structure.add_material(&index.to_string(), material)?;
     }
-    let cells = || walk.instances.iter().flat_map(Instance::cells);
-    let (min, max) = cells().fold((DVec3::MAX, DVec3::MIN), |(min, max), (cell, _)| (min.min(cell), max.max(cell)));
+    let corners = walk.instances.iter().flat_map(Instance::corners);
+    let (min, max) = corners.fold((DVec3::MAX, DVec3::MIN), |(min, max), cell| (min.min(cell), max.max(cell)));
     let whole = structure.place(glam::I64Vec3::ZERO, (max - min + 1.0).as_i64vec3())?;
-    let shift = whole.min.as_dvec3() - min;
-    structure.scatter(cells().map(|(cell, index)| ((cell + shift).as_ivec3(), BlockId(index.into()))))
+    structure.scatter(walk.instances.iter().flat_map(|instance| instance.blocks(whole.min.as_dvec3() - min)))
 }
