@@ -12,10 +12,10 @@ pub type BoxError = Box<dyn std::error::Error + Send + Sync>;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// An argument breaks a documented rule.
+    /// An argument breaks a documented rule. The message says which.
     #[error("{0}")]
     Invalid(String),
-    /// A stated limit of the library, the device or the memory budget would be passed.
+    /// A stated limit of the library, the device or the memory budget would be passed. The message names it.
     #[error("{0}")]
     Limit(String),
     /// A chunk source failed or panicked. The chunk counts as air.
@@ -26,7 +26,7 @@ pub enum Error {
         /// The source's error, or its panic message.
         cause: BoxError,
     },
-    /// The machine lacks a driver, device, layer or feature. The message says what to install.
+    /// The machine lacks a driver, device, layer, feature or format. The message says what to install or use.
     #[error("{0}")]
     Unsupported(String),
     /// A Vulkan call failed. After a lack of memory, the call can be tried again. After `ERROR_DEVICE_LOST` or

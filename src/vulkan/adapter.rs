@@ -12,7 +12,7 @@ use crate::sizing::Limits;
 const STORAGE_BUFFERS: u32 = 9;
 
 /// A physical device.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct DeviceInfo {
     /// The driver's name for it.

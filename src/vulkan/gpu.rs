@@ -3,18 +3,19 @@
 use std::fmt;
 use std::ops::Deref;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use ash::{khr, vk};
 
 use super::adapter::{Adapter, DeviceInfo};
 use super::heap::Heap;
 use super::instance::{self, Instance, ValidationLog, lists};
+use super::owned::Owned;
 use crate::error::{Error, Result};
 use crate::sizing::Limits;
 
-/// How to choose and set up a device.
-#[derive(Clone, Debug)]
+/// How to choose and set up a device. Fill it with `..Default::default()`, since it may gain fields.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct GpuOptions {
     /// A device's number in [`Gpu::devices`], or part of its name. Without it a discrete device is preferred.
     pub device: Option<String>,
@@ -54,6 +55,7 @@ struct Shared {
     instance: Instance,
     adapter: Adapter,
     budget: AtomicU64,
+    sampler: Mutex<Weak<Owned<vk::Sampler>>>,
 }
 
 /// A Vulkan 1.3 device. Clones share it, and it lives as long as anything that was made from it.
@@ -62,13 +64,21 @@ pub struct Gpu(Arc<Shared>);
 
 impl Gpu {
     /// Opens a device for drawing without a window.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Unsupported`] says what to install, or lists the devices and what each lacks.
     pub fn new(options: &GpuOptions) -> Result<Self> {
         let instance = Instance::new(instance::load()?, &[], options.validate)?;
         let (adapter, family) = Adapter::choose(&instance, options.device.as_deref(), |_, _| Ok(true))?;
         Self::open(instance, adapter, family, false, options)
     }
 
-    /// Every Vulkan device of the machine.
+    /// Every Vulkan device of the machine, usable or not.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Unsupported`] if Vulkan is not installed.
     pub fn devices() -> Result<Vec<DeviceInfo>> {
         Ok(Adapter::all(&Instance::new(instance::load()?, &[], false)?)?
             .into_iter()
@@ -79,10 +89,14 @@ impl Gpu {
     /// Borrows a host engine's device, for a [`Renderer`](super::Renderer). Of the options, only the budget and
     /// the limits count.
     ///
+    /// # Errors
+    ///
+    /// [`Error::Unsupported`] names what the device lacks.
+    ///
     /// # Safety
     ///
-    /// The handles must belong together, be of Vulkan 1.3, and outlive everything made from the `Gpu`. The device
-    /// must have been created with [`Self::require_features`].
+    /// The handles must belong together, and outlive the `Gpu` and everything made from it. The instance must have
+    /// asked for Vulkan 1.3 or later, and the device must have been created with [`Self::require_features`].
     pub unsafe fn from_raw(
         entry: &ash::Entry,
         instance: &ash::Instance,
@@ -135,7 +149,8 @@ impl Gpu {
             keep_the_heap_between_frames();
         }
         adapter.info.limits = adapter.info.limits.min(options.limits);
-        let gpu = Self(Arc::new(Shared { heap, device, instance, adapter, budget: AtomicU64::new(0) }));
+        let (budget, sampler) = Default::default();
+        let gpu = Self(Arc::new(Shared { heap, device, instance, adapter, budget, sampler }));
         gpu.set_budget(options.budget);
         Ok(gpu)
     }
@@ -150,7 +165,7 @@ impl Gpu {
         self.0.budget.load(Ordering::Relaxed)
     }
 
-    /// Changes the budget, which the heap's size caps. Renderers adapt over their next frames.
+    /// Changes the budget, which the heap's size caps; `None` is the default. Renderers adapt over their next frames.
     pub fn set_budget(&self, bytes: Option<u64>) {
         let limits = self.info().limits;
         self.0
@@ -168,7 +183,7 @@ impl Gpu {
         &self.0.instance.log
     }
 
-    /// The Vulkan device.
+    /// The Vulkan device, for objects of your own. Destroy them before the last clone of the `Gpu` is dropped.
     pub fn device(&self) -> &ash::Device {
         &self.0.device.raw
     }
@@ -178,9 +193,13 @@ impl Gpu {
         (&self.0.instance.raw, self.0.adapter.raw)
     }
 
-    /// The queue and its family. A borrowed device has none.
+    /// The queue and its family.
     ///
     /// The queue is locked for as long as the first value lives: drop it before this thread uses a target.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Invalid`] for a device from [`Self::from_raw`], whose queues are its engine's.
     pub fn queue(&self) -> Result<(impl Deref<Target = vk::Queue>, u32)> {
         let borrowed = || Error::Invalid("a borrowed device has no queue: draw with a Renderer instead".into());
         let (queue, family) = self.0.device.queue.as_ref().ok_or_else(borrowed)?;
@@ -194,6 +213,10 @@ impl Gpu {
 
     pub(super) fn device_limits(&self) -> &vk::PhysicalDeviceLimits {
         &self.0.adapter.limits
+    }
+
+    pub(super) fn shared_sampler(&self) -> MutexGuard<'_, Weak<Owned<vk::Sampler>>> {
+        self.0.sampler.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(super) fn heap(&self) -> MutexGuard<'_, Heap> {

@@ -11,14 +11,18 @@ const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 const MAX_KEPT_ERRORS: usize = 16;
 
 pub const INSTALL_A_DRIVER: &str = "install your GPU's Vulkan driver, or a software one \
-    (on Debian or Ubuntu: sudo apt install libvulkan1 mesa-vulkan-drivers; on macOS: MoltenVK)";
+    (on Debian or Ubuntu: sudo apt install libvulkan1 mesa-vulkan-drivers; on macOS: the Vulkan SDK, with MoltenVK)";
 
 /// The errors that the validation layer has reported. It outlives its [`Gpu`](super::Gpu), so it can show leaks.
 #[derive(Clone, Debug, Default)]
 pub struct ValidationLog(Arc<Mutex<Vec<String>>>);
 
 impl ValidationLog {
-    /// Fails with the errors since the last check, if there were any.
+    /// Takes the errors since the last check.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Validation`] with the first 16, if there were any.
     pub fn check(&self) -> Result<()> {
         let errors = std::mem::take(&mut *self.0.lock().unwrap_or_else(PoisonError::into_inner));
         if errors.is_empty() { Ok(()) } else { Err(Error::Validation(errors)) }

@@ -1,6 +1,7 @@
 //! Device objects that destroy themselves.
 
 use std::ops::Deref;
+use std::sync::Arc;
 
 use ash::prelude::VkResult;
 use ash::vk;
@@ -52,13 +53,30 @@ impl Gpu {
         Ok(Owned { raw: created?, gpu: self.clone() })
     }
 
-    /// A sampler that takes the nearest texel and clamps to the edge.
-    pub(super) fn nearest_sampler(&self) -> Result<Owned<vk::Sampler>> {
+    /// A sampler that takes the nearest texel and clamps to the edge. All renderers share it, since a device may
+    /// allow only 4,000.
+    pub(super) fn nearest_sampler(&self) -> Result<Sampler> {
+        let mut shared = self.shared_sampler();
+        if let Some(sampler) = shared.upgrade() {
+            return Ok(Sampler(sampler));
+        }
         let info = vk::SamplerCreateInfo::default()
             .address_mode_u(vk::SamplerAddressMode::CLAMP_TO_EDGE)
             .address_mode_v(vk::SamplerAddressMode::CLAMP_TO_EDGE);
         // SAFETY: the sampler needs no optional feature.
-        self.own(unsafe { self.device().create_sampler(&info, None) })
+        let sampler = Arc::new(self.own(unsafe { self.device().create_sampler(&info, None) })?);
+        *shared = Arc::downgrade(&sampler);
+        Ok(Sampler(sampler))
+    }
+}
+
+pub struct Sampler(Arc<Owned<vk::Sampler>>);
+
+impl Deref for Sampler {
+    type Target = vk::Sampler;
+
+    fn deref(&self) -> &vk::Sampler {
+        &self.0
     }
 }
 

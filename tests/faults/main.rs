@@ -2,6 +2,9 @@
 #![cfg(target_os = "linux")]
 
 mod assisted;
+#[allow(dead_code, reason = "the sprites' tests use the rest")]
+#[path = "../sprites/counting.rs"]
+mod counting;
 mod failures;
 mod inputs;
 mod leaks;

@@ -27,7 +27,7 @@ use super::Gpu;
 use super::arena::{DESCRIPTOR_ALIGNMENT, LEAST_BLOCK, USUAL_BLOCK};
 use super::descriptors::Resource;
 use super::memory::Slice;
-use super::owned::Owned;
+use super::owned::Sampler;
 use super::pipeline::Formats;
 use super::recorder::{FrameSlot, Recorder, Scope};
 use crate::error::Result;
@@ -62,7 +62,7 @@ pub struct Blocks {
     pyramid: Option<Pyramid>,
     lists: Option<Lists>,
     pipelines: Pipelines,
-    sampler: Owned<vk::Sampler>,
+    sampler: Sampler,
     counts: Counts,
     frames_in_flight: u64,
     /// Of the latest frame.

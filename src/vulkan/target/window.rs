@@ -25,7 +25,7 @@ const LOST: vk::Result = vk::Result::ERROR_DEVICE_LOST;
 /// How long a frame waits for an image, in nanoseconds. A compositor may never release a hidden window's.
 const PATIENCE: u64 = 500_000_000;
 
-/// How to set up a [`WindowTarget`].
+/// How to set up a [`WindowTarget`]. Fill it with `..Default::default()`, since it may gain fields.
 #[derive(Clone, Debug)]
 pub struct WindowOptions {
     /// The device, among those that can show the window.
@@ -45,6 +45,8 @@ impl Default for WindowOptions {
 }
 
 /// A target that presents to a window of any toolkit. Chunks load in the background and appear as they are ready.
+///
+/// It stays on the thread that made it, as the windows of some toolkits must.
 pub struct WindowTarget {
     // The fields are dropped in this order.
     swapchain: Option<Swapchain>,
@@ -58,6 +60,10 @@ pub struct WindowTarget {
 
 impl WindowTarget {
     /// Opens a device that can show the window, and keeps the window alive. An `Arc` of a winit window will do.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Unsupported`] if no device can show the window, or the options ask for more than it has.
     pub fn new(window: impl HasWindowHandle + HasDisplayHandle + 'static, options: &WindowOptions) -> Result<Self> {
         let no_handle = |error: HandleError| Error::Unsupported(format!("the window has no handle: {error}"));
         let window = Box::new(window);
@@ -97,6 +103,11 @@ impl WindowTarget {
     /// Draws a frame and presents it. `size` is the window's inner size in pixels, and may change at any time.
     ///
     /// Returns false if nothing was drawn, because the window is minimised, hidden or keeps changing size.
+    ///
+    /// # Errors
+    ///
+    /// The target can draw again after any error but a lost device or surface; see [`Error::Vulkan`]. For those,
+    /// drop it before you make the window another.
     pub fn draw(&mut self, frame: &Frame, size: impl Into<UVec2>) -> Result<bool> {
         let size = size.into();
         frame.check()?;
