@@ -4,8 +4,21 @@
 //! for pictures, `WindowTarget` for a window, or a [`Renderer`] for your own command buffers. [`sprite`]s draw in the
 //! same frame, [`builtin`] has ready-made blocks, and `import` reads worlds and resource packs.
 //!
-//! ```no_run
-#![doc = include_str!("../examples/first_picture.rs")]
+//! The README has a whole program that starts from its own blocks. With ready-made ones:
+//!
+//! ```
+//! use ashvox::{Camera, Frame, Gpu, GpuOptions, Headless, RegistryBuilder, World};
+//!
+//! let mut blocks = RegistryBuilder::new();
+//! let bricks = ashvox::builtin::block(&mut blocks, "bricks")?;
+//! let bricks = blocks.add_block("bricks", bricks)?;
+//! let mut world = World::new(&blocks.finish()?);
+//! world.set_block([0, 0, 0], bricks)?;
+//!
+//! let mut target = Headless::new(&Gpu::new(&GpuOptions::default())?, [320, 240])?;
+//! let picture = target.render(&Frame::new(&world, Camera::look_at([2.0, 2.0, 3.0], [0.5; 3])))?;
+//! assert_eq!(picture.dimensions(), (320, 240));
+//! # Ok::<_, ashvox::Error>(())
 //! ```
 
 mod air;
@@ -48,3 +61,7 @@ pub use vulkan::{
 pub use vulkan::{WindowOptions, WindowTarget};
 pub use world::{Chunk, ChunkSource, Hit, World};
 pub use {ash, glam, image, rayon};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
