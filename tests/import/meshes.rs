@@ -92,3 +92,17 @@ fn unsound_meshes_are_refused() {
     assert_refused(&scratch.write("a.obj", ""), "no triangles");
     assert_refused(&scratch.write("a.obj", "v 0 0 0\nf 1 2 3"), "not a valid OBJ");
 }
+
+#[test]
+fn a_materials_colour_is_one_number_or_three() {
+    let scratch = Scratch::new();
+    let path = scratch.write("a.obj", OBJ);
+    let [short, long] = ["Ka 1\nKe 0 0\nKd 0.25", "Kd 0.25 0.25 0.25"].map(|colour| {
+        scratch.write("a.mtl", format!("newmtl wood\n{colour}\n"));
+        format!("{:?}", Mesh::open(&path).unwrap())
+    });
+    assert!(short == long && short.contains("[137, 137, 137, 255]"), "{short}");
+    scratch.write("a.mtl", "newmtl wood\nKd 1 0\n");
+    let message = Mesh::open(&path).unwrap_err().to_string();
+    assert!(message.ends_with("a.mtl: line 2: a colour needs one number or three"), "{message}");
+}

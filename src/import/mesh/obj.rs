@@ -8,7 +8,7 @@ use tobj::{LoadError, Material};
 
 use super::parts::{Collector, Part};
 use crate::import::allowance::Allowance;
-use crate::import::error::{Outcome, require};
+use crate::import::error::{Outcome, refuse, require};
 use crate::import::limits;
 use crate::import::store::text;
 use crate::model::Vertex;
@@ -51,9 +51,18 @@ pub fn read(bytes: &[u8], collector: &mut Collector) -> Outcome<()> {
 }
 
 fn parse_materials(bytes: &[u8], allowance: &Allowance) -> Outcome<(Vec<Material>, HashMap<String, usize>)> {
-    let source = text(bytes);
+    // The parser panics on a colour of fewer than three numbers, so it sees only the statements that are used.
+    let mut source = String::new();
+    for (number, line) in (1..).zip(text(bytes).lines()) {
+        match Vec::from_iter(line.split_whitespace().take(4))[..] {
+            ["Kd", grey] => source += &format!("Kd {grey} {grey} {grey}\n"),
+            ["Kd"] | ["Kd", _, _] => refuse!("line {number}: a colour needs one number or three"),
+            ["newmtl" | "Kd" | "d" | "map_Kd", ..] => source.extend([line, "\n"]),
+            _ => {}
+        }
+    }
     // A list that grows may have room for as many again.
-    allowance.spend(source.matches("newmtl").count() * 2 * size_of::<Material>() + 16 * source.len())?;
+    allowance.spend(source.matches("newmtl").count() * 2 * size_of::<Material>() + 16 * bytes.len())?;
     Ok(tobj::load_mtl_buf(&mut source.as_bytes()).map_err(|cause| format!("it is not a valid MTL file: {cause}"))?)
 }
 
