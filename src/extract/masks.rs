@@ -1,24 +1,24 @@
 //! A bit for each cell, so that sixteen faces are tested at a time.
 
-use super::{Surroundings, uniform_class};
+use super::Surroundings;
 use crate::geom::Face;
-use crate::registry::{Class, Looks};
+use crate::registry::Looks;
 use crate::world::{Chunk, Rows};
 
 /// A neighbour's nearest layer: a row for each step along the face's second tangent, a bit for each along its first.
 type Border = [u16; 16];
 
-pub struct Masks {
-    cubes: Rows,
+pub struct Masks<'a> {
+    cubes: &'a Rows,
     /// Blocks that are neither plain cubes nor empty.
-    pub others: Rows,
+    pub others: &'a Rows,
     /// The neighbours' cubes and others.
     borders: [[Border; 2]; 6],
 }
 
-impl Masks {
-    pub fn new(looks: &Looks, around: &Surroundings) -> Self {
-        let [cubes, others] = around.centre.rows(&classes(looks, &around.centre));
+impl<'a> Masks<'a> {
+    pub fn new(looks: &Looks, around: &'a Surroundings) -> Self {
+        let [cubes, others] = around.centre.classes(looks).each();
         let borders = Face::ALL.map(|face| match around.neighbour(face) {
             Some(chunk) => border(looks, chunk, face),
             None => [[0; 16]; 2],
@@ -26,42 +26,38 @@ impl Masks {
         Self { cubes, others, borders }
     }
 
-    /// The cubes with no cube on this side, and the cubes with another model there, which may yet hide the face.
-    pub fn exposed_cubes(&self, face: Face) -> [Rows; 2] {
-        let [cube_border, other_border] = &self.borders[face.index()];
-        let (mut exposed, mut by_a_model) =
-            (beside(&self.cubes, cube_border, face), beside(&self.others, other_border, face));
-        for row in 0..256 {
-            exposed[row] = self.cubes[row] & !exposed[row];
-            by_a_model[row] &= self.cubes[row];
-        }
-        [exposed, by_a_model]
+    /// The cubes with no cube on this side.
+    pub fn exposed_cubes(&self, face: Face) -> Rows {
+        let mut exposed = beside(self.cubes, &self.borders[face.index()][0], face);
+        exposed.iter_mut().zip(self.cubes).for_each(|(covered, cubes)| *covered = cubes & !*covered);
+        exposed
     }
-}
 
-/// The class of each palette entry.
-fn classes(looks: &Looks, chunk: &Chunk) -> Vec<u8> {
-    chunk.palette().iter().map(|&block| looks.class(block) as u8).collect()
+    /// The cubes with another model on this side, which may yet hide their face.
+    pub fn cubes_beside_others(&self, face: Face) -> Option<Rows> {
+        let border = &self.borders[face.index()][1];
+        (*self.others != [0; 256] || *border != [0; 16]).then(|| {
+            let mut found = beside(self.others, border, face);
+            found.iter_mut().zip(self.cubes).for_each(|(others, cubes)| *others &= cubes);
+            found
+        })
+    }
 }
 
 /// The cubes and others in the layer that touches us of the neighbour on this side.
 fn border(looks: &Looks, chunk: &Chunk, face: Face) -> [Border; 2] {
-    if let Some(only) = uniform_class(looks, chunk) {
-        return [Class::Cube, Class::Other].map(|class| [if class == only { u16::MAX } else { 0 }; 16]);
-    }
-    const STRIDES: [usize; 3] = [1, 256, 16];
-    let start = if face.is_positive() { 0 } else { 15 * STRIDES[face.axis()] };
-    let [across, up] = face.tangents().map(|axis| STRIDES[axis]);
-    let classes = classes(looks, chunk);
-    let (mut cubes, mut others) = ([0; 16], [0; 16]);
-    for (v, (cubes, others)) in cubes.iter_mut().zip(&mut others).enumerate() {
-        for u in 0..16 {
-            let class = classes[chunk.entry(start + u * across + v * up)];
-            *cubes |= u16::from(class == Class::Cube as u8) << u;
-            *others |= u16::from(class == Class::Other as u8) << u;
+    let mut layer = [[0; 16]; 2];
+    let at = if face.is_positive() { 0 } else { 15 };
+    for (layer, rows) in layer.iter_mut().zip(chunk.classes(looks).each()) {
+        for (v, row) in layer.iter_mut().enumerate() {
+            *row = match face.axis() {
+                0 => rows[16 * v..][..16].iter().rev().fold(0, |bits, row| bits << 1 | row >> at & 1),
+                1 => rows[16 * at + v],
+                _ => rows[16 * v + at],
+            };
         }
     }
-    [cubes, others]
+    layer
 }
 
 /// For each cell, the bit of its neighbour on one side.

@@ -5,53 +5,97 @@ use glam::IVec3;
 use super::{Placed, pack_cell};
 use crate::geom::Face;
 use crate::layout::{Instance, SHAPE_HEIGHT, SHAPE_WIDTH};
+use crate::world::{Chunk, Rows, set_bits};
 
-/// Sixteen planes of faces, indexed by plane, then along the second tangent, then along the first.
-#[derive(Default)]
+/// Faces that differ by more than their block, each at its cell's index.
 pub struct Sheets {
-    planes_in_use: u16,
-    present: [[u16; 16]; 16],
+    present: Rows,
     /// Stale wherever `present` is clear.
-    faces: [[[Placed; 16]; 16]; 16],
+    faces: [Placed; Chunk::VOLUME],
+}
+
+impl Default for Sheets {
+    fn default() -> Self {
+        Self { present: [0; 256], faces: [Placed::default(); Chunk::VOLUME] }
+    }
 }
 
 impl Sheets {
     #[inline]
-    pub fn add(&mut self, face: Face, cell: IVec3, placed: Placed) {
-        let [u, v] = face.tangents();
-        let [plane, u, v] = [face.axis(), u, v].map(|axis| cell[axis] as usize % 16);
-        self.planes_in_use |= 1 << plane;
-        self.present[plane][v] |= 1 << u;
-        self.faces[plane][v][u] = placed;
+    pub fn add(&mut self, cell: IVec3, placed: Placed) {
+        let index = Chunk::index(cell);
+        self.present[index / 16] |= 1 << (index % 16);
+        self.faces[index] = placed;
     }
 
-    /// Empties the planes. Faces are only seen from in front, so one order is front to back for every eye.
+    /// Merges and forgets the faces.
     pub fn merge_into(&mut self, face: Face, instances: &mut Vec<Placed>) {
-        let in_use = std::mem::take(&mut self.planes_in_use);
-        let [normal, across, up] =
-            [face.axis(), face.tangents()[0], face.tangents()[1]].map(|axis| pack_cell(IVec3::AXES[axis]));
-        let planes = (0..16).map(|step| if face.is_positive() { 15 - step } else { step });
-        for plane in planes.filter(|plane| in_use >> plane & 1 == 1) {
-            let (present, faces) = (&mut self.present[plane], &self.faces[plane]);
-            for v in 0..16 {
-                while present[v] != 0 {
-                    let u = present[v].trailing_zeros() as usize;
-                    let first = faces[v][u];
-                    let unbroken = (present[v] >> u).trailing_ones() as usize;
-                    let width = faces[v][u..u + unbroken].iter().take_while(|&&next| next == first).count();
-                    let span = u16::MAX >> (16 - width) << u;
-                    let continues = |&row: &usize| {
-                        present[row] & span == span && faces[row][u..u + width].iter().all(|&next| next == first)
-                    };
-                    let height = 1 + (v + 1..16).take_while(continues).count();
-                    present[v..v + height].iter_mut().for_each(|row| *row &= !span);
+        merge(face, &self.present, &self.faces, |placed| placed, instances);
+        self.present = [0; 256];
+    }
+}
 
-                    let cell = plane as u32 * normal + u as u32 * across + v as u32 * up;
-                    let size = SHAPE_WIDTH.put(width as u32 - 1) | SHAPE_HEIGHT.put(height as u32 - 1);
-                    let instance = Instance { shape: first.instance.shape | cell | size, ..first.instance };
-                    instances.push(Placed { instance, ..first });
+/// Merges the faces of the `present` cells, wherever their keys are equal.
+///
+/// Faces are only seen from in front, so one order of the planes is front to back for every eye.
+pub fn merge<Key: Copy + PartialEq>(
+    face: Face,
+    present: &Rows,
+    keys: &[Key; Chunk::VOLUME],
+    place: impl Fn(Key) -> Placed,
+    instances: &mut Vec<Placed>,
+) {
+    let axes = [face.axis(), face.tangents()[0], face.tangents()[1]];
+    let [normal, across, up] = axes.map(|axis| pack_cell(IVec3::AXES[axis]));
+    let [normal_step, across_step, up_step] = axes.map(|axis| Chunk::index(IVec3::AXES[axis]));
+    let key = |index: usize| keys[index % Chunk::VOLUME];
+    let mut planes = planes(face, present);
+    for plane in (0..16).map(|step| if face.is_positive() { 15 - step } else { step }) {
+        let rows = &mut planes[plane];
+        let mut rows_left = rows.iter().rev().fold(0u32, |bits, &row| bits << 1 | u32::from(row != 0));
+        while rows_left != 0 {
+            let v = rows_left.trailing_zeros() as usize % 16;
+            let u = rows[v].trailing_zeros() as usize;
+            let index = plane * normal_step + u * across_step + v * up_step;
+            let first = key(index);
+            let unbroken = (rows[v] >> u).trailing_ones() as usize;
+            let width = 1 + (1..unbroken).take_while(|step| key(index + step * across_step) == first).count();
+            let span = u16::MAX >> (16 - width) << u;
+            let mut height = 0;
+            loop {
+                let row = (v + height) % 16;
+                rows[row] &= !span;
+                rows_left &= !(u32::from(rows[row] == 0) << row);
+                height += 1;
+                let is_alike = |step| key(index + step * across_step + height * up_step) == first;
+                if rows.get(row + 1).is_none_or(|next| next & span != span) || !(0..width).all(is_alike) {
+                    break;
                 }
             }
+
+            let placed = place(first);
+            let cell = plane as u32 * normal + u as u32 * across + v as u32 * up;
+            let size = SHAPE_WIDTH.put(width as u32 - 1) | SHAPE_HEIGHT.put(height as u32 - 1);
+            let instance = Instance { shape: placed.instance.shape | cell | size, ..placed.instance };
+            instances.push(Placed { instance, ..placed });
         }
     }
+}
+
+/// The cells by plane, then along the face's second tangent, with a bit for each along its first.
+fn planes(face: Face, cells: &Rows) -> [[u16; 16]; 16] {
+    let mut planes = [[0; 16]; 16];
+    for (y, layer) in cells.as_chunks::<16>().0.iter().enumerate().filter(|(_, layer)| **layer != [0; 16]) {
+        match face.axis() {
+            0 => {
+                for (quarter, rows) in layer.as_chunks::<4>().0.iter().enumerate() {
+                    let bits = rows.iter().rev().fold(0, |bits, &row| bits << 16 | u64::from(row));
+                    set_bits(bits).for_each(|bit| planes[bit % 16][y] |= 1 << (4 * quarter + bit / 16));
+                }
+            }
+            1 => planes[y] = *layer,
+            _ => (0..16).for_each(|z| planes[z][y] = layer[z]),
+        }
+    }
+    planes
 }

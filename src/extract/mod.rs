@@ -12,17 +12,16 @@ pub use surroundings::{Sunlight, Surroundings};
 use std::cell::RefCell;
 
 use glam::{IVec3, UVec3};
-use rustc_hash::FxHashMap;
 
 use crate::geom::{CHUNK_SIDE, Face};
 use crate::layout::*;
 use crate::light::{Seams, Volume};
-use crate::registry::{BlockId, Class, Look, Looks, Part};
+use crate::registry::{BlockId, Look, Looks, Part};
 use crate::sizing::Load;
-use crate::world::{Chunk, Rows, set_bits};
+use crate::world::{Chunk, Rows};
 use fluid::FluidFace;
 use masks::Masks;
-use merge::Sheets;
+use merge::{Sheets, merge};
 
 /// A chunk's instances, in a run for each facing and one for meshes.
 #[derive(Debug, Default)]
@@ -76,14 +75,25 @@ impl Placed {
 /// Fluid faces merge apart from the blocks' own, in a layer for each facing and one for undersides.
 const UNDERSIDES: usize = 6;
 
+/// The centre chunk's blocks, unpacked.
+struct Blocks([BlockId; Chunk::VOLUME]);
+
+impl Default for Blocks {
+    fn default() -> Self {
+        Self([BlockId::AIR; Chunk::VOLUME])
+    }
+}
+
 #[derive(Default)]
 struct Scratch {
+    blocks: Blocks,
     sheets: Sheets,
     fluid_sheets: [Vec<(IVec3, Placed)>; UNDERSIDES + 1],
     /// The parts that do not merge, by run.
     loose: [Vec<Placed>; RUNS as usize],
     placed: Vec<Placed>,
-    batches: FxHashMap<u32, u32>,
+    /// By batch. All zero between chunks.
+    batch_counts: Vec<u32>,
     volume: Volume,
     baker: cells::Baker,
 }
@@ -91,38 +101,47 @@ struct Scratch {
 impl Scratch {
     fn extract(&mut self, looks: &Looks, around: &Surroundings) -> Extracted {
         let masks = Masks::new(looks, around);
+        around.centre.unpack(around.centre.palette(), &mut self.blocks.0);
         let shown_sheets = self.visit_models(looks, around, &masks);
+        let has_one_look = |block: &BlockId| looks.blocks[block.index()].variants.len() == 1;
+        let is_plain = !around.centre.has_biomes() && around.centre.palette().iter().all(has_one_look);
         let mut entry = ChunkEntry::default();
         let mut whole = [IVec3::MAX, IVec3::MIN];
         self.placed.clear();
-        let facings = Face::ALL.into_iter().zip(&shown_sheets).map(Some);
-        for (run, facing) in facings.chain([None]).enumerate() {
+        for run in 0..RUNS as usize {
             let start = self.placed.len();
-            if let Some((face, shown)) = facing {
-                self.gather_sheets(looks, around, face, masks.exposed_cubes(face), shown);
-                self.sheets.merge_into(face, &mut self.placed);
-                for layer in [run].into_iter().chain((face == Face::Down).then_some(UNDERSIDES)) {
-                    self.fluid_sheets[layer].drain(..).for_each(|(cell, placed)| self.sheets.add(face, cell, placed));
-                    self.sheets.merge_into(face, &mut self.placed);
-                }
+            if let Some(&face) = Face::ALL.get(run) {
+                let mut shown = self.shown_cubes(looks, around, face, &masks);
+                shown.iter_mut().zip(&shown_sheets[run]).for_each(|(cubes, models)| *cubes |= models);
+                self.merge_sheets(looks, around, face, &shown, is_plain);
+                self.merge_fluids(face);
             }
             self.placed.append(&mut self.loose[run]);
             entry.ends[run] = self.placed.len() as u32;
-            if let Some(bounds) = self.placed[start..].iter().map(|placed| bounds(&placed.instance)).reduce(union) {
+            if start < self.placed.len() {
+                let bounds = bounds(run, &self.placed[start..]);
                 entry.boxes[run] = pack_box(bounds);
-                whole = union(whole, bounds);
+                whole = [whole[0].min(bounds[0]), whole[1].max(bounds[1])];
             }
         }
         if self.placed.is_empty() {
             return Extracted::default();
         }
         entry.place = around.at.extend(pack_box(whole) as i32).to_array();
-        let batch = |placed: &Placed| PART_BATCH.get(placed.instance.part);
-        for alike in self.placed.chunk_by(|a, b| batch(a) == batch(b)) {
-            *self.batches.entry(batch(&alike[0])).or_default() += alike.len() as u32;
-        }
         let instances = self.placed.iter().map(|placed| placed.instance).collect();
-        Extracted { instances, entry, batches: self.batches.drain().collect(), ..self.bake(looks, around) }
+        Extracted { instances, entry, batches: self.count_batches(), ..self.bake(looks, around) }
+    }
+
+    fn count_batches(&mut self) -> Box<[(u32, u32)]> {
+        let mut batches = Vec::with_capacity(16);
+        for batch in self.placed.iter().map(|placed| PART_BATCH.get(placed.instance.part)) {
+            if self.batch_counts.get(batch as usize).is_none_or(|&count| count == 0) {
+                self.batch_counts.resize(self.batch_counts.len().max(batch as usize + 1), 0);
+                batches.push((batch, 0));
+            }
+            self.batch_counts[batch as usize] += 1;
+        }
+        batches.iter().map(|&(batch, _)| (batch, std::mem::take(&mut self.batch_counts[batch as usize]))).collect()
     }
 
     /// The pointers, cells and seams.
@@ -145,13 +164,13 @@ impl Scratch {
     /// Files the fluids and the loose parts of the blocks that are not plain cubes. Returns where their sheets show.
     fn visit_models(&mut self, looks: &Looks, around: &Surroundings, masks: &Masks) -> [Rows; 6] {
         let mut shown_sheets = [[0; 256]; 6];
-        if masks.others == [0; 256] {
+        if *masks.others == [0; 256] {
             return shown_sheets;
         }
-        let blocks = around.centre.blocks();
+        let blocks = &self.blocks.0;
         // Spares the inside of a body of water all look-ups.
         let mut hidden_among_its_like = BlockId::AIR;
-        for (row, index) in (0..256).flat_map(|row| set_bits(masks.others[row]).map(move |x| (row, 16 * row + x))) {
+        for index in set_cells(masks.others) {
             let (cell, block) = (Chunk::cell(index), blocks[index]);
             let neighbours = Face::ALL.map(|face| match cell + face.normal() {
                 next if (0..CHUNK_SIDE).contains(&next[face.axis()]) => blocks[Chunk::index(next)],
@@ -172,7 +191,7 @@ impl Scratch {
                 !hidden
             };
             for (sheet, shown) in look.sheets.iter().zip(&mut shown_sheets) {
-                shown[row] |= u16::from(sheet.as_ref().is_some_and(&mut shows)) << cell.x;
+                shown[index / 16] |= u16::from(sheet.as_ref().is_some_and(&mut shows)) << cell.x;
             }
             let place = |instance| Placed::new(looks, around, cell, instance);
             let mut loosen = |instance: Instance| {
@@ -194,23 +213,60 @@ impl Scratch {
         shown_sheets
     }
 
-    fn gather_sheets(&mut self, looks: &Looks, around: &Surroundings, face: Face, cubes: [Rows; 2], models: &Rows) {
-        let [exposed, beside_a_model] = cubes;
-        for row in 0..256 {
-            for x in set_bits(exposed[row] | models[row]) {
-                let cell = Chunk::cell(16 * row + x);
-                let look = looks.look(around.centre.get(cell), || around.position(cell));
-                let Some(sheet) = &look.sheets[face.index()] else { continue };
-                if beside_a_model[row] >> x & 1 == 1 {
-                    let next = cell + face.normal();
-                    if hides(looks.look(around.block(next), || around.position(next)), face, look, sheet) {
-                        continue;
-                    }
-                }
-                self.sheets.add(face, cell, Placed::new(looks, around, cell, sheet.instance));
+    /// The plain cubes that show a face.
+    fn shown_cubes(&self, looks: &Looks, around: &Surroundings, face: Face, masks: &Masks) -> Rows {
+        let mut shown = masks.exposed_cubes(face);
+        let Some(beside_a_model) = masks.cubes_beside_others(face) else { return shown };
+        for index in set_cells(&beside_a_model) {
+            let (cell, next) = (Chunk::cell(index), Chunk::cell(index) + face.normal());
+            let look = looks.look(self.blocks.0[index], || around.position(cell));
+            let neighbour = looks.look(around.block(next), || around.position(next));
+            if look.sheets[face.index()].is_some_and(|sheet| hides(neighbour, face, look, &sheet)) {
+                shown[index / 16] &= !(1 << cell.x);
+            }
+        }
+        shown
+    }
+
+    /// In a plain chunk, a face is decided by its block alone.
+    fn merge_sheets(&mut self, looks: &Looks, around: &Surroundings, face: Face, shown: &Rows, is_plain: bool) {
+        let sheet = |block, cell| {
+            let sheet = &looks.look(block, || around.position(cell)).sheets[face.index()];
+            sheet.as_ref().map_or(Instance::default(), |sheet| sheet.instance)
+        };
+        if is_plain {
+            let place = |block| Placed { instance: sheet(block, IVec3::ZERO), tint: 0 };
+            return merge(face, shown, &self.blocks.0, place, &mut self.placed);
+        }
+        for index in set_cells(shown) {
+            let cell = Chunk::cell(index);
+            self.sheets.add(cell, Placed::new(looks, around, cell, sheet(self.blocks.0[index], cell)));
+        }
+        self.sheets.merge_into(face, &mut self.placed);
+    }
+
+    fn merge_fluids(&mut self, face: Face) {
+        for layer in [face.index()].into_iter().chain((face == Face::Down).then_some(UNDERSIDES)) {
+            if !self.fluid_sheets[layer].is_empty() {
+                self.fluid_sheets[layer].drain(..).for_each(|(cell, placed)| self.sheets.add(cell, placed));
+                self.sheets.merge_into(face, &mut self.placed);
             }
         }
     }
+}
+
+/// The index of each cell whose bit is set.
+fn set_cells(rows: &Rows) -> impl Iterator<Item = usize> {
+    let (quarters, mut next, mut bits) = (rows.as_chunks::<4>().0, 0, 0u64);
+    std::iter::from_fn(move || {
+        while bits == 0 {
+            bits = quarters.get(next)?.iter().rev().fold(0, |bits, &row| bits << 16 | u64::from(row));
+            next += 1;
+        }
+        let index = 64 * (next - 1) + bits.trailing_zeros() as usize;
+        bits &= bits - 1;
+        Some(index)
+    })
 }
 
 /// Whether the neighbour on one side of a block hides a part of it.
@@ -223,24 +279,25 @@ fn pack_cell(cell: IVec3) -> u32 {
     SHAPE_X.put(cell.x as u32) | SHAPE_Y.put(cell.y as u32) | SHAPE_Z.put(cell.z as u32)
 }
 
-/// The least and greatest corner of an instance, as `project_instance` in `cull_instances.comp` finds them.
-#[inline]
-fn bounds(instance: &Instance) -> [IVec3; 2] {
-    let get = |field: Field| field.get(instance.shape) as i32;
-    let (run, slack) = (get(SHAPE_RUN) as usize, get(SHAPE_SLACK));
-    let (width, height) = (get(SHAPE_WIDTH) + 1, get(SHAPE_HEIGHT) + 1);
-    let min = IVec3::new(get(SHAPE_X), get(SHAPE_Y), get(SHAPE_Z));
-    let max = min
-        + [IVec3::new(1, height, width), IVec3::new(width, 1, height), IVec3::new(width, height, 1), IVec3::ONE]
-            [run / 2];
-    match Face::ALL.get(run) {
-        Some(face) if slack == 0 => [min + face.normal().max(IVec3::ZERO), max + face.normal().min(IVec3::ZERO)],
-        _ => [min - (slack - 1), max + (slack - 1)],
+/// A box around a run's instances, as `project_instance` in `cull_instances.comp` finds them.
+fn bounds(run: usize, instances: &[Placed]) -> [IVec3; 2] {
+    // Adds each size to its axis, with a byte for each axis.
+    let [across, up] = Face::ALL.get(run).map_or([0; 2], |face| face.tangents().map(|axis| 1 << (8 * axis)));
+    let (mut least, mut greatest, mut slack) = ([u8::MAX; 4], [0; 4], 0);
+    for shape in instances.iter().map(|placed| placed.instance.shape) {
+        let first = SHAPE_X.get(shape) | SHAPE_Y.get(shape) << 8 | SHAPE_Z.get(shape) << 16;
+        let last = first + SHAPE_WIDTH.get(shape) * across + SHAPE_HEIGHT.get(shape) * up;
+        for axis in 0..3 {
+            least[axis] = least[axis].min(first.to_le_bytes()[axis]);
+            greatest[axis] = greatest[axis].max(last.to_le_bytes()[axis]);
+        }
+        slack = slack.max(SHAPE_SLACK.get(shape) as i32);
     }
-}
-
-fn union(a: [IVec3; 2], b: [IVec3; 2]) -> [IVec3; 2] {
-    [a[0].min(b[0]), a[1].max(b[1])]
+    let [min, last] = [least, greatest].map(|[x, y, z, _]| IVec3::new(x.into(), y.into(), z.into()));
+    match Face::ALL.get(run) {
+        Some(face) if slack == 0 => [min + face.normal().max(IVec3::ZERO), last + 1 + face.normal().min(IVec3::ZERO)],
+        _ => [min - (slack - 1), last + slack],
+    }
 }
 
 fn pack_box(corners: [IVec3; 2]) -> u32 {
@@ -248,12 +305,6 @@ fn pack_box(corners: [IVec3; 2]) -> u32 {
     let pack = |UVec3 { x, y, z }| CORNER_X.put(x) | CORNER_Y.put(y) | CORNER_Z.put(z);
     let [least, greatest] = corners.map(|corner| pack((corner + MAX_REACH).as_uvec3()));
     BOX_LEAST.put(least) | BOX_GREATEST.put(greatest)
-}
-
-/// The one class of all that a chunk holds, if it has one.
-fn uniform_class(looks: &Looks, chunk: &Chunk) -> Option<Class> {
-    let first = looks.class(chunk.palette()[0]);
-    chunk.palette().iter().all(|&block| looks.class(block) == first).then_some(first)
 }
 
 #[cfg(test)]

@@ -4,11 +4,10 @@ use std::sync::Arc;
 
 use glam::{IVec3, Vec3};
 
-use super::uniform_class;
 use crate::geom::{Bounds, CHUNK_SIDE, Face};
 use crate::light::{Heights, Neighbourhood};
-use crate::registry::{BiomeId, BlockId, Class, Looks};
-use crate::world::{Chunk, World};
+use crate::registry::{BiomeId, BlockId, Looks};
+use crate::world::{Chunk, Classes, World};
 
 /// What smooth lighting needs besides the blocks.
 pub struct Sunlight {
@@ -52,7 +51,7 @@ impl Surroundings {
     }
 
     pub(super) fn is_buried(&self, looks: &Looks) -> bool {
-        let solid = |chunk: &Chunk| uniform_class(looks, chunk) == Some(Class::Cube);
+        let solid = |chunk: &Chunk| matches!(chunk.classes(looks), Classes::Cubes);
         solid(&self.centre) && Face::ALL.into_iter().all(|face| self.neighbour(face).is_some_and(solid))
     }
 

@@ -71,8 +71,8 @@ fn instances_cover_each_visible_face_exactly_once() {
             let run = SHAPE_RUN.get(instance.shape) as usize;
             assert_eq!(run, extracted.entry.ends.partition_point(|&end| end <= number));
             let block = registry.geometry().batches[PART_BATCH.get(instance.part) as usize].block;
-            let [min, end] =
-                bounds(&Instance { shape: instance.shape & !SHAPE_SLACK.put(7) | SHAPE_SLACK.put(1), part: 0 });
+            let shape = instance.shape & !SHAPE_SLACK.put(7) | SHAPE_SLACK.put(1);
+            let [min, end] = bounds(run, &[Placed { instance: Instance { shape, part: 0 }, tint: 0 }]);
             for cell in (Bounds { min, max: end - 1 }).cells() {
                 assert!(found.insert((cell.to_array(), run, block)));
             }

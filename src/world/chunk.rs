@@ -4,7 +4,8 @@ use std::sync::OnceLock;
 
 use glam::IVec3;
 
-use super::ChunkOptics;
+use super::tally::is_uniform;
+use super::{ChunkOptics, Classes};
 use crate::geom::{Bounds, CHUNK_SIDE};
 use crate::registry::{BiomeId, BlockId, Looks};
 
@@ -23,6 +24,7 @@ pub struct Chunk {
     biomes: Option<Box<[BiomeId; 64]>>,
     /// Worked out on first use, for the registry of the world that holds the chunk.
     optics: OnceLock<Box<ChunkOptics>>,
+    classes: OnceLock<Classes>,
 }
 
 impl Clone for Chunk {
@@ -51,7 +53,7 @@ impl Chunk {
     pub const BIOME_SIDE: i32 = 4;
 
     fn new(palette: Vec<BlockId>, bits: usize, packed: Box<[u8]>) -> Self {
-        Self { palette, bits, packed, biomes: None, optics: OnceLock::new() }
+        Self { palette, bits, packed, biomes: None, optics: OnceLock::new(), classes: OnceLock::new() }
     }
 
     /// A chunk of one block.
@@ -66,19 +68,27 @@ impl Chunk {
 
     /// A chunk from its blocks, in the order of [`Self::index`].
     pub fn from_blocks(blocks: &[BlockId; VOLUME]) -> Self {
-        if blocks.iter().fold(0, |differences, block| differences | (block.0 ^ blocks[0].0)) == 0 {
+        if is_uniform(blocks) {
             return Self::filled(blocks[0]);
         }
         let mut palette = vec![blocks[0]];
         // The entry last found for each low byte, which spares nearly every search.
         let mut recent = [(blocks[0], 0); 256];
-        let indices = blocks.map(|block| {
+        let mut entry = |block: BlockId| {
             let guess = &mut recent[block.index() % 256];
             if guess.0 != block {
                 *guess = (block, entry_of(&mut palette, block) as u16);
             }
             guess.1
-        });
+        };
+        let mut indices = [0; VOLUME];
+        for (indices, row) in indices.as_chunks_mut::<16>().0.iter_mut().zip(blocks.as_chunks::<16>().0) {
+            if is_uniform(row) {
+                indices.fill(entry(row[0]));
+            } else {
+                indices.iter_mut().zip(row).for_each(|(index, &block)| *index = entry(block));
+            }
+        }
         Self::pack(palette, &indices)
     }
 
@@ -124,6 +134,10 @@ impl Chunk {
         self.optics.get_or_init(|| Box::new(ChunkOptics::new(looks, self)))
     }
 
+    pub(crate) fn classes(&self, looks: &Looks) -> &Classes {
+        self.classes.get_or_init(|| Classes::new(looks, self))
+    }
+
     /// Where a cell comes among all of them: x varies fastest, then z, then y.
     #[inline]
     pub fn index(cell: IVec3) -> usize {
@@ -148,6 +162,7 @@ impl Chunk {
     pub fn set(&mut self, cell: IVec3, block: BlockId) {
         let index = Self::index(cell);
         self.optics.take();
+        self.classes.take();
         let room = self.palette.len() < (1 << self.bits).min(2 * VOLUME);
         if !room && !self.palette.contains(&block) {
             // Packing afresh also drops the entries that are no longer used.
@@ -177,9 +192,11 @@ impl Chunk {
 
     /// The box around the cells that are not air.
     pub fn bounds(&self) -> Bounds {
-        let blocks = self.blocks();
-        let filled = (0..VOLUME).filter(|&index| blocks[index] != BlockId::AIR).map(Self::cell);
-        filled.fold(Bounds::EMPTY, |Bounds { min, max }, cell| Bounds { min: min.min(cell), max: max.max(cell) })
+        let [rows] = self.rows(&self.palette.iter().map(|&block| u8::from(block != BlockId::AIR)).collect::<Vec<_>>());
+        (0..).zip(rows).filter(|&(_, bits)| bits != 0).fold(Bounds::EMPTY, |Bounds { min, max }, (row, bits)| {
+            let [first, last] = [bits.trailing_zeros(), bits.ilog2()].map(|x| Self::cell(16 * row + x as usize));
+            Bounds { min: min.min(first), max: max.max(last) }
+        })
     }
 
     /// Every block that the chunk holds, and perhaps some that it held.
@@ -206,12 +223,15 @@ impl Chunk {
     /// Writes each cell's value from a table that has one for each palette entry.
     pub(crate) fn unpack<T: Copy>(&self, table: &[T], values: &mut [T; VOLUME]) {
         fn unpack_bytes<T: Copy, const CELLS: usize>(packed: &[u8], table: &[T], values: &mut [T]) {
-            // A table as long as a byte can reach needs no bounds checks.
-            let mut full = [table[0]; 256];
-            full[..table.len()].copy_from_slice(table);
-            let bits = 8 / CELLS;
-            for (cells, byte) in values.as_chunks_mut::<CELLS>().0.iter_mut().zip(packed) {
-                *cells = std::array::from_fn(|cell| full[usize::from(byte >> (cell * bits) & u8::MAX >> (8 - bits))]);
+            // What each byte stands for, so that one look-up serves all its cells.
+            let (bits, mut by_byte) = (8 / CELLS, [[table[0]; CELLS]; 256]);
+            for (byte, cells) in by_byte.iter_mut().enumerate() {
+                for (cell, value) in cells.iter_mut().enumerate() {
+                    *value = table[(byte >> (cell * bits) & ((1 << bits) - 1)).min(table.len() - 1)];
+                }
+            }
+            for (cells, &byte) in values.as_chunks_mut::<CELLS>().0.iter_mut().zip(packed) {
+                *cells = by_byte[usize::from(byte)];
             }
         }
         match self.bits {

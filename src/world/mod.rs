@@ -1,6 +1,7 @@
 //! Blocks in palette-compressed chunks at any position: edits, streaming and ray casts.
 
 mod chunk;
+mod classes;
 mod journal;
 mod loader;
 mod optics;
@@ -9,6 +10,7 @@ mod stream;
 mod tally;
 
 pub use chunk::Chunk;
+pub(crate) use classes::Classes;
 pub(crate) use journal::{Bookmark, Change, Journal};
 pub use loader::ChunkSource;
 pub(crate) use optics::{ChunkOptics, Rows, set_bits};
