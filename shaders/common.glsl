@@ -8,6 +8,7 @@
 
 layout(constant_id = OPTION_SAMPLES) const int SAMPLES = 1;
 layout(constant_id = OPTION_ORTHOGRAPHIC) const bool ORTHOGRAPHIC = false;
+layout(constant_id = OPTION_RAYS_VARY) const bool RAYS_VARY = false;
 
 #ifdef COPY_VIEW
 // For shaders that loop, which start with `view = stored_view`: software drivers would load it on every turn.
@@ -36,10 +37,19 @@ bool faces_eye(uint face, float plane) {
     return is_positive(face) ? towards < 0.0 : towards > 0.0;
 }
 
-// The ray through a point of the framebuffer, relative to the eye. Its direction advances by one in depth.
+// The steps of a ray for one pixel right and down, and its value at the framebuffer's corner, in a face's order.
+mat3 rays_on(uint axis) {
+    return mat3(to_face(view.ray_right.xyz, axis), to_face(view.ray_down.xyz, axis), to_face(view.ray_corner.xyz, axis));
+}
+
+// A perspective ray's direction, which advances by one in depth, or an orthographic ray's origin from the eye.
 // `precise` makes every pipeline compute the very same bits.
-void pixel_ray(vec2 point, out vec3 origin, out vec3 direction) {
-    precise vec3 varying_part = view.ray_corner.xyz + view.ray_right.xyz * point.x + view.ray_down.xyz * point.y;
-    origin = ORTHOGRAPHIC ? varying_part : vec3(0);
-    direction = ORTHOGRAPHIC ? view.forward.xyz : varying_part;
+vec3 ray_through(vec2 point, mat3 rays) {
+    precise vec3 ray = rays[2] + rays[0] * point.x + rays[1] * point.y;
+    return ray;
+}
+
+// Of a record of the world instance buffer, from the camera's chunk.
+ivec3 record_cell(uvec2 record) {
+    return ivec3(GET_SIGNED(record.x, VISIBLE_X), GET_SIGNED(record.x, VISIBLE_Y), GET_SIGNED(record.y, VISIBLE_Z));
 }

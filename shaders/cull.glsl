@@ -5,11 +5,13 @@
 
 layout(constant_id = OPTION_PHASE) const uint PHASE = PHASE_ALL;
 
+layout(push_constant) uniform Push { Culling culling; };
+
 // The farthest depth under each texel, which is the least.
 layout(binding = BINDING_PYRAMID) uniform sampler2D pyramid;
 layout(binding = BINDING_WORK) buffer Work {
     WorkHead head;
-    uvec2 work[];
+    WorkItem work[];
 };
 
 // Allows for rounding, as a share of depth.

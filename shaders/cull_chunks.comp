@@ -5,7 +5,6 @@
 #include "cull.glsl"
 
 layout(local_size_x = WORKGROUP_SIZE) in;
-layout(push_constant) uniform Push { Culling culling; };
 layout(binding = BINDING_CHUNKS) buffer Chunks { ChunkEntry chunks[]; };
 
 vec3 unpack_corner(uint corner) {
@@ -13,22 +12,23 @@ vec3 unpack_corner(uint corner) {
 }
 
 bool box_passes(uint box, vec3 origin, uint run) {
-    if (PHASE == PHASE_ALL) return true;
+    // What the last frame saw is nearly all still in view, and its instances are tested anyway.
+    if (PHASE != PHASE_NEW) return true;
     vec3 least = origin + unpack_corner(GET(box, BOX_LEAST)), greatest = origin + unpack_corner(GET(box, BOX_GREATEST));
     if (run < MESH_RUN && !can_face_eye(run, least, greatest) || !in_frustum(least, greatest)) return false;
-    return PHASE != PHASE_NEW || !is_occluded(project_box(least, greatest));
+    return !is_occluded(project_box(least, greatest));
 }
 
-void list(uint first, uint end, ivec3 chunk, bool seen) {
+void list(uint first, uint end, ivec3 chunk, uint flags) {
     uint groups = (end - first + GROUP_SIZE - 1) / GROUP_SIZE;
     uint item = atomicAdd(head.items, groups);
     uint workgroups = (item + groups + WORKGROUP_SIZE - 1) / WORKGROUP_SIZE;
     atomicMax(head.x, min(workgroups, MAX_WORKGROUPS));
 
-    uint flags = PUT(seen, WORK_SEEN) | PUT(chunk.z >> WORK_Z_LOW.y, WORK_Z_HIGH);
-    uint place = PUT(chunk.x, WORK_X) | PUT(chunk.y, WORK_Y) | PUT(chunk.z, WORK_Z_LOW);
+    uint corner_xy = PUT(chunk.x * 16, VISIBLE_X) | PUT(chunk.y * 16, VISIBLE_Y);
     for (; first < end; first += GROUP_SIZE) {
-        work[item++] = uvec2(flags | PUT(first, WORK_FIRST) | PUT(min(end - first, GROUP_SIZE) - 1, WORK_LAST), place);
+        uint instances = flags | PUT(first, WORK_FIRST) | PUT(min(end - first, GROUP_SIZE) - 1, WORK_LAST);
+        work[item++] = WorkItem(instances, corner_xy, chunk.z * 16);
     }
 }
 
@@ -36,7 +36,7 @@ void main() {
     view = stored_view;
     uint slot = gl_GlobalInvocationID.x;
     if (slot >= culling.count) return;
-    uint was_seen = chunks[slot].seen;
+    uint histories = chunks[slot].seen, was_seen = bitfieldExtract(histories, culling.history_shift, 8);
     if (PHASE == PHASE_SEEN && was_seen == 0) return;
 
     ivec4 place = chunks[slot].place;
@@ -54,10 +54,10 @@ void main() {
             bool run_was_seen = (was_seen >> run & 1) != 0;
             if (end > start && (PHASE != PHASE_SEEN || run_was_seen) && box_passes(chunks[slot].boxes[run], origin, run)) {
                 seen |= 1u << run;
-                list(first + start, first + end, chunk, run_was_seen);
+                list(first + start, first + end, chunk, PUT(run, WORK_RUN) | PUT(run_was_seen, WORK_SEEN));
             }
             start = end;
         }
     }
-    if (seen != was_seen) chunks[slot].seen = seen;
+    if (PHASE == PHASE_NEW && seen != was_seen) chunks[slot].seen = bitfieldInsert(histories, seen, culling.history_shift, 8);
 }

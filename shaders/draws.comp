@@ -5,7 +5,6 @@
 #include "cull.glsl"
 
 layout(local_size_x = WORKGROUP_SIZE) in;
-layout(push_constant) uniform Push { Culling culling; };
 layout(binding = BINDING_CURSORS) buffer Cursors { uvec2 cursors[]; };
 layout(binding = BINDING_RANGES) buffer Ranges { BatchRange ranges[]; };
 layout(binding = BINDING_COMMANDS) writeonly buffer Commands { DrawCommand commands[]; };

@@ -4,6 +4,8 @@
 #define DIRECTION out
 #include "face_varyings.glsl"
 
+layout(constant_id = OPTION_DATA) const bool DATA = false;
+
 layout(binding = BINDING_MODELS) readonly buffer Models { ModelFace faces[]; };
 
 ivec2 unpair(uint word) { return ivec2(int(word) << 16, int(word)) >> 16; }
@@ -28,9 +30,13 @@ uint fetch_face(out vec3 low, out vec3 high) {
     mapping = vec4(uv.xy / float(UNITS_PER_BLOCK), (uv.zw - uv.xy) / vec2(greatest - least));
     uint colour = tinted(model.paint.colour, index);
     paint_and_plane = uvec4(model.paint.tile, model.paint.size, colour, floatBitsToUint(low.z));
+    if (RAYS_VARY) face_rays = rays_on(axis);
+    vec2 inset = vec2(least) / float(UNITS_PER_BLOCK);
+#ifndef DOT
+    if (DATA) lighting = uvec4(record, floatBitsToUint(inset));
+#endif
     if (SMOOTH) {
         vec3 daylight = daylight_on(from_face(vec3(0, 0, is_positive(face) ? 1 : -1), axis));
-        vec2 inset = vec2(least) / float(UNITS_PER_BLOCK);
 #ifdef DOT
         // The light at its middle serves for all of a face this small, and is folded into the tint.
         vec3 light = light_at(pointers[index].visible, last, inset + 0.5 * (high.xy - low.xy), daylight);

@@ -33,6 +33,21 @@ Footprint project_box(vec3 least, vec3 greatest) {
     return Footprint(min(a.least, b.least), max(a.greatest, b.greatest), max(a.nearest, b.nearest), a.too_near || b.too_near);
 }
 
+// A footprint around that of a box, at a quarter of the work. It is tight unless the box is near for its size.
+Footprint bound_small_box(vec3 least, vec3 greatest) {
+    vec3 half_box = 0.5 * (greatest - least);
+    vec4 middle = view.clip_from_eye * vec4(least + half_box, 1.0);
+    mat4 rows = transpose(view.clip_from_eye);
+    vec3 centre = middle.xyz / middle.w;
+    // A point's offset from the centre is linear in the point, but for the division by its own w.
+    vec3 reach = half_box * mat3(abs(rows[0].xyz - centre.x * rows[3].xyz), abs(rows[1].xyz - centre.y * rows[3].xyz),
+                                 abs(rows[2].xyz - centre.z * rows[3].xyz));
+    float least_w = middle.w - dot(abs(rows[3].xyz), half_box);
+    reach /= least_w;
+    vec2 half_size = view.size * 0.5, pixel = centre.xy * half_size + half_size, pixels = reach.xy * half_size + PIXEL_SLACK;
+    return Footprint(pixel - pixels, pixel + pixels, centre.z + reach.z, least_w <= 1e-3 || centre.z + reach.z >= 1.0);
+}
+
 // The first and last pixel whose centre is in the footprint and in the picture.
 vec2 first_pixel(Footprint footprint) { return max(ceil(footprint.least - 0.5), 0.0); }
 vec2 last_pixel(Footprint footprint) { return min(floor(footprint.greatest - 0.5), view.size - 1.0); }

@@ -9,7 +9,8 @@ layout(binding = 16) LIST_ACCESS_ buffer ListHeads_ {
     // May pass the capacity, which tells the host how much was wanted.
     uint list_count_;
     uint list_capacity_;
-    uint list_first_row_;
+    // What `list_index_` would make of the band's first pixel.
+    uint list_first_pixel_;
     uint list_width_;
     // Zero if there are no lists in this frame.
     uint list_samples_;
@@ -20,7 +21,7 @@ layout(binding = 17) LIST_ACCESS_ buffer ListNodes_ { uvec4 list_nodes_[]; };
 
 uint list_index_(uint sample_number) {
     uvec2 pixel = uvec2(gl_FragCoord.xy);
-    return ((pixel.y - list_first_row_) * list_width_ + pixel.x) * list_samples_ + sample_number;
+    return (pixel.y * list_width_ + pixel.x - list_first_pixel_) * list_samples_ + sample_number;
 }
 
 // Nearer first. Colour and then place settle ties, so that the order of drawing never shows.

@@ -21,9 +21,7 @@ float stars(vec3 direction) {
 }
 
 void main() {
-    vec3 origin, direction;
-    pixel_ray(gl_FragCoord.xy, origin, direction);
-    direction = normalize(direction);
+    vec3 direction = normalize(ORTHOGRAPHIC ? view.forward.xyz : ray_through(gl_FragCoord.xy, rays_on(2)));
     colour = background(direction);
     float sunward = dot(direction, view.sun.xyz), above_horizon = clamp(direction.y * 30.0, 0.0, 1.0);
     float disc = clamp((abs(sunward) - DISC.y) / (DISC.x - DISC.y), 0.0, 1.0);

@@ -1,13 +1,28 @@
 //! What a frame shows.
 
+use glam::UVec2;
+
 use crate::atlas::Atlases;
-use crate::error::Result;
+use crate::error::{Result, ensure};
 use crate::geom::Camera;
 use crate::settings::{Background, Settings};
 use crate::sprite::{Layer, Sprites};
 use crate::world::World;
 
-/// Everything that one picture shows.
+/// A rectangle of a picture, in pixels from its top left.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Viewport {
+    /// Its top left corner.
+    pub origin: UVec2,
+    /// Its width and height.
+    pub size: UVec2,
+}
+
+/// Everything that one view shows.
+///
+/// Targets take one, or an array of them for a split screen or a minimap. The views of one frame share their world
+/// and their atlases, whose instances and textures are stored once. Each should keep its place in the array from
+/// frame to frame, since what it saw last makes it fast.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Frame<'a> {
@@ -17,7 +32,11 @@ pub struct Frame<'a> {
     pub camera: Camera,
     /// How it is drawn.
     pub settings: Settings,
+    /// The part of the picture that it fills, if not all.
+    pub viewport: Option<Viewport>,
     pub(crate) sprites: Option<Sprites<'a>>,
+    /// Whether it draws a data set instead of colours.
+    pub(crate) shows_data: bool,
 }
 
 impl<'a> Frame<'a> {
@@ -28,7 +47,7 @@ impl<'a> Frame<'a> {
 
     /// A frame that shows no world.
     pub fn without_blocks(camera: Camera) -> Self {
-        Self { world: None, camera, settings: Settings::default(), sprites: None }
+        Self { world: None, camera, settings: Settings::default(), viewport: None, sprites: None, shows_data: false }
     }
 
     /// A frame of sprites alone, on black, as for a 2D game.
@@ -49,10 +68,67 @@ impl<'a> Frame<'a> {
         Self { settings, ..self }
     }
 
-    /// Refuses the caller's mistakes before anything is recorded, so that they cost a renderer nothing.
-    pub(crate) fn check(&self) -> Result<()> {
-        self.camera.check()?;
-        self.settings.check()?;
-        self.sprites.as_ref().map_or(Ok(()), Sprites::check)
+    /// The same frame in a part of the picture. Its sprites' screen starts at that part's top left.
+    pub fn with_viewport(self, origin: impl Into<UVec2>, size: impl Into<UVec2>) -> Self {
+        Self { viewport: Some(Viewport { origin: origin.into(), size: size.into() }), ..self }
     }
+
+    pub(crate) fn viewport_in(&self, picture: UVec2) -> Viewport {
+        self.viewport.unwrap_or(Viewport { origin: UVec2::ZERO, size: picture })
+    }
+}
+
+impl AsRef<[Self]> for Frame<'_> {
+    fn as_ref(&self) -> &[Self] {
+        std::slice::from_ref(self)
+    }
+}
+
+/// A frame's views, in which the caller has made no mistake. Those are refused before anything is recorded, so that
+/// they cost a renderer nothing.
+#[derive(Clone, Copy)]
+pub struct Views<'a> {
+    pub list: &'a [Frame<'a>],
+    pub picture: UVec2,
+}
+
+impl<'a> Views<'a> {
+    const MOST: usize = 64;
+
+    pub fn check(list: &'a [Frame<'a>], picture: UVec2) -> Result<Self> {
+        ensure!(
+            (1..=Self::MOST).contains(&list.len()),
+            Invalid,
+            "a frame has 1 to {} views, not {}",
+            Self::MOST,
+            list.len()
+        );
+        for frame in list {
+            frame.camera.check()?;
+            frame.settings.check()?;
+            frame.sprites.as_ref().map_or(Ok(()), Sprites::check)?;
+        }
+        let worlds = list.iter().filter_map(|frame| frame.world);
+        ensure!(all_the_same(worlds), Invalid, "a frame's views show different worlds: give each world its own target");
+        let atlases = list.iter().filter_map(|frame| Some(frame.sprites?.atlases));
+        ensure!(all_the_same(atlases), Invalid, "a frame's views have different atlases: keep their images in one set");
+        Self { list, picture }.within(picture)
+    }
+
+    /// The same views in a picture of another size.
+    pub fn within(self, picture: UVec2) -> Result<Self> {
+        for Viewport { origin, size } in self.list.iter().map(|frame| frame.viewport_in(picture)) {
+            let fits = size.min_element() > 0 && origin.saturating_add(size).cmple(picture).all();
+            ensure!(fits, Invalid, "a viewport of {size} at {origin} is empty or leaves the picture of {picture}");
+        }
+        Ok(Self { picture, ..self })
+    }
+
+    pub fn world(self) -> Option<&'a World> {
+        self.list.iter().find_map(|frame| frame.world)
+    }
+}
+
+fn all_the_same<'a, T: 'a>(mut values: impl Iterator<Item = &'a T>) -> bool {
+    values.next().is_none_or(|first| values.all(|value| std::ptr::eq(first, value)))
 }

@@ -25,6 +25,7 @@ mod air;
 pub mod atlas;
 pub mod builtin;
 mod colour;
+mod data_set;
 mod daylight;
 mod error;
 mod extract;
@@ -43,8 +44,9 @@ pub mod sprite;
 mod vulkan;
 mod world;
 
+pub use data_set::DataSet;
 pub use error::{BoxError, Error, Result};
-pub use frame::Frame;
+pub use frame::{Frame, Viewport};
 pub use geom::{Bounds, CHUNK_SIDE, Camera, Face, Projection, chunk_of};
 pub use model::{Model, Surface, Vertex};
 pub use registry::{
@@ -54,8 +56,8 @@ pub use scene::Forecast;
 pub use settings::{Background, Filter, Fog, Lighting, Settings};
 pub use sizing::{BufferSize, InstanceLayout, Limit, Limits};
 pub use vulkan::{
-    Attachments, DeviceInfo, Gpu, GpuOptions, Headless, Prepared, Renderer, RendererOptions, Statistics, TypeRange,
-    ValidationLog,
+    Attachments, Capture, DeviceInfo, Gpu, GpuOptions, Headless, PassTimes, Planes, Prepared, Renderer,
+    RendererOptions, Statistics, TypeRange, ValidationLog,
 };
 #[cfg(feature = "window")]
 pub use vulkan::{WindowOptions, WindowTarget};

@@ -70,6 +70,8 @@ pub struct Settings {
     pub filter: Filter,
     /// Whether what cannot be seen is skipped. Turning it off gives the same picture, slowly.
     pub culling: bool,
+    /// Whether the device times the frame's passes, for [`Statistics::pass_times`](crate::Statistics::pass_times).
+    pub timed: bool,
 }
 
 impl Default for Settings {
@@ -85,6 +87,7 @@ impl Default for Settings {
             background,
             filter,
             culling: true,
+            timed: false,
         }
     }
 }

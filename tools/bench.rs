@@ -1,10 +1,10 @@
 //! `ashvox bench`.
 
 use std::path::PathBuf;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use ashvox::{Camera, Frame, Gpu, Headless};
+use ashvox::{Camera, Frame, Gpu, Headless, PassTimes};
 use serde_json::json;
 
 use crate::print;
@@ -39,18 +39,26 @@ pub fn run(args: &Args) -> Result<()> {
 
     let gpu = Gpu::new(&args.view.gpu_options())?;
     let mut target = Headless::with_samples(&gpu, args.view.size, args.view.msaa.unwrap_or(1))?;
-    let mut draw = |camera: Camera| {
+    let mut draw = |camera: Camera, timed: bool| {
         load_around(&mut world, camera.eye, settings.distance, &args.world, &args.input)?;
+        let mut settings = settings;
+        settings.timed = timed;
         let start = Instant::now();
         target.submit(&Frame::new(&world, camera).with_settings(settings))?;
         target.wait()?;
         anyhow::Ok((start.elapsed().as_secs_f64() * 1e3, target.renderer().statistics()))
     };
-    let (_, first) = draw(cameras[0])?;
+    let (_, first) = draw(cameras[0], false)?;
     for _ in 1..WARM_UP_FRAMES {
-        draw(cameras[0])?;
+        draw(cameras[0], false)?;
     }
-    let (mut times, statistics): (Vec<_>, Vec<_>) = cameras.into_iter().map(draw).collect::<Result<_>>()?;
+    let (mut times, statistics): (Vec<_>, Vec<_>) =
+        cameras.iter().map(|&camera| draw(camera, false)).collect::<Result<_>>()?;
+    let gpu_bytes = gpu.allocated_bytes();
+    // Timestamps hold a device up, so the passes are timed on a second run along the path.
+    draw(cameras[0], false)?;
+    let passes =
+        cameras.iter().map(|&camera| Ok(draw(camera, true)?.1.pass_times)).collect::<Result<Option<Vec<_>>>>()?;
 
     times.sort_by(f64::total_cmp);
     let frames = times.len();
@@ -61,15 +69,31 @@ pub fn run(args: &Args) -> Result<()> {
         "device": gpu.info().name,
         "frames": frames,
         "frame_ms": {"mean": times.iter().sum::<f64>() / frames as f64, "median": percentile(50), "p99": percentile(99)},
+        "pass_ms": passes.as_deref().map(mean_milliseconds),
         "load_s": load_s,
         "mesh_s": first.extraction_time.as_secs_f64(),
         "instances": last.instances,
         "instance_bytes": last.instance_bytes,
         "allocated_bytes": last.page_bytes,
-        "gpu_bytes": gpu.allocated_bytes(),
+        "gpu_bytes": gpu_bytes,
         "instances_drawn": mean(|frame| frame.drawn_instances),
         "draws": mean(|frame| frame.draws),
         "distance_that_fits": last.distance_that_fits,
     });
     if args.json { print(report) } else { print(format_args!("{report:#}")) }
+}
+
+fn mean_milliseconds(frames: &[PassTimes]) -> serde_json::Value {
+    let mean = |pass: fn(&PassTimes) -> Duration| {
+        frames.iter().map(pass).sum::<Duration>().as_secs_f64() * 1e3 / frames.len() as f64
+    };
+    json!({
+        "upload": mean(|times| times.upload),
+        "culling": mean(|times| times.culling),
+        "pyramid": mean(|times| times.pyramid),
+        "blocks": mean(|times| times.blocks),
+        "sky": mean(|times| times.sky),
+        "translucency": mean(|times| times.translucency),
+        "sprites": mean(|times| times.sprites),
+    })
 }

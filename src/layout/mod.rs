@@ -88,6 +88,23 @@ macro_rules! shared {
 
 include!("shared.rs");
 
+/// A rectangle of merged faces, or one part of a model, as extraction makes it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Instance {
+    pub shape: u32,
+    pub part: u32,
+}
+
+impl Instance {
+    /// What the device keeps of it, besides its batch.
+    pub fn resident_word(self) -> u32 {
+        RESIDENT_PLACE.get(self.shape)
+            | RESIDENT_FACE.put(PART_FACE.get(self.part))
+            | RESIDENT_SLACK.put(SHAPE_SLACK.get(self.shape))
+            | RESIDENT_NEVER_A_DOT.put(SHAPE_NEVER_A_DOT.get(self.shape))
+    }
+}
+
 pub mod sprites {
     use super::glsl::*;
 

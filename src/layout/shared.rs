@@ -4,6 +4,7 @@ shared! {
     constants {
         /// Model positions and face texture coordinates are fixed point, so that faces which meet do so exactly.
         UNITS_PER_BLOCK: int = 4096;
+        NEAR_PLANE: float = 0.1;
         /// How many blocks a model may stick out of its own cell.
         MAX_REACH: int = 6;
         /// A chunk's instances are sorted into a run for each facing, then one for meshes.
@@ -28,6 +29,9 @@ shared! {
         PYRAMID_SHIFT: uint = 2;
         /// Culled instances hold 16-bit positions relative to the camera's chunk.
         MAX_DISTANCE: uint = 2047;
+
+        /// How many views remember what they saw. Further ones share a memory, which costs only time.
+        HISTORIES: uint = 4;
 
         // What a culling pass does.
         /// Rewinds the cursors and empties the work list.
@@ -72,7 +76,13 @@ shared! {
         OPTION_LIGHTING: uint = 8;
         OPTION_NIGHT: uint = 9;
         OPTION_BIOMES: uint = 10;
-        OPTIONS: uint = 11;
+        /// Whether vertex shaders hand the rays on, for a driver whose fragment shaders are slow to read uniforms.
+        OPTION_RAYS_VARY: uint = 11;
+        /// Whether the view shows what surfaces are and where, in place of their colour.
+        OPTION_DATA: uint = 12;
+        /// Whether any block has a part that is not a face on its cell's boundary.
+        OPTION_MODELS: uint = 13;
+        OPTIONS: uint = 14;
 
         LIGHTING_NONE: uint = 0;
         LIGHTING_FLAT: uint = 1;
@@ -80,7 +90,7 @@ shared! {
     }
 
     fields {
-        // `Instance::shape`: the least cell in the chunk, and the size less one along the face's tangents.
+        // An extracted instance's shape: the least cell in the chunk, and the size less one along the face's tangents.
         SHAPE_X = 0..4;
         SHAPE_Y = 4..8;
         SHAPE_Z = 8..12;
@@ -90,8 +100,6 @@ shared! {
         SHAPE_RUN = 20..23;
         /// Zero for a face on its cells' boundary, else one more than the blocks that the part sticks out of them.
         SHAPE_SLACK = 23..26;
-        /// Whether the instance passed the last occlusion test. Only the culling shader writes it.
-        SHAPE_SEEN = 26..27;
         /// Meshes and translucent faces are always drawn as triangles.
         SHAPE_NEVER_A_DOT = 27..28;
         /// For baking light: whether the part is at full brightness, and whether corners leave it undarkened.
@@ -106,9 +114,17 @@ shared! {
         /// Whether the cell before that holds the instance's biome tint.
         POINTER_TINTED = 30..31;
 
-        // `Instance::part`.
+        // An extracted instance's part.
         PART_FACE = 0..8;
         PART_BATCH = 8..31;
+
+        // A resident instance's word, which starts with the cell and size of its shape. Its batch lies apart.
+        RESIDENT_PLACE = 0..20;
+        RESIDENT_FACE = 20..28;
+        /// The size and the face.
+        RESIDENT_EXTENT = 12..28;
+        RESIDENT_SLACK = 28..31;
+        RESIDENT_NEVER_A_DOT = 31..32;
 
         // The halves of a packed box: three coordinates of five bits, each plus `MAX_REACH`.
         BOX_LEAST = 0..15;
@@ -117,15 +133,12 @@ shared! {
         CORNER_Y = 5..10;
         CORNER_Z = 10..15;
 
-        // A work item's two words. Its chunk is relative to the camera's, and signed.
+        // `WorkItem::instances`.
         WORK_FIRST = 0..24;
         WORK_LAST = 24..27;
-        /// Whether the run was drawn from in `PHASE_SEEN`, without which its instances' `SHAPE_SEEN` is stale.
-        WORK_SEEN = 27..28;
-        WORK_Z_HIGH = 28..32;
-        WORK_X = 0..12;
-        WORK_Y = 12..24;
-        WORK_Z_LOW = 24..32;
+        WORK_RUN = 27..30;
+        /// Whether the run was drawn from in `PHASE_SEEN`, without which its instances' seen bits are stale.
+        WORK_SEEN = 30..31;
 
         // The two words of a record in the world instance buffer. Its cell is relative to the camera's chunk.
         VISIBLE_X = 0..16;
@@ -135,8 +148,8 @@ shared! {
         VISIBLE_WIDTH = 16..20;
         VISIBLE_HEIGHT = 20..24;
         VISIBLE_FACE = 24..32;
-        /// What a sloping mesh has in place of a size and a face: each top corner's sixteenths, less one.
-        VISIBLE_HEIGHTS = 16..32;
+        /// The size and the face. A sloping mesh has each top corner's sixteenths here instead, less one.
+        VISIBLE_EXTENT = 16..32;
 
         // `Paint::tile` and `Paint::size`.
         TILE_X = 0..12;
@@ -162,10 +175,11 @@ shared! {
     }
 
     structs {
-        /// A resident instance: a rectangle of merged faces, or one part of a model.
-        Instance {
-            shape: uint,
-            part: uint,
+        /// Up to `GROUP_SIZE` instances of one run. Its chunk's corner is as a record's cell.
+        WorkItem {
+            instances: uint,
+            corner_xy: uint,
+            corner_z: int,
         }
 
         /// The light pointers of the resident instance and of the world instance buffer's record at one index.
@@ -208,7 +222,7 @@ shared! {
             /// The chunk's position, then its packed box.
             place: ivec4,
             first: uint,
-            /// A bit for each run that passed the last occlusion test. Only the culling shader writes it.
+            /// In a byte for each history, a bit for each run that passed the last occlusion test. Only the culling shader writes it.
             seen: uint,
             /// Where each run ends, counted from `first`.
             ends: uint[7],
@@ -250,6 +264,13 @@ shared! {
             /// `PHASE_NEW` takes only the chunks whose middles are between these distances ahead.
             near: float,
             far: float,
+            /// The first bit of the view's byte in `ChunkEntry::seen`.
+            history_shift: int,
+            /// The words of the instances' section at which their batches begin, and the view's bits of what it saw.
+            batches_start: uint,
+            seen_start: uint,
+            /// One if two batch numbers share a word, else zero.
+            batches_paired: uint,
         }
 
         /// What a frame drew of one batch.
@@ -273,7 +294,7 @@ shared! {
             clip_from_eye: mat4,
             eye: vec4,
             forward: vec4,
-            /// A perspective ray's direction, or an orthographic ray's origin, at the picture's top left, and its
+            /// A perspective ray's direction, or an orthographic ray's origin, at the attachments' top left, and its
             /// steps for one pixel right and down.
             ray_corner: vec4,
             ray_right: vec4,
@@ -292,16 +313,21 @@ shared! {
             sun_light: vec4,
             /// The camera's chunk, then the render distance.
             chunk: ivec4,
+            /// The viewport.
+            origin: vec2,
             size: vec2,
             /// Fog is `clamp(distance * x + y, 0, 1)`.
             fog: vec2,
             /// How far a face must grow to cover its pixels in spite of the rasteriser's rounding, at depth one.
             margin: float,
-            /// Depth is this over the distance ahead, or one less this times it in an orthographic view.
+            /// An orthographic view's depth is one less this times the distance ahead.
             depth_scale: float,
             /// Level `n` of the depth pyramid starts at `x = pyramid_width - (pyramid_width >> n)`.
             pyramid_width: int,
             pyramid_levels: int,
+            /// The seconds that animations have run for, wrapped after an hour.
+            time: float,
+            unused: float,
         }
     }
 }

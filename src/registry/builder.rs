@@ -284,6 +284,7 @@ impl RegistryBuilder {
         (looks.biomes, biome_names) = self.biomes.iter().map(|(biome, name)| (roots(biome), *name)).unzip();
         let plain_colours = self.blocks.iter().map(|block| plain_colour(block, &self.textures)).collect();
         let has_translucency = geometry.batches.iter().any(|batch| batch.pass.opacity == Opacity::Translucent);
+        let has_models = looks.has_models();
         let animations =
             self.textures.into_iter().enumerate().filter(|(_, texture)| texture.frames.len() > 1).collect();
         Ok(Registry(Arc::new(Tables {
@@ -296,6 +297,7 @@ impl RegistryBuilder {
             atlas,
             animations,
             has_translucency,
+            has_models,
         })))
     }
 }

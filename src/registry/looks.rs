@@ -6,7 +6,7 @@ use glam::{IVec3, Vec3};
 
 use super::{BiomeId, BlockId};
 use crate::geom::Face;
-use crate::layout::Instance;
+use crate::layout::{Instance, SHAPE_SLACK};
 use crate::model::Cover;
 
 /// How extraction treats a block. The values are bits, so that it can build masks from them.
@@ -122,6 +122,12 @@ pub struct Looks {
 impl Looks {
     pub fn class(&self, block: BlockId) -> Class {
         self.blocks[block.index()].class
+    }
+
+    /// Whether anything is drawn but faces on their cells' boundaries.
+    pub fn has_models(&self) -> bool {
+        let mut parts = self.looks.iter().flat_map(|look| look.sheets.iter().flatten()).chain(&self.parts);
+        !self.fluids.is_empty() || parts.any(|part| SHAPE_SLACK.get(part.instance.shape) != 0)
     }
 
     pub fn biome(&self, biome: BiomeId) -> Option<&[[u8; 3]; 3]> {

@@ -36,6 +36,7 @@ struct Tables {
     /// Each with the index of its tile.
     animations: Vec<(usize, Texture)>,
     has_translucency: bool,
+    has_models: bool,
 }
 
 /// A finished set of block types, with its atlas and model buffers. Clones share them, and are equal.
@@ -91,6 +92,10 @@ impl Registry {
 
     pub(crate) fn has_translucency(&self) -> bool {
         self.0.has_translucency
+    }
+
+    pub(crate) fn has_models(&self) -> bool {
+        self.0.has_models
     }
 
     pub(crate) fn looks(&self) -> &Looks {

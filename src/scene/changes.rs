@@ -71,7 +71,8 @@ impl Scene {
         let top = wave.iter().map(|at| at.y + 1).max().unwrap_or(0);
         let bottom = self
             .range
-            .map_or(i32::MAX, |range| range.min.y.saturating_sub(2).max(world.extent().min.y.saturating_sub(1)));
+            .bottom()
+            .map_or(i32::MAX, |bottom| bottom.saturating_sub(2).max(world.extent().min.y.saturating_sub(1)));
         let is_affected = |at: &IVec3| (bottom..=top).contains(&at.y) && columns.contains(&at.with_y(0));
 
         let (mut outcomes, mut is_first_wave) = (Vec::new(), true);

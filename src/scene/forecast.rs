@@ -2,9 +2,7 @@
 
 use glam::{DVec3, UVec2};
 
-use super::{Allowance, Baking, Request, Scene};
-use crate::geom::chunk_at;
-use crate::layout::Instance;
+use super::{Allowance, Baking, Focus, Request, Scene};
 use crate::settings::Settings;
 use crate::sizing::{Limits, ListsSize};
 use crate::world::World;
@@ -39,8 +37,7 @@ impl Forecast {
             (size_of_val(&*geometry.vertices) + size_of_val(&*geometry.indices) + atlas.texels.len()) as u64;
         let allowance = Allowance { limits, bytes: budget.saturating_sub(asset_bytes), retiring: 0 };
         let request = Request {
-            centre: chunk_at(eye),
-            distance: settings.distance,
+            foci: &[Focus::new(eye, settings.distance)],
             baking: Baking::of(settings),
             allowance,
             upload_bytes: u64::MAX,
@@ -54,7 +51,7 @@ impl Forecast {
         let used = scene.pages.used();
         Self {
             chunks: used.chunks,
-            instance_bytes: used.instances * size_of::<Instance>() as u64,
+            instance_bytes: scene.pages.instance_bytes(),
             page_bytes: scene.pages.bytes(),
             asset_bytes,
             distance_that_fits: scene.cut().map(|shells| shells.saturating_sub(1)),

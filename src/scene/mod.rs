@@ -4,6 +4,7 @@
 //! chunk skips the queue: it is extracted and placed within the frame, under a new ticket that voids any older job.
 
 mod changes;
+mod foci;
 mod forecast;
 mod page;
 mod pages;
@@ -13,6 +14,7 @@ mod spans;
 mod sunlight;
 mod workers;
 
+pub use foci::{Focus, farthest};
 pub use forecast::Forecast;
 pub use page::{Page, Ranges};
 pub use pages::{Allowance, Pages};
@@ -26,12 +28,12 @@ use rayon::ThreadPool;
 use rustc_hash::FxHashMap;
 
 use crate::extract::{Sunlight, Surroundings};
-use crate::geom::{Bounds, chunk_distance};
-use crate::layout::MAX_DISTANCE;
+use crate::geom::Bounds;
 use crate::light::Seams;
 use crate::settings::{Lighting, Settings};
 use crate::sizing::Load;
 use crate::world::{Bookmark, World};
+use foci::{Foci, Region};
 use page::Placement;
 use pages::NoRoom;
 use reach::Reach;
@@ -60,9 +62,8 @@ impl Baking {
 
 /// What a frame asks of the scene.
 #[derive(Clone, Copy)]
-pub struct Request {
-    pub centre: IVec3,
-    pub distance: u32,
+pub struct Request<'a> {
+    pub foci: &'a [Focus],
     pub baking: Baking,
     pub allowance: Allowance,
     /// Placing stops after this many bytes. Edits go on for as long as the allowance can stage them.
@@ -91,12 +92,10 @@ pub struct Scene {
     ceiling: i32,
     /// For a chunk that is not loaded, those in range that cannot be extracted without it.
     waiting: FxHashMap<IVec3, Vec<IVec3>>,
-    centre: IVec3,
-    /// The shells of chunks that the caller wants, as far as the world has any.
-    shells: u32,
+    foci: Foci,
     reach: Reach,
     /// Every chunk in here that can be extracted has an entry.
-    range: Option<Bounds>,
+    range: Region,
     entries: FxHashMap<IVec3, Entry>,
     last_ticket: u64,
     /// How many entries have a ticket.
@@ -124,8 +123,7 @@ impl Scene {
             *self = Self { pages: std::mem::take(&mut self.pages), baking: request.baking, ..self.afresh() };
         }
         let edited = self.follow(world);
-        self.centre = request.centre;
-        self.shells = request.distance.min(MAX_DISTANCE).min(farthest(world.extent(), request.centre)) + 1;
+        self.foci.set(request.foci, world.extent());
         self.fit_allowance(request.allowance);
         let retiring = request.allowance.retiring + before - self.pages.bytes();
         self.move_range(world);
@@ -155,6 +153,10 @@ impl Scene {
         self.pages.list.retain(|page| page.used.chunks > 0);
     }
 
+    pub fn has_world(&self) -> bool {
+        self.bookmark.is_some()
+    }
+
     /// Whether every chunk that the world has in range, and that fits, is resident as it is now.
     pub fn is_complete(&self) -> bool {
         self.awaited == 0
@@ -162,37 +164,34 @@ impl Scene {
 
     /// The shells that are drawn, counting the camera's chunk as one, if the budget allows fewer than wanted.
     pub fn cut(&self) -> Option<u32> {
-        Some(self.reach.drawn(self.shells)).filter(|&drawn| drawn < self.shells)
+        let wanted = self.foci.shells();
+        Some(self.reach.drawn(wanted)).filter(|&drawn| drawn < wanted)
     }
 
     /// Forgets the chunks that have left the range, and queues those that have entered it.
     fn move_range(&mut self, world: &World) {
-        let range = within(self.centre, self.reach.loaded(self.shells));
-        let previous = self.range.replace(range).unwrap_or(Bounds::EMPTY);
-        if range == previous {
+        let loaded = self.reach.loaded(self.foci.shells());
+        if self.foci.span(loaded, &self.range) {
             return;
         }
-        let kept = within(self.centre, self.reach.loaded(self.shells) + HYSTERESIS);
+        let previous = std::mem::replace(&mut self.range, self.foci.region(loaded, 0));
+        let kept = self.foci.region(loaded, HYSTERESIS);
         self.forget_where(|at| !kept.contains(at));
-        self.columns.keep_within(within(self.centre, self.reach.loaded(self.shells) + HYSTERESIS + 1));
+        self.columns.keep_within(&self.foci.region(loaded, HYSTERESIS + 1));
         self.waiting.retain(|_, waiting| {
-            waiting.retain(|&at| range.contains(at));
+            waiting.retain(|&at| self.range.contains(at));
             !waiting.is_empty()
         });
-        let entering = range.intersection(world.extent()).without(previous);
-        if entering.clone().map(Bounds::volume).sum::<u64>() < world.chunks().len() as u64 {
+        let entering = self.range.without(&previous, world.extent()).into_iter();
+        if entering.clone().map(Bounds::volume).fold(0, u64::saturating_add) < world.chunks().len() as u64 {
             entering.flat_map(Bounds::cells).for_each(|at| self.discover(world, at));
         } else {
             world.chunks().for_each(|(at, _)| self.discover(world, at));
         }
     }
 
-    fn in_range(&self, at: IVec3) -> bool {
-        self.range.is_some_and(|range| range.contains(at))
-    }
-
     fn is_drawable(&mut self, world: &World, at: IVec3) -> bool {
-        self.in_range(at) && world.shared_chunk(at).is_some() && self.can_extract(world, at)
+        self.range.contains(at) && world.shared_chunk(at).is_some() && self.can_extract(world, at)
     }
 
     fn discover(&mut self, world: &World, at: IVec3) {
@@ -257,7 +256,7 @@ impl Scene {
         };
         let start = self.queue.len().saturating_sub(if wait { count } else { count.min(CHUNKS_PER_FRAME) });
         if (1..self.queue.len()).contains(&start) {
-            self.queue.select_nth_unstable_by_key(start, |&(at, _)| nearness(at, self.centre));
+            self.queue.select_nth_unstable_by_key(start, |&(at, _)| nearness(at, &self.foci));
         }
         let next = self.queue.split_off(start).into_iter();
         let jobs: Vec<_> =
@@ -271,7 +270,7 @@ impl Scene {
     }
 
     fn sort_nearest_last(&self, outcomes: &mut [Outcome]) {
-        outcomes.sort_by_cached_key(|outcome| nearness(outcome.at, self.centre));
+        outcomes.sort_by_cached_key(|outcome| nearness(outcome.at, &self.foci));
     }
 
     /// Places outcomes from the end of a list, up to a number of chunks and of bytes.
@@ -313,17 +312,7 @@ impl Scene {
     }
 }
 
-/// The chunks in the first `shells` shells around a centre.
-fn within(centre: IVec3, shells: u32) -> Bounds {
-    shells.checked_sub(1).map_or(Bounds::EMPTY, |radius| Bounds::around(centre, radius))
-}
-
-/// The distance of the farthest chunk of a box.
-pub fn farthest(chunks: Bounds, centre: IVec3) -> u32 {
-    if chunks.is_empty() { 0 } else { chunk_distance(chunks.min, centre).max(chunk_distance(chunks.max, centre)) }
-}
-
-/// Ascends towards the centre, a whole shell at a time, and is the same from run to run.
-fn nearness(at: IVec3, centre: IVec3) -> impl Ord + use<> {
-    Reverse((chunk_distance(at, centre), at.x, at.z, at.y))
+/// Ascends towards the nearest centre, a whole shell at a time, and is the same from run to run.
+fn nearness(at: IVec3, foci: &Foci) -> impl Ord + use<> {
+    Reverse((foci.distance(at), at.x, at.z, at.y))
 }

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use super::spans::Spans;
 use crate::atlas::Opacity;
 use crate::extract::{Extracted, LightCell};
-use crate::layout::{BatchRange, ChunkEntry, FACE_INDEX_SLOT, Instance, LightPointers, MESH_INDEX_SLOT};
+use crate::layout::{BatchRange, ChunkEntry, FACE_INDEX_SLOT, LightPointers, MESH_INDEX_SLOT, PART_BATCH};
 use crate::registry::{Batch, Pass, Shape};
-use crate::sizing::{Load, PageSize, Section};
+use crate::sizing::{Load, PageSize, Section, batch_bytes};
 
 /// Where a chunk's instances are.
 pub struct Placement {
@@ -135,13 +135,24 @@ impl Page {
         for (&slot, (chunk, _)) in &unwritten {
             write(Section::Chunks, slot, size_of::<ChunkEntry>(), bytemuck::bytes_of(&chunk.entry))?;
         }
+        let (mut words, mut halves) = (Vec::new(), Vec::new());
         for (chunk, _) in unwritten.values() {
-            write(
-                Section::Instances,
-                chunk.entry.first,
-                size_of::<Instance>(),
-                bytemuck::cast_slice(&chunk.instances),
-            )?;
+            words.clear();
+            words.extend(chunk.instances.iter().map(|instance| instance.resident_word()));
+            write(Section::Instances, chunk.entry.first, size_of::<u32>(), bytemuck::cast_slice(&words))?;
+        }
+        let batch_bytes = batch_bytes(size.batches) as usize;
+        let batches_start = size.batches_start() as u32 * (size_of::<u32>() / batch_bytes) as u32;
+        for (chunk, _) in unwritten.values() {
+            let numbers = chunk.instances.iter().map(|instance| PART_BATCH.get(instance.part));
+            let bytes: &[u8] = if batch_bytes == size_of::<u16>() {
+                halves.splice(.., numbers.map(|number| number as u16));
+                bytemuck::cast_slice(&halves)
+            } else {
+                words.splice(.., numbers);
+                bytemuck::cast_slice(&words)
+            };
+            write(Section::Instances, batches_start + chunk.entry.first, batch_bytes, bytes)?;
         }
         for (chunk, first_cell) in unwritten.values() {
             let pointers: Vec<_> = chunk

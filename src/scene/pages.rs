@@ -1,7 +1,7 @@
 //! The chunked instance buffer: a few pages that are added and freed whole, and never copied.
 
 use super::page::{Page, Placement};
-use crate::sizing::{Limits, Load, PageSize};
+use crate::sizing::{Limits, Load, PageSize, instance_bytes};
 
 /// Spares a small or streaming world a string of tiny pages.
 fn at_least_a_small_page(load: Load) -> Load {
@@ -44,6 +44,10 @@ impl Pages {
 
     pub fn used(&self) -> Load {
         self.list.iter().fold(Load::default(), |sum, page| sum.plus(page.used))
+    }
+
+    pub fn instance_bytes(&self) -> u64 {
+        self.list.iter().map(|page| page.used.instances * instance_bytes(page.size.batches)).sum()
     }
 
     /// The page to add for a chunk when `coming` more is known to follow. Pages grow by half of what there is,

@@ -3,8 +3,7 @@
 use glam::IVec3;
 
 use super::reach::{Circumstances, Reach};
-use super::{Allowance, Scene, within};
-use crate::geom::chunk_distance;
+use super::{Allowance, Scene};
 use crate::world::World;
 
 impl Scene {
@@ -23,11 +22,11 @@ impl Scene {
             return true;
         }
         let resident = self.entries.iter().filter(|(_, entry)| entry.placement.is_some()).map(|(&at, _)| at);
-        let outermost = resident.chain([needy]).map(|at| chunk_distance(at, self.centre)).max().unwrap_or(0);
-        let kept = within(self.centre, outermost);
+        let outermost = resident.chain([needy]).map(|at| self.foci.distance(at)).max().unwrap_or(0);
+        let kept = self.foci.region(outermost, 0);
         self.forget_where(|at| !kept.contains(at));
-        if outermost < self.reach.loaded(self.shells) {
-            (self.reach, self.range) = (Reach::Cut { shells: outermost }, Some(kept));
+        if outermost < self.reach.loaded(self.foci.shells()) {
+            (self.reach, self.range) = (Reach::Cut { shells: outermost }, kept);
         }
         true
     }
@@ -43,8 +42,8 @@ impl Scene {
 
     /// With everything in range resident: tries another shell, or starts to empty a page that is mostly unused.
     pub(super) fn find_more_work(&mut self, world: &World, allowance: Allowance) -> bool {
-        let now = Circumstances { centre: self.centre, allowance, instances: self.pages.used().instances };
-        if self.reach.advance(self.shells, now) {
+        let now = Circumstances { moves: self.foci.moves, allowance, instances: self.pages.used().instances };
+        if self.reach.advance(self.foci.shells(), now) {
             self.move_range(world);
             return true;
         }

@@ -3,14 +3,13 @@
 //! When a chunk finds no room, the outermost shell goes. Once something has changed, one more shell is tried. It
 //! is not drawn until all of it has a place, so a try that fails shows nothing.
 
-use glam::IVec3;
-
 use super::Allowance;
 
 /// What decides whether another shell fits.
 #[derive(Clone, Copy)]
 pub struct Circumstances {
-    pub centre: IVec3,
+    /// Of the views.
+    pub moves: u64,
     pub allowance: Allowance,
     pub instances: u64,
 }
@@ -44,7 +43,7 @@ impl Reach {
     /// Moves on, now that all that was to load has a place. Returns whether there is more to load.
     pub fn advance(&mut self, wanted: u32, now: Circumstances) -> bool {
         let roomier = |since: Circumstances| {
-            since.centre != now.centre
+            since.moves != now.moves
                 || since.allowance.bytes < now.allowance.bytes - now.allowance.slack()
                 || since.instances > now.instances
         };

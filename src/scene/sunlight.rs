@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{IVec2, IVec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
-use crate::geom::Bounds;
+use super::foci::Region;
 use crate::light::Heights;
 use crate::world::World;
 
@@ -45,8 +45,8 @@ impl Columns {
         self.0.values_mut().for_each(|column| column.heights = None);
     }
 
-    pub fn keep_within(&mut self, chunks: Bounds) {
-        self.0.retain(|place, _| chunks.contains(IVec3::new(place.x, chunks.min.y, place.y)));
+    pub fn keep_within(&mut self, chunks: &Region) {
+        self.0.retain(|place, _| chunks.contains_column(place.x, place.y));
     }
 }
 

@@ -1,15 +1,15 @@
 //! The size of the instance buffer at a chunk render distance, and the distance that a size allows.
 
-use super::{Limit, Limits, Load, PageSize, bytes, greatest};
+use super::{Limit, Limits, Load, PageSize, bytes, greatest, instance_bytes};
 use crate::error::{Error, Result, ensure};
-use crate::layout::{ChunkEntry, Instance};
+use crate::layout::ChunkEntry;
 
 /// A way to store the instances of the chunks in range.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum InstanceLayout {
     /// A 64-byte matrix for every cell, in one buffer: the design that this renderer improves on.
     Matrix,
-    /// This renderer's: 8 bytes for each merged face, in pages. Sizes are for the worst world of opaque cubes, a
+    /// This renderer's: 6 bytes for each merged face, in pages. Sizes are for the worst world of opaque cubes, a
     /// chequerboard; a [`Forecast`](crate::Forecast) gives a real world's.
     Packed,
 }
@@ -35,7 +35,7 @@ impl InstanceLayout {
         let bytes_per_cell = match self {
             Self::Matrix => bytes::<glam::Mat4>(),
             // Every other cell shows six faces.
-            Self::Packed => 3 * bytes::<Instance>(),
+            Self::Packed => 3 * instance_bytes(1),
         };
         let sizes = || {
             let chunks = distance.checked_mul(2)?.checked_add(1)?.checked_pow(3)?;
@@ -52,7 +52,7 @@ impl InstanceLayout {
         let allocated_bytes = match self {
             Self::Matrix => buffer_bytes,
             Self::Packed => PageSize {
-                capacity: Load { instances: buffer_bytes / bytes::<Instance>(), chunks, cells: 0 },
+                capacity: Load { instances: buffer_bytes / instance_bytes(1), chunks, cells: 0 },
                 batches: 1,
             }
             .bytes(),

@@ -11,6 +11,15 @@ const ALIGNMENT: u64 = 256;
 /// Each side of a batch's range has a draw for its whole hardware instances and one for the rest.
 pub(crate) const COMMANDS_PER_SIDE: u64 = 2;
 
+/// A resident instance is a word and a batch number, which takes half a word unless a registry has too many batches.
+pub(crate) fn instance_bytes(batches: u64) -> u64 {
+    bytes::<u32>() + batch_bytes(batches)
+}
+
+pub(crate) fn batch_bytes(batches: u64) -> u64 {
+    if batches <= 1 << 16 { bytes::<u16>() } else { bytes::<u32>() }
+}
+
 /// An amount of the things that a page runs out of.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Load {
@@ -45,10 +54,10 @@ impl Load {
         self.zip(self, |amount, _| (u128::from(amount) * u128::from(numerator) / u128::from(denominator)) as u64)
     }
 
-    /// What is copied to the device for it.
+    /// The most that is copied to the device for it.
     pub fn upload_bytes(self) -> u64 {
         let pointers = if self.cells > 0 { bytes::<LightPointers>() } else { 0 };
-        self.instances * (bytes::<Instance>() + pointers)
+        self.instances * (instance_bytes(u64::MAX) + pointers)
             + self.chunks * bytes::<ChunkEntry>()
             + self.cells * bytes::<[u32; 4]>()
     }
@@ -90,6 +99,17 @@ impl PageSize {
         greatest(STEPS, fits).map(at)
     }
 
+    /// The word of the instances' section at which their batch numbers begin.
+    pub fn batches_start(self) -> u64 {
+        self.capacity.instances
+    }
+
+    /// The word of that section at which a history's bits begin. Each has a spare word, which culling reads.
+    pub fn seen_start(self, history: u32) -> u64 {
+        let instances = self.capacity.instances;
+        (instances * instance_bytes(self.batches)).div_ceil(4) + u64::from(history) * (instances.div_ceil(32) + 1)
+    }
+
     fn lengths(self) -> [u64; 9] {
         let Load { instances, chunks, cells } = self.capacity;
         let ranges = self.batches.min(instances);
@@ -97,11 +117,11 @@ impl PageSize {
         let work_items = instances / u64::from(GROUP_SIZE) + chunks * u64::from(RUNS);
         [
             chunks * bytes::<ChunkEntry>(),
-            instances * bytes::<Instance>(),
+            self.seen_start(HISTORIES) * bytes::<u32>(),
             // A descriptor cannot be empty.
             if cells > 0 { instances } else { 1 } * bytes::<LightPointers>(),
             cells.max(1) * bytes::<[u32; 4]>(),
-            bytes::<WorkHead>() + work_items * bytes::<[u32; 2]>(),
+            bytes::<WorkHead>() + work_items * bytes::<WorkItem>(),
             instances * bytes::<[u32; 2]>(),
             self.batches * bytes::<[u32; 2]>(),
             ranges * bytes::<BatchRange>(),
@@ -149,7 +169,7 @@ mod tests {
     #[test]
     fn no_page_is_chosen_where_the_need_does_not_fit() {
         assert_eq!(
-            PageSize::choose(Load::default(), Load { instances: 1000, chunks: 1, cells: 0 }, 1, Limits::NONE, 16_000),
+            PageSize::choose(Load::default(), Load { instances: 1000, chunks: 1, cells: 0 }, 1, Limits::NONE, 14_000),
             None
         );
     }

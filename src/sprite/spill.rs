@@ -37,18 +37,20 @@ pub struct Spill {
 
 impl Spill {
     /// Makes and refreshes a frame's copies. All layers come at once, since a new copy can move the others.
-    pub fn follow(&mut self, sprites: Option<Sprites>, most_bound: usize) -> Result<()> {
+    pub fn follow<'a>(&mut self, views: impl IntoIterator<Item = Sprites<'a>>, most_bound: usize) -> Result<()> {
         self.frame += 1;
         self.free_unused();
-        let Some(Sprites { atlases, layers }) = sprites else { return Ok(()) };
-        if self.pages.max_side() != atlases.max_side() {
-            self.copies.clear();
-            self.pages = Atlases::with_max_side(atlases.max_side());
+        for Sprites { atlases, layers } in views {
+            if self.pages.max_side() != atlases.max_side() {
+                self.copies.clear();
+                self.pages = Atlases::with_max_side(atlases.max_side());
+            }
+            let mut crowded = layers
+                .iter()
+                .filter(|layer| layer.submission == Submission::Exact && layer.batches.groups().len() > most_bound);
+            crowded.try_for_each(|layer| self.follow_layer(atlases, layer, most_bound))?;
         }
-        let mut crowded = layers
-            .iter()
-            .filter(|layer| layer.submission == Submission::Exact && layer.batches.groups().len() > most_bound);
-        crowded.try_for_each(|layer| self.follow_layer(atlases, layer, most_bound))
+        Ok(())
     }
 
     fn follow_layer(&mut self, atlases: &Atlases, layer: &Layer, most_bound: usize) -> Result<()> {

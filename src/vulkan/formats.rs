@@ -23,6 +23,11 @@ const DEPTH_FEATURES: Feature =
     Feature::from_raw(Feature::DEPTH_STENCIL_ATTACHMENT.as_raw() | Feature::SAMPLED_IMAGE.as_raw());
 
 impl Formats {
+    /// Those of a data view. Every device can draw into four words a pixel.
+    pub fn for_data(self) -> Self {
+        Self { colour: Format::R32G32B32A32_UINT, samples: 1, ..self }
+    }
+
     /// What a barrier on the depth image must name.
     pub fn depth_aspects(self) -> Aspect {
         if DEPTHS_WITH_STENCIL.contains(&self.depth) { Aspect::DEPTH | Aspect::STENCIL } else { Aspect::DEPTH }

@@ -22,6 +22,7 @@ mod recorder;
 mod renderer;
 mod rendering;
 mod sprites;
+mod stopwatch;
 mod target;
 
 pub use adapter::DeviceInfo;
@@ -30,6 +31,7 @@ pub use gpu::{Gpu, GpuOptions};
 pub use instance::ValidationLog;
 pub use renderer::{Prepared, Renderer, RendererOptions};
 pub use rendering::Attachments;
-pub use target::Headless;
+pub use stopwatch::PassTimes;
+pub use target::{Capture, Headless, Planes};
 #[cfg(feature = "window")]
 pub use target::{WindowOptions, WindowTarget};

@@ -7,6 +7,7 @@ use super::Gpu;
 use super::arena::Arena;
 use super::descriptors::{DescriptorPools, Layout, Resource};
 use super::memory::{Buffer, Image, Slice, image_copy, whole};
+use super::stopwatch::{Lap, Stopwatch};
 use crate::error::Result;
 
 /// What one frame in flight holds until the device has finished it.
@@ -17,6 +18,7 @@ pub struct FrameSlot {
     pub data: Arena,
     pub readback: Arena,
     pub descriptors: DescriptorPools,
+    pub stopwatch: Stopwatch,
     retired: Vec<Box<dyn Send>>,
     /// The size of the pages among the retired.
     pub retired_page_bytes: u64,
@@ -30,6 +32,7 @@ impl FrameSlot {
             data: Arena::new("a frame's data", MemoryLocation::CpuToGpu),
             readback: Arena::new("a readback", MemoryLocation::GpuToCpu),
             descriptors: DescriptorPools::default(),
+            stopwatch: Stopwatch::default(),
             retired: Vec::new(),
             retired_page_bytes: 0,
         }
@@ -102,6 +105,12 @@ impl<'a> Recorder<'a> {
     /// As [`FrameSlot::retire`].
     pub fn retire(&mut self, resource: impl Send + 'static) {
         self.slot.retire(resource);
+    }
+
+    /// In a frame that is timed, counts what was recorded since the last lap towards a pass.
+    pub fn lap(&mut self, lap: Lap) {
+        // SAFETY: the command buffer is recording, and is part of the slot's frame.
+        unsafe { self.slot.stopwatch.lap(self.gpu, self.commands, lap) };
     }
 
     pub fn barrier(&self, before: Scope, after: Scope) {

@@ -10,11 +10,12 @@ use rayon::ThreadPool;
 use super::Gpu;
 use super::blocks::{Blocks, Guest, Memory, Statistics, TypeRange};
 use super::pipeline::Formats;
-use super::recorder::{FrameSlot, Recorder};
-use super::rendering::{Attachments, Rendering};
-use super::sprites::{Offscreen, SpritePass, Viewport};
+use super::recorder::{FrameSlot, Recorder, Scope};
+use super::rendering::Attachments;
+use super::sprites::{Offscreen, SpritePass, Stage};
+use super::stopwatch::PassTimes;
 use crate::error::{Result, ensure};
-use crate::frame::Frame;
+use crate::frame::{Frame, Views};
 use crate::scene::Scene;
 use crate::sprite::{SpriteStatistics, Sprites};
 
@@ -52,7 +53,7 @@ impl Default for RendererOptions {
 }
 
 impl RendererOptions {
-    fn formats(&self) -> Formats {
+    pub(super) fn formats(&self) -> Formats {
         Formats { colour: self.colour_format, depth: self.depth_format, samples: self.samples }
     }
 }
@@ -67,6 +68,8 @@ pub struct Renderer {
     slots: Vec<FrameSlot>,
     /// The slot of the latest frame.
     current: usize,
+    /// Of the latest frame known to have finished.
+    pass_times: Option<PassTimes>,
     options: RendererOptions,
     gpu: Gpu,
 }
@@ -84,12 +87,13 @@ impl Renderer {
             sprites: SpritePass::default(),
             slots,
             current: 0,
+            pass_times: None,
             options,
             gpu: gpu.clone(),
         })
     }
 
-    /// Records a frame's uploads and first culling pass, for a picture of `size` pixels.
+    /// Records the uploads for a frame's views: one [`Frame`], or several. `size` is the picture's, in pixels.
     ///
     /// After an error, discard the command buffer. The next frame then uploads everything afresh.
     ///
@@ -101,36 +105,58 @@ impl Renderer {
     /// - After a failed submission, or a panic that you catch, the renderer is only dropped.
     /// - The renderer is not dropped while any of its frames is on the device.
     pub unsafe fn prepare<'a>(
-        &'a mut self,
+        &mut self,
         commands: vk::CommandBuffer,
-        frame: &Frame,
-        size: UVec2,
-    ) -> Result<Prepared<'a>> {
-        frame.check()?;
+        views: &(impl AsRef<[Frame<'a>]> + ?Sized),
+        size: impl Into<UVec2>,
+    ) -> Result<Prepared<'_>> {
+        let size = size.into();
         self.gpu.check_image_size("the picture", size)?;
-        self.current = (self.current + 1) % self.slots.len();
-        self.blocks.collect(self.current, &mut self.slots[self.current]);
-        self.slots[self.current].reset(&self.gpu)?;
-
         // SAFETY: the caller's promises are these.
-        unsafe { self.record_uploads(commands, frame, size) }.inspect_err(|_| self.forget())?;
-        Ok(Prepared { renderer: self, size })
+        unsafe { self.prepare_checked(commands, Views::check(views.as_ref(), size)?) }
     }
 
     /// # Safety
     ///
-    /// As for [`Self::recorder`].
-    unsafe fn record_uploads(&mut self, commands: vk::CommandBuffer, frame: &Frame, size: UVec2) -> Result<()> {
-        let Self { blocks, sprites, slots, current, options, gpu } = self;
+    /// As for [`Self::prepare`].
+    pub(super) unsafe fn prepare_checked(&mut self, commands: vk::CommandBuffer, views: Views) -> Result<Prepared<'_>> {
+        self.current = (self.current + 1) % self.slots.len();
+        self.collect(self.current);
+        self.slots[self.current].reset(&self.gpu)?;
+
+        // SAFETY: the caller's promises are these.
+        unsafe { self.record_uploads(commands, views) }.inspect_err(|_| self.forget())?;
+        Ok(Prepared { renderer: self, views: views.list.len(), failed: false })
+    }
+
+    /// Reads what the device has reported of a slot's frame, which has finished.
+    fn collect(&mut self, slot: usize) {
+        if self.blocks.collect(slot, &mut self.slots[slot]) {
+            self.pass_times = self.slots[slot].stopwatch.read(&self.gpu);
+        }
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Self::recorder`], and the slot's last frame has finished.
+    unsafe fn record_uploads(&mut self, commands: vk::CommandBuffer, views: Views) -> Result<()> {
+        let Self { blocks, sprites, slots, current, options, gpu, .. } = self;
+        if views.list.iter().any(|frame| frame.settings.timed) {
+            // SAFETY: the caller's promise.
+            unsafe { slots[*current].stopwatch.start(gpu, commands)? };
+        }
         // Sprites come first, as the blocks make do with the memory that is left.
         // SAFETY: the caller's promise.
         let mut recorder = unsafe { Recorder::new(gpu, commands, &mut slots[*current]) };
-        let lists = blocks.lists(&mut recorder, frame, size)?;
-        sprites.prepare(
-            &mut recorder,
-            frame.sprites,
-            Viewport { formats: options.formats(), size, camera: &frame.camera, lists },
-        )?;
+        blocks.fit_views(&mut recorder, views)?;
+        let stages = views.list.iter().enumerate().map(|(view, frame)| Stage {
+            sprites: frame.sprites,
+            formats: options.formats(),
+            size: frame.viewport_in(views.picture).size,
+            camera: &frame.camera,
+            lists: blocks.lists(view),
+        });
+        sprites.prepare(&mut recorder, stages)?;
         let memory = Memory {
             staging: slots.iter().map(|slot| slot.staging.bytes()).sum(),
             arenas: slots.iter().map(|slot| slot.data.bytes() + slot.readback.bytes()).sum(),
@@ -138,7 +164,9 @@ impl Renderer {
         };
         // SAFETY: the caller's promise.
         let mut recorder = unsafe { Recorder::new(gpu, commands, &mut slots[*current]) };
-        blocks.prepare(&mut recorder, *current, frame, size, memory, options.wait_for_chunks)
+        blocks.prepare(&mut recorder, *current, views, memory, options.wait_for_chunks)?;
+        recorder.lap(|times| &mut times.upload);
+        Ok(())
     }
 
     /// Records sprites into an offscreen sheet, apart from any frame.
@@ -168,14 +196,14 @@ impl Renderer {
         self.sprites.retire_unused(&mut self.slots[self.current]);
         for age in (0..self.slots.len()).rev() {
             let index = (self.current + self.slots.len() - age) % self.slots.len();
-            self.blocks.collect(index, &mut self.slots[index]);
+            self.collect(index);
             self.slots[index].free_retired();
         }
     }
 
     /// What is resident, and what was drawn.
     pub fn statistics(&self) -> Statistics {
-        self.blocks.statistics()
+        Statistics { pass_times: self.pass_times, ..self.blocks.statistics() }
     }
 
     /// What the latest frame's sprites took.
@@ -183,8 +211,8 @@ impl Renderer {
         self.sprites.statistics()
     }
 
-    /// The map from block type to its range of the world instance buffer, in the latest frame known to have
-    /// finished. It ascends by page, then by block type and first record together.
+    /// The map from block type to its range of the world instance buffer, in the first view of the latest frame
+    /// known to have finished. It ascends by page, then by block type and first record together.
     pub fn type_ranges(&self) -> Vec<TypeRange> {
         self.blocks.type_ranges()
     }
@@ -216,11 +244,12 @@ impl Renderer {
             unsafe { Recorder::new(&self.gpu, vk::CommandBuffer::null(), &mut self.slots[self.current]) };
         self.blocks.forget(&mut recorder);
         self.sprites.forget(recorder.slot);
+        recorder.slot.stopwatch.cancel();
     }
 
     /// Whether the latest frame blends translucent blocks, and so can turn out to need [another try](Self::overflowed).
     pub(super) fn blends(&self) -> bool {
-        self.blocks.bands() > 0
+        self.blocks.blends()
     }
 
     /// Whether the last finished frame had more translucent surfaces than it could order. The next has more room.
@@ -248,32 +277,48 @@ impl fmt::Debug for Renderer {
 #[derive(Debug)]
 pub struct Prepared<'a> {
     renderer: &'a mut Renderer,
-    size: UVec2,
+    views: usize,
+    /// Set when a draw has failed, after which the renderer has forgotten the frame.
+    failed: bool,
 }
 
 impl Prepared<'_> {
-    /// Records the frame's drawing. It begins and ends its own render pass instances, since occlusion culling
-    /// reads the depth buffer between them.
+    /// Records the drawing of every view, in their order, into one set of attachments. It begins and ends its own
+    /// render pass instances, since occlusion culling reads the depth buffer between them.
     ///
     /// # Safety
     ///
     /// `commands` is as for [`Renderer::prepare`], and is the same buffer or is submitted after it. The
     /// attachments are as [`Attachments`] describes, and live until the frame has finished.
-    pub unsafe fn draw(self, commands: vk::CommandBuffer, attachments: &Attachments) -> Result<()> {
+    pub unsafe fn draw(mut self, commands: vk::CommandBuffer, attachments: &Attachments) -> Result<()> {
+        // SAFETY: the caller's promises are these.
+        (0..self.views).try_for_each(|view| unsafe { self.draw_view(commands, view, attachments) })
+    }
+
+    /// Records the drawing of one view, so that each can have attachments of its own.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Self::draw`]. Views run on the device in the order in which they were recorded.
+    pub unsafe fn draw_view(
+        &mut self,
+        commands: vk::CommandBuffer,
+        view: usize,
+        attachments: &Attachments,
+    ) -> Result<()> {
+        ensure!(view < self.views, Invalid, "there is no view {view}: the frame has {}", self.views);
+        ensure!(!self.failed, Invalid, "an earlier view of this frame has failed: prepare another frame");
         let Renderer { blocks, sprites, slots, current, gpu, .. } = self.renderer;
         // SAFETY: the caller's promises are the recorder's.
         let mut recorder = unsafe { Recorder::new(gpu, commands, &mut slots[*current]) };
-        let whole = Rendering {
-            size: self.size,
-            colour: attachments.colour,
-            resolve: attachments.resolve,
-            depth: Some(attachments.depth),
-            clear: attachments.clear.then(|| blocks.background()),
-        };
-        let drawn = blocks.draw(&mut recorder, whole, attachments, |recorder, stage| match stage {
-            Guest::Billboards => sprites.draw_billboards(recorder),
-            Guest::Overlays => sprites.draw_overlays(recorder),
+        // The view before has used the same buffers, and perhaps the same attachments.
+        let attached = Scope::COLOUR.and(Scope::DEPTH);
+        recorder.barrier(Scope::COMPUTE.and(Scope::DRAW_READ).and(attached), Scope::COMPUTE.and(attached));
+        let drawn = blocks.passes(view).draw(&mut recorder, attachments, |recorder, guest| {
+            sprites.draw(recorder, view, guest == Guest::Billboards).map(|()| recorder.lap(|times| &mut times.sprites))
         });
+        recorder.lap(|times| &mut times.sprites);
+        self.failed = drawn.is_err();
         drawn.inspect_err(|_| self.renderer.forget())
     }
 

@@ -1,14 +1,14 @@
 //! The attachments of a frame, and the render pass instances that draw into them.
 
 use ash::vk;
-use glam::UVec2;
 
 use super::memory::extent;
 use super::recorder::Recorder;
+use crate::frame::Viewport;
 
 /// The images that [`Prepared::draw`](super::Prepared::draw) draws into.
 ///
-/// They have the renderer's formats and sample count and the size given to `prepare`. They are in
+/// They have the renderer's formats and sample count and hold the viewport of each view that is drawn. They are in
 /// `ATTACHMENT_OPTIMAL` and ready for attachment access when the draw begins, and are left in that layout.
 #[derive(Clone, Copy, Debug)]
 pub struct Attachments {
@@ -21,14 +21,14 @@ pub struct Attachments {
     pub depth: vk::ImageView,
     /// The image of `depth`, of one level and one layer. Occlusion culling reads it, so it needs `SAMPLED` usage.
     pub depth_image: vk::Image,
-    /// Whether to clear both first. If not, what is already there hides blocks as blocks would.
+    /// Whether each view first clears its viewport of both. If not, what is already there hides blocks as blocks would.
     pub clear: bool,
 }
 
 /// One render pass instance.
 #[derive(Clone, Copy)]
 pub struct Rendering {
-    pub size: UVec2,
+    pub viewport: Viewport,
     pub colour: vk::ImageView,
     pub resolve: Option<vk::ImageView>,
     pub depth: Option<vk::ImageView>,
@@ -37,17 +37,13 @@ pub struct Rendering {
 }
 
 impl Recorder<'_> {
-    /// Limits the draws that follow to some rows of a picture.
-    pub fn scissor(&self, width: u32, rows: std::ops::Range<u32>) {
-        let area = vk::Rect2D {
-            offset: vk::Offset2D { x: 0, y: rows.start as i32 },
-            extent: extent(UVec2::new(width, rows.len() as u32)),
-        };
+    /// Limits the draws that follow to a part of the picture.
+    pub fn scissor(&self, part: Viewport) {
         // SAFETY: the command buffer is recording.
-        unsafe { self.gpu.device().cmd_set_scissor(self.commands, 0, &[area]) };
+        unsafe { self.gpu.device().cmd_set_scissor(self.commands, 0, &[rectangle(part)]) };
     }
 
-    /// Records `draw` inside a render pass instance whose viewport is the whole of the attachments.
+    /// Records `draw` inside a render pass instance whose viewport is the whole of its area.
     pub fn render<T>(&mut self, rendering: Rendering, draw: impl FnOnce(&mut Self) -> T) -> T {
         let layout = vk::ImageLayout::ATTACHMENT_OPTIMAL;
         let attachment = |view| {
@@ -71,24 +67,28 @@ impl Recorder<'_> {
                 .resolve_image_layout(layout);
         }
         let (colours, depth) = ([colour], attachment(rendering.depth.unwrap_or_default()));
-        let area = vk::Rect2D::from(extent(rendering.size));
+        let area = rectangle(rendering.viewport);
         let info = vk::RenderingInfo::default()
             .render_area(area)
             .layer_count(1)
             .color_attachments(&colours)
             .depth_attachment(&depth);
-        let viewport =
-            vk::Viewport::default().width(rendering.size.x as f32).height(rendering.size.y as f32).max_depth(1.0);
+        let (origin, size) = (rendering.viewport.origin.as_vec2(), rendering.viewport.size.as_vec2());
+        let viewport = vk::Viewport::default().x(origin.x).y(origin.y).width(size.x).height(size.y).max_depth(1.0);
         let device = self.gpu.device();
         // SAFETY: the command buffer is recording, outside any render pass instance, and the views are live.
         unsafe {
             device.cmd_begin_rendering(self.commands, &info);
             device.cmd_set_viewport(self.commands, 0, &[viewport]);
         }
-        self.scissor(rendering.size.x, 0..rendering.size.y);
+        self.scissor(rendering.viewport);
         let result = draw(self);
         // SAFETY: it ends the instance that was begun above.
         unsafe { device.cmd_end_rendering(self.commands) };
         result
     }
+}
+
+fn rectangle(Viewport { origin, size }: Viewport) -> vk::Rect2D {
+    vk::Rect2D { offset: vk::Offset2D { x: origin.x as i32, y: origin.y as i32 }, extent: extent(size) }
 }

@@ -11,7 +11,7 @@ fn the_matrix_layout_has_its_known_sizes() {
         assert!(size["chunks"] == chunks && size["chunk_bytes"] == 262_144 && size["buffer_bytes"] == bytes, "{size}");
     }
     assert_eq!(folder.json("ashvox crd --distance 2 --side 5")["buffer_bytes"], 125 * 125 * 64);
-    assert_eq!(folder.json("ashvox crd --distance 1 --layout packed")["buffer_bytes"], 27 * 2048 * 6 * 8);
+    assert_eq!(folder.json("ashvox crd --distance 1 --layout packed")["buffer_bytes"], 27 * 2048 * 6 * 6);
     let table = folder.succeed("ashvox crd").out;
     assert!(["matrix", "packed", "348.91 MB", "3.19 GB"].iter().all(|word| table.contains(word)), "{table}");
 }

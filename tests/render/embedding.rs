@@ -24,7 +24,7 @@ fn a_frame_recorded_into_a_hosts_command_buffer_equals_the_ray_cast() {
     let frame = Frame::new(&world, camera).with_settings(unlit());
     // SAFETY: the command buffer is recording and is submitted once, and everything outlives the wait.
     unsafe {
-        let prepared = renderer.prepare(host.commands, &frame, SIZE.into()).unwrap();
+        let prepared = renderer.prepare(host.commands, &frame, SIZE).unwrap();
         prepared.draw(host.commands, &Attachments { colour, resolve: None, depth, depth_image, clear: true }).unwrap();
         let readable = vk::ImageLayout::TRANSFER_SRC_OPTIMAL;
         host.transition(colour_image, Aspect::COLOR, vk::ImageLayout::ATTACHMENT_OPTIMAL, readable);

@@ -195,3 +195,24 @@ fn a_first_picture_of_a_large_world_is_exact_and_already_culled() {
         );
     }
 }
+
+#[test]
+fn a_registry_with_more_batches_than_half_a_word_counts_draws_its_last_block() {
+    use ashvox::{Block, RegistryBuilder, World};
+    let mut builder = RegistryBuilder::new();
+    let [grey, red, glass] =
+        [[90, 90, 90, 255], [255, 0, 0, 255], [0, 0, 0, 9]].map(|colour| builder.add_colour(colour));
+    // Each has an opaque batch and a translucent one.
+    (0..33_000).for_each(|number| {
+        builder.add_block(&number.to_string(), Block::cube(grey).face(Face::Down, glass)).unwrap();
+    });
+    let last = builder.add_block("last", Block::cube(red)).unwrap();
+    let (mut world, mut studio) = (World::new(&builder.finish().unwrap()), Studio::new([30, 10]));
+    (0..).zip([BlockId(1), last, BlockId(2)]).for_each(|(x, block)| world.set_block([x, 0, 0], block).unwrap());
+    let camera =
+        Camera::look_at([1.5, 0.5, 5.0], [1.5, 0.5, 0.0]).with_projection(Projection::Orthographic { height: 1.0 });
+    let picture = studio.shoot(&world, camera);
+    assert_eq!([count(&picture, [255, 0, 0, 255]), count(&picture, [90, 90, 90, 255])], [100, 200]);
+    let statistics = studio.target.renderer().statistics();
+    assert_eq!(statistics.instance_bytes, 8 * statistics.instances);
+}

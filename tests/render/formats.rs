@@ -34,7 +34,7 @@ fn record<'a>(gpu: &'a Gpu, renderer: &mut Renderer, frame: &Frame, aspects: Asp
             &[range(aspects)],
         );
         host.transition(depth_image, aspects, Layout::GENERAL, Layout::ATTACHMENT_OPTIMAL);
-        let prepared = renderer.prepare(host.commands, frame, SIZE.into()).unwrap();
+        let prepared = renderer.prepare(host.commands, frame, SIZE).unwrap();
         prepared
             .draw(host.commands, &Attachments { colour: drawn.1, resolve, depth, depth_image, clear: true })
             .unwrap();

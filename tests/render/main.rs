@@ -1,5 +1,6 @@
 //! Real frames, drawn under the validation layer and compared with a ray cast or with what a fault would spoil.
 
+mod data;
 mod embedding;
 mod exact;
 mod fluids;
@@ -12,3 +13,4 @@ mod oracle;
 mod support;
 mod textures;
 mod translucency;
+mod views;

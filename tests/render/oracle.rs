@@ -1,7 +1,7 @@
 //! A ray caster over boxes of flat colours. It shares no geometry, camera or colour code with the library.
 
 use ashvox::glam::{DVec3, IVec3};
-use ashvox::image::{Rgba, RgbaImage};
+use ashvox::image::RgbaImage;
 use ashvox::{Block, BlockId, Bounds, Camera, Model, Projection, RegistryBuilder, World};
 
 use crate::support::MAGENTA;
@@ -58,11 +58,40 @@ pub fn random_world(seed: u64, kinds: u16, reach: i32) -> World {
     world
 }
 
-pub fn trace(world: &World, camera: Camera, [width, height]: [u32; 2]) -> RgbaImage {
+/// A face that a ray enters by.
+#[derive(Clone, Copy)]
+pub struct Hit {
+    pub block: BlockId,
+    pub cell: IVec3,
+    pub face: usize,
+    pub depth: f64,
+}
+
+pub fn nearest_hits(world: &World, camera: Camera, size: [u32; 2]) -> Vec<Option<Hit>> {
+    cast(world, camera, size).map(|hits| hits.first().copied()).collect()
+}
+
+pub fn trace(world: &World, camera: Camera, size: [u32; 2]) -> RgbaImage {
+    let pixels = cast(world, camera, size).flat_map(|hits| {
+        let (mut light, mut through) = (DVec3::ZERO, 1.0);
+        for [r, g, b, alpha] in hits.into_iter().map(|hit| colour(hit.block, hit.face)).chain([MAGENTA]) {
+            let alpha = f64::from(alpha) / 255.0;
+            light += DVec3::from([r, g, b].map(decode)) * alpha * through;
+            through *= 1.0 - alpha;
+        }
+        let [r, g, b] = light.to_array().map(encode);
+        [r, g, b, 255]
+    });
+    RgbaImage::from_raw(size[0], size[1], pixels.collect()).unwrap()
+}
+
+/// Each pixel's hits, row by row.
+fn cast(world: &World, camera: Camera, [width, height]: [u32; 2]) -> impl Iterator<Item = Vec<Hit>> {
     let bounds = world.bounds();
     let forward = camera.direction.normalize();
     let right = forward.cross(DVec3::Y).normalize();
-    RgbaImage::from_fn(width, height, |x, y| {
+    (0..width * height).map(move |pixel| {
+        let (x, y) = (pixel % width, pixel / width);
         let from_centre = |pixel: u32, count: u32| {
             f64::from(2 * pixel + 1) / f64::from(height) - f64::from(count) / f64::from(height)
         };
@@ -71,19 +100,12 @@ pub fn trace(world: &World, camera: Camera, [width, height]: [u32; 2]) -> RgbaIm
             Projection::Perspective { fov } => (camera.eye, forward + aside * (fov.to_radians() / 2.0).tan(), 0.1),
             Projection::Orthographic { height } => (camera.eye + aside * height / 2.0, forward, 0.0),
         };
-        let (mut light, mut through) = (DVec3::ZERO, 1.0);
-        for [r, g, b, alpha] in surfaces(world, bounds, origin, direction, near).into_iter().chain([MAGENTA]) {
-            let alpha = f64::from(alpha) / 255.0;
-            light += DVec3::from([r, g, b].map(decode)) * alpha * through;
-            through *= 1.0 - alpha;
-        }
-        let [r, g, b] = light.to_array().map(encode);
-        Rgba([r, g, b, 255])
+        surfaces(world, bounds, origin, direction, near)
     })
 }
 
-/// The colours of the faces that a ray enters by, in order, up to the first opaque one.
-fn surfaces(world: &World, bounds: Bounds, origin: DVec3, direction: DVec3, near: f64) -> Vec<[u8; 4]> {
+/// The faces that a ray enters by, in order, up to the first opaque one.
+fn surfaces(world: &World, bounds: Bounds, origin: DVec3, direction: DVec3, near: f64) -> Vec<Hit> {
     let mut found = Vec::new();
     let step = direction.signum().as_ivec3();
     let mut cell = origin.floor().as_ivec3();
@@ -101,8 +123,8 @@ fn surfaces(world: &World, bounds: Bounds, origin: DVec3, direction: DVec3, near
         };
         let mut entries: Vec<_> = boxes.iter().filter_map(enter).collect();
         entries.sort_by(|a, b| a.0.total_cmp(&b.0));
-        for (_, face) in entries.into_iter().filter(|_| block != previous || boxes != CUBE) {
-            found.push(colour(block, face));
+        for (depth, face) in entries.into_iter().filter(|_| block != previous || boxes != CUBE) {
+            found.push(Hit { block, cell, face, depth });
             if colour(block, face)[3] == 255 {
                 return found;
             }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use crate::layout::{BatchRange, Drawn};
 use crate::registry::{BlockId, Registry};
 use crate::scene::Ranges;
+use crate::vulkan::PassTimes;
 use crate::vulkan::arena::Arena;
 use crate::vulkan::memory::Slice;
 
@@ -29,12 +30,14 @@ pub struct Statistics {
     pub page_bytes: u64,
     /// The instances that the latest frame copied to the device.
     pub uploaded_instances: u64,
-    /// The instances that survived culling.
+    /// The instances that survived culling, summed over the views.
     pub drawn_instances: u64,
     /// The indirect draws that were not empty.
     pub draws: u64,
     /// The total time for which frames have waited on extraction.
     pub extraction_time: Duration,
+    /// With [`Settings::timed`](crate::Settings::timed), on a device that has timestamps.
+    pub pass_times: Option<PassTimes>,
 }
 
 /// Records of one block type in the world instance buffer, which one ranged instanced draw covers. A type's
@@ -52,11 +55,12 @@ pub struct TypeRange {
     pub count: u32,
 }
 
-/// A frame's ranges by page, each with the place where the device writes its counts.
+/// A frame's ranges by view and then by page, each with the place where the device writes its counts.
 #[derive(Default)]
 struct Expected {
     pending: bool,
     registry: Option<Registry>,
+    pages_per_view: usize,
     pages: Vec<(Arc<Ranges>, Slice)>,
 }
 
@@ -76,9 +80,9 @@ impl Counts {
         }
     }
 
-    pub fn begin(&mut self, slot: usize, registry: Option<&Registry>) {
+    pub fn begin(&mut self, slot: usize, registry: Option<&Registry>, pages: usize) {
         let expected = &mut self.by_slot[slot];
-        (expected.pending, expected.registry) = (true, registry.cloned());
+        (expected.pending, expected.registry, expected.pages_per_view) = (true, registry.cloned(), pages);
         expected.pages.clear();
     }
 
@@ -86,15 +90,16 @@ impl Counts {
         self.by_slot[slot].pages.push((ranges.clone(), counts));
     }
 
-    pub fn collect(&mut self, slot: usize, readback: &mut Arena) {
+    pub fn collect(&mut self, slot: usize, readback: &mut Arena) -> bool {
         if !std::mem::take(&mut self.by_slot[slot].pending) {
-            return;
+            return false;
         }
         std::mem::swap(&mut self.finished, &mut self.by_slot[slot]);
         self.totals.clear();
         for &(_, counts) in &self.finished.pages {
             self.totals.extend_from_slice(bytemuck::cast_slice(readback.read(counts)));
         }
+        true
     }
 
     /// The records and the draws.
@@ -103,9 +108,10 @@ impl Counts {
         [sum(|drawn| drawn.front + drawn.back), sum(|drawn| drawn.draws)]
     }
 
+    /// Of the first view.
     pub fn type_ranges(&self) -> Vec<TypeRange> {
         let Some(registry) = &self.finished.registry else { return Vec::new() };
-        let pages = self.finished.pages.iter().enumerate();
+        let pages = self.finished.pages.iter().take(self.finished.pages_per_view).enumerate();
         let ranges = pages.flat_map(|(page, (ranges, _))| ranges.list.iter().map(move |range| (page, range)));
         let sides = |((page, range), drawn): ((usize, &BatchRange), &Drawn)| {
             let block = registry.geometry().batches[range.batch as usize].block;

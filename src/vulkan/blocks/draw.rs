@@ -4,9 +4,10 @@ use std::iter;
 
 use ash::vk;
 
-use super::Blocks;
 use super::lists::Lists;
 use super::pipelines::Program;
+use super::slices::EVERYWHERE;
+use super::view::Passes;
 use crate::atlas::Opacity;
 use crate::error::Result;
 use crate::layout::*;
@@ -19,35 +20,44 @@ use crate::vulkan::rendering::{Attachments, Rendering};
 const GRAPHICS: vk::PipelineBindPoint = vk::PipelineBindPoint::GRAPHICS;
 
 /// What others draw among the blocks.
+#[derive(PartialEq)]
 pub enum Guest {
     /// Called for each band of rows, with the translucency lists of that band readable.
     Billboards,
     Overlays,
 }
 
-impl Blocks {
-    /// Records every render pass instance of the frame. Only the first clears, and only the last resolves.
+impl Passes<'_> {
+    /// Records the culling and every render pass instance of the view. Only the first clears, and only the last resolves.
     pub fn draw(
         &mut self,
         recorder: &mut Recorder,
-        whole: Rendering,
         attachments: &Attachments,
-        mut guest: impl FnMut(&Recorder, Guest) -> Result<()>,
+        mut guest: impl FnMut(&mut Recorder, Guest) -> Result<()>,
     ) -> Result<()> {
-        let culling = self.view.culling && !self.pages.list.is_empty();
+        let whole = Rendering {
+            viewport: self.view.viewport,
+            colour: attachments.colour,
+            resolve: attachments.resolve,
+            depth: Some(attachments.depth),
+            clear: attachments.clear.then_some(self.view.uniforms.background),
+        };
+        let culling = self.view.uniforms.culling && !self.view.sets.is_empty();
+        self.cull(recorder, PHASE_RESET, EVERYWHERE)?;
+        self.cull(recorder, if culling { PHASE_SEEN } else { PHASE_ALL }, EVERYWHERE)?;
         let (mut first, further, last) = (
             Rendering { resolve: None, ..whole },
             Rendering { resolve: None, clear: None, ..whole },
             Rendering { clear: None, ..whole },
         );
-        let slices = self.slices.take();
+        let slices = self.view.slices.take();
         for depths in slices.filter(|_| culling) {
             recorder.render(std::mem::replace(&mut first, further), |recorder| self.draw_blocks(recorder, false))?;
             self.build_pyramid(recorder, attachments)?;
             self.cull(recorder, PHASE_NEW, depths)?;
             recorder.barrier(Scope::COLOUR, Scope::COLOUR);
         }
-        if self.bands == 0 {
+        if self.view.bands == 0 {
             return recorder.render(Rendering { resolve: whole.resolve, ..first }, |recorder| {
                 self.draw_blocks(recorder, false)?;
                 self.draw_sky(recorder)?;
@@ -57,24 +67,24 @@ impl Blocks {
         }
 
         let attached = Scope::COLOUR.and(Scope::DEPTH);
-        for band in 0..self.bands {
-            let is_last = band + 1 == self.bands;
-            let rows = self.lists_in_use().begin_band(recorder, band);
+        for band in 0..self.view.bands {
+            let is_last = band + 1 == self.view.bands;
+            let part = self.lists_in_use().begin_band(recorder, whole.viewport.origin, band);
             recorder.render(std::mem::replace(&mut first, further), |recorder| {
                 if band == 0 {
                     self.draw_blocks(recorder, false)?;
                     self.draw_sky(recorder)?;
                 }
-                recorder.scissor(whole.size.x, rows.clone());
+                recorder.scissor(part);
                 self.draw_blocks(recorder, true)
             })?;
             self.lists_in_use().end_band(recorder, self.slot, band);
             recorder.barrier(attached, attached);
             recorder.render(if is_last { last } else { further }, |recorder| {
-                recorder.scissor(whole.size.x, rows);
+                recorder.scissor(part);
                 self.blend_lists(recorder)?;
                 guest(recorder, Guest::Billboards)?;
-                recorder.scissor(whole.size.x, 0..whole.size.y);
+                recorder.scissor(whole.viewport);
                 if is_last { guest(recorder, Guest::Overlays) } else { Ok(()) }
             })?;
             recorder.barrier(attached, attached);
@@ -83,29 +93,32 @@ impl Blocks {
     }
 
     fn lists_in_use(&self) -> &Lists {
-        self.lists.as_ref().expect("a frame with bands has lists")
+        self.view.lists.as_ref().expect("a frame with bands has lists")
     }
 
     /// Draws the translucent or the other instances that culling kept: a multi-draw for each pipeline and page.
-    fn draw_blocks(&mut self, recorder: &Recorder, translucent: bool) -> Result<()> {
-        let Some(assets) = &self.assets else { return Ok(()) };
+    fn draw_blocks(&mut self, recorder: &mut Recorder, translucent: bool) -> Result<()> {
+        let Some(assets) = self.assets else { return Ok(()) };
         let (device, stride) = (recorder.gpu.device(), size_of::<DrawCommand>() as u32);
         let most = recorder.gpu.device_limits().max_draw_indirect_count;
         // SAFETY: the command buffer is recording.
         unsafe { device.cmd_bind_index_buffer(recorder.commands, assets.indices.raw(), 0, vk::IndexType::UINT32) };
         let dots = |pass: Pass| {
-            (pass.shape == Shape::Faces && !translucent && self.view.options[OPTION_DOTS as usize] != 0)
+            (pass.shape == Shape::Faces && !translucent && self.view.uniforms.options[OPTION_DOTS as usize] != 0)
                 .then_some(Program::Dots(pass.opacity))
         };
         let programs = |pass| iter::once(Program::Blocks(pass)).chain(dots(pass)).map(move |program| (pass, program));
-        let passes = Pass::ALL.into_iter().filter(|pass| (pass.opacity == Opacity::Translucent) == translucent);
+        // A data view has only the nearest surface, of whatever kind.
+        let blends = self.view.uniforms.options[OPTION_DATA as usize] == 0;
+        let passes =
+            Pass::ALL.into_iter().filter(|pass| (blends && pass.opacity == Opacity::Translucent) == translucent);
         for (pass, program) in passes.flat_map(programs) {
-            for (page, device_page) in self.scene.pages.list.iter().zip(&self.pages.list) {
+            for (page, device_page, set) in self.view.over(self.pages) {
                 let Some((_, batches)) = page.ranges.passes.iter().find(|(found, _)| *found == pass) else { continue };
                 // The commands for points follow all those for triangles.
                 let side = u32::from(matches!(program, Program::Dots(_))) * page.ranges.list.len() as u32;
-                self.pipelines.bind(recorder, program, self.view.options)?;
-                recorder.bind_set(GRAPHICS, &self.pipelines.layouts.blocks, device_page.set);
+                self.pipelines.bind(recorder, program, self.view.uniforms.options)?;
+                recorder.bind_set(GRAPHICS, &self.pipelines.layouts.blocks, set);
                 let commands = device_page.section(Section::Commands);
                 let [start, end] = [batches.start, batches.end].map(|batch| (side + batch) * COMMANDS_PER_SIDE as u32);
                 for first in (start..end).step_by(most as usize) {
@@ -117,18 +130,21 @@ impl Blocks {
                 }
             }
         }
+        recorder.lap(if translucent { |times| &mut times.translucency } else { |times| &mut times.blocks });
         Ok(())
     }
 
     /// Comes after the blocks, so that it shades only the pixels that they leave.
     fn draw_sky(&mut self, recorder: &mut Recorder) -> Result<()> {
-        if !self.view.sky {
+        if !self.view.uniforms.sky {
             return Ok(());
         }
-        let set = recorder
-            .descriptor_set(&self.pipelines.layouts.sky, &[(BINDING_VIEW, Resource::Uniform(self.view.uniform))])?;
+        let set = recorder.descriptor_set(
+            &self.pipelines.layouts.sky,
+            &[(BINDING_VIEW, Resource::Uniform(self.view.uniforms.buffer))],
+        )?;
         recorder.bind_set(GRAPHICS, &self.pipelines.layouts.sky, set);
-        self.cover_picture(recorder, Program::Sky)
+        self.cover_picture(recorder, Program::Sky).map(|()| recorder.lap(|times| &mut times.sky))
     }
 
     fn blend_lists(&mut self, recorder: &mut Recorder) -> Result<()> {
@@ -138,11 +154,11 @@ impl Blocks {
             &[(BINDING_LIST_HEADS, heads), (BINDING_LIST_NODES, nodes)],
         )?;
         recorder.bind_set(GRAPHICS, &self.pipelines.layouts.lists, set);
-        self.cover_picture(recorder, Program::BlendLists)
+        self.cover_picture(recorder, Program::BlendLists).map(|()| recorder.lap(|times| &mut times.translucency))
     }
 
     fn cover_picture(&mut self, recorder: &Recorder, program: Program) -> Result<()> {
-        self.pipelines.bind(recorder, program, self.view.options)?;
+        self.pipelines.bind(recorder, program, self.view.uniforms.options)?;
         // SAFETY: the command buffer is recording, and the pipeline fetches no vertices.
         unsafe { recorder.gpu.device().cmd_draw(recorder.commands, 3, 1, 0, 0) };
         Ok(())

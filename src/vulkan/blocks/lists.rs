@@ -3,13 +3,12 @@
 //!
 //! The lists' memory is fixed. A picture that needs more is drawn in bands of rows, which reuse it.
 
-use std::ops::Range;
-
 use ash::vk;
 use glam::UVec2;
 use gpu_allocator::MemoryLocation;
 
 use crate::error::Result;
+use crate::frame::Viewport;
 use crate::sizing::ListsSize;
 use crate::vulkan::Gpu;
 use crate::vulkan::arena::Arena;
@@ -65,14 +64,16 @@ impl Lists {
         Ok(self.bands)
     }
 
-    /// Empties the lists for a band, outside a render pass instance. Returns the band's rows.
-    pub fn begin_band(&self, recorder: &Recorder, band: u32) -> Range<u32> {
+    /// Empties the lists for a band, outside a render pass instance. Returns the band's part of the picture.
+    pub fn begin_band(&self, recorder: &Recorder, origin: UVec2, band: u32) -> Viewport {
         let row = |band: u32| (u64::from(band) * u64::from(self.picture_size.y) / u64::from(self.bands)) as u32;
-        let rows = row(band)..row(band + 1);
+        let width = self.picture_size.x;
+        let part =
+            Viewport { origin: origin + UVec2::Y * row(band), size: UVec2::new(width, row(band + 1) - row(band)) };
         recorder.barrier(Scope::FRAGMENT.and(Scope::COPY_READ).and(Scope::COPY_WRITE), Scope::COPY_WRITE);
         // Node 0 stands for the end of a list.
-        self.write_header(recorder, [1, self.size.nodes(), rows.start, self.picture_size.x, self.samples]);
-        let bytes = 4 * rows.len() as u64 * u64::from(self.picture_size.x * self.samples);
+        self.write_header(recorder, [1, self.size.nodes(), part.origin.y * width + part.origin.x, width, self.samples]);
+        let bytes = 4 * u64::from(part.size.y) * u64::from(width * self.samples);
         // SAFETY: the command buffer is recording, and the heads have room for the tallest band.
         unsafe {
             recorder.gpu.device().cmd_fill_buffer(
@@ -84,7 +85,7 @@ impl Lists {
             )
         };
         recorder.barrier(Scope::COPY_WRITE, Scope::FRAGMENT);
-        rows
+        part
     }
 
     /// Makes a band's lists readable, outside a render pass instance.

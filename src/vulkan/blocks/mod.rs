@@ -1,7 +1,7 @@
 //! The block passes of a frame.
 //!
 //! 1. Copy the chunks that changed.
-//! 2. Cull down to what the last frame saw, and draw it.
+//! 2. For each view: cull down to what the last frame saw, and draw it.
 //! 3. Build a depth pyramid from that.
 //! 4. Test everything in range against the pyramid, and draw what is newly seen. Then the sky.
 //! 5. List the translucent surfaces of both phases, and blend them.
@@ -15,13 +15,13 @@ mod pages;
 mod pipelines;
 mod pyramid;
 mod slices;
+mod uniforms;
 mod view;
 
 pub use counts::{Statistics, TypeRange};
 pub use draw::Guest;
 
 use ash::vk;
-use glam::UVec2;
 
 use super::Gpu;
 use super::arena::{DESCRIPTOR_ALIGNMENT, LEAST_BLOCK, USUAL_BLOCK};
@@ -31,20 +31,16 @@ use super::owned::Sampler;
 use super::pipeline::Formats;
 use super::recorder::{FrameSlot, Recorder, Scope};
 use crate::error::Result;
-use crate::frame::Frame;
-use crate::geom::chunk_at;
+use crate::frame::{Frame, Views};
 use crate::layout::*;
-use crate::scene::{Allowance, Baking, Request, Scene};
-use crate::sizing::ListsSize;
+use crate::scene::{Allowance, Baking, Focus, Page, Request, Scene};
 use crate::world::World;
 use assets::Assets;
 use counts::Counts;
-use lists::Lists;
 use pages::DevicePages;
 use pipelines::Pipelines;
-use pyramid::Pyramid;
-use slices::{EVERYWHERE, Slices};
-use view::FrameView;
+use uniforms::Uniforms;
+use view::{Passes, View};
 
 /// The part of the allocated memory that comes and goes by itself.
 #[derive(Clone, Copy)]
@@ -59,17 +55,15 @@ pub struct Blocks {
     scene: Scene,
     pages: DevicePages,
     assets: Option<Assets>,
-    pyramid: Option<Pyramid>,
-    lists: Option<Lists>,
+    /// Those beyond the latest frame's are gone.
+    views: Vec<View>,
     pipelines: Pipelines,
     sampler: Sampler,
     counts: Counts,
     frames_in_flight: u64,
     /// Of the latest frame.
-    view: FrameView,
-    slices: Slices,
+    foci: Vec<Focus>,
     slot: usize,
-    bands: u32,
     world_is_ready: bool,
     uploaded_instances: u64,
 }
@@ -80,46 +74,39 @@ impl Blocks {
             scene,
             pages: DevicePages::default(),
             assets: None,
-            pyramid: None,
-            lists: None,
+            views: Vec::new(),
+            foci: Vec::new(),
             slot: 0,
-            slices: Slices::default(),
-            bands: 0,
             pipelines: Pipelines::new(gpu, formats)?,
             sampler: gpu.nearest_sampler()?,
             counts: Counts::new(frames_in_flight),
             frames_in_flight: frames_in_flight as u64,
-            view: FrameView::default(),
             world_is_ready: true,
             uploaded_instances: 0,
         })
     }
 
-    /// The translucency lists for a frame, which billboards read too. It comes before [`Self::prepare`].
-    pub fn lists(&mut self, recorder: &mut Recorder, frame: &Frame, picture: UVec2) -> Result<Option<[Slice; 2]>> {
-        let Some(world) = frame.world else { return Ok(None) };
-        let (gpu, samples) = (recorder.gpu, self.pipelines.formats.samples);
-        let in_use = world.registry().has_translucency();
-        let size =
-            if in_use { ListsSize::new(picture, samples, gpu.info().limits, gpu.budget()) } else { ListsSize::UNUSED };
-        // Lists that suited an earlier budget are kept, since new ones would have to fit beside them.
-        if self
-            .lists
-            .as_ref()
-            .is_none_or(|lists| lists.picture_size != picture || (lists.size != ListsSize::UNUSED) != in_use)
-        {
-            recorder.retire(self.lists.take());
-            self.lists = Some(Lists::new(gpu, size, picture, samples, self.frames_in_flight as usize)?);
+    /// Gives each view its memory, before the instances take what is left.
+    pub fn fit_views(&mut self, recorder: &mut Recorder, views: Views) -> Result<()> {
+        self.views.iter_mut().skip(views.list.len()).for_each(|view| view.forget(recorder));
+        self.views.resize_with(views.list.len(), View::default);
+        for (view, frame) in self.views.iter_mut().zip(views.list) {
+            view.viewport = frame.viewport_in(views.picture);
+            view.fit(recorder, frame, self.pipelines.formats.samples, self.frames_in_flight as usize)?;
         }
-        Ok(self.lists.as_ref().map(Lists::slices))
+        Ok(())
+    }
+
+    /// A view's translucency lists, which billboards read too.
+    pub fn lists(&self, view: usize) -> Option<[Slice; 2]> {
+        Some(self.views[view].lists.as_ref()?.slices())
     }
 
     pub fn prepare(
         &mut self,
         recorder: &mut Recorder,
         slot: usize,
-        frame: &Frame,
-        size: UVec2,
+        views: Views,
         memory: Memory,
         wait: bool,
     ) -> Result<()> {
@@ -127,29 +114,39 @@ impl Blocks {
             Scope::COMPUTE.and(Scope::DRAW_READ).and(Scope::FRAGMENT).and(Scope::COPY_READ).and(Scope::COPY_WRITE),
             Scope::COPY_WRITE.and(Scope::COMPUTE),
         );
-        match frame.world {
-            Some(world) => self.upload(recorder, world, frame, size, memory, wait)?,
+        let world = views.world();
+        match world {
+            Some(world) => self.upload(recorder, world, views, memory, wait)?,
             None => self.forget(recorder),
         }
-        self.world_is_ready = frame.world.is_none_or(World::is_ready);
-        self.view = FrameView::new(recorder, frame, size, self.scene.cut(), self.pipelines.formats.samples)?;
-        self.counts.begin(slot, frame.world.map(World::registry));
-        let (Some(assets), Some(pyramid), Some(lists)) = (&mut self.assets, &self.pyramid, &mut self.lists) else {
+        (self.slot, self.world_is_ready) = (slot, world.is_none_or(World::is_ready));
+        self.counts.begin(slot, world.map(World::registry), self.pages.list.len());
+        for (number, frame) in views.list.iter().enumerate() {
+            self.prepare_view(recorder, number, frame)?;
+        }
+        recorder.barrier(Scope::COPY_WRITE, Scope::COMPUTE.and(Scope::DRAW_READ));
+        Ok(())
+    }
+
+    fn prepare_view(&mut self, recorder: &mut Recorder, number: usize, frame: &Frame) -> Result<()> {
+        let (view, pages, formats) = (&mut self.views[number], &self.scene.pages, self.pipelines.formats);
+        let samples = if frame.shows_data { formats.for_data() } else { formats }.samples;
+        view.uniforms = Uniforms::new(recorder, frame, view.viewport, self.scene.cut(), samples)?;
+        view.sets.clear();
+        let (Some(assets), Some(pyramid), Some(lists)) = (&self.assets, &view.pyramid, &mut view.lists) else {
             return Ok(());
         };
-        assets.animate(recorder, frame.settings.time)?;
-        let blends =
-            self.scene.pages.list.iter().any(|page| page.ranges.first_translucent() < page.ranges.list.len() as u32);
-        (self.slot, self.bands) = (slot, lists.begin(recorder, slot, blends)?);
+        let blends = |page: &Page| page.ranges.first_translucent() < page.ranges.list.len() as u32;
+        view.bands = lists.begin(recorder, self.slot, !frame.shows_data && pages.list.iter().any(blends))?;
         let [heads, nodes] = lists.slices().map(Resource::Storage);
 
-        for (page, device_page) in self.scene.pages.list.iter().zip(&mut self.pages.list) {
+        for (page, device_page) in pages.list.iter().zip(&self.pages.list) {
             let length = page.ranges.list.len() * size_of::<Drawn>();
             let (counts, room) = recorder.slot.readback.take(recorder.gpu, length, DESCRIPTOR_ALIGNMENT)?;
             room.fill(0);
-            self.counts.expect(slot, &page.ranges, counts);
+            self.counts.expect(self.slot, &page.ranges, counts);
             let shared = [
-                (BINDING_VIEW, Resource::Uniform(self.view.uniform)),
+                (BINDING_VIEW, Resource::Uniform(view.uniforms.buffer)),
                 (BINDING_MODELS, Resource::Storage(assets.vertices.whole())),
                 (
                     BINDING_ATLAS,
@@ -160,41 +157,55 @@ impl Blocks {
                 (BINDING_LIST_HEADS, heads),
                 (BINDING_LIST_NODES, nodes),
             ];
-            device_page.bind(recorder, &self.pipelines.layouts.blocks, shared)?;
+            view.sets.push(device_page.set(recorder, &self.pipelines.layouts.blocks, shared)?);
         }
-        recorder.barrier(Scope::COPY_WRITE, Scope::COMPUTE.and(Scope::DRAW_READ));
-        self.slices.plan(frame, self.uploaded_instances, self.scene.pages.used().instances);
-        self.cull(recorder, PHASE_RESET, EVERYWHERE)?;
-        self.cull(recorder, if self.view.culling { PHASE_SEEN } else { PHASE_ALL }, EVERYWHERE)
+        view.slices.plan(frame, self.uploaded_instances, pages.used().instances);
+        Ok(())
     }
 
     fn upload(
         &mut self,
         recorder: &mut Recorder,
         world: &World,
-        frame: &Frame,
-        size: UVec2,
+        views: Views,
         memory: Memory,
         wait: bool,
     ) -> Result<()> {
         let staged_before = recorder.slot.staging.bytes();
-        if self.assets.as_ref().is_none_or(|assets| assets.registry != *world.registry()) {
-            recorder.retire(self.assets.take());
-            self.assets = Some(Assets::upload(recorder, world.registry())?);
-        }
-        if self.pyramid.as_ref().is_none_or(|pyramid| pyramid.picture_size != size) {
-            recorder.retire(self.pyramid.take());
-            self.pyramid = Some(Pyramid::new(recorder, size)?);
-        }
+        let assets = match self.assets.take() {
+            Some(assets) if assets.registry == *world.registry() => assets,
+            other => {
+                recorder.retire(other);
+                Assets::upload(recorder, world.registry())?
+            }
+        };
         let memory = Memory { staging: memory.staging + recorder.slot.staging.bytes() - staged_before, ..memory };
+        let showing = || views.list.iter().filter(|frame| frame.world.is_some());
+        let time = showing().next().map_or(0.0, |frame| frame.settings.time);
         let (allowance, upload_bytes) = self.allowance(recorder.gpu, memory);
-        let (centre, distance) = (chunk_at(frame.camera.eye), frame.settings.distance);
-        self.scene.update(
-            world,
-            Request { centre, distance, baking: Baking::of(&frame.settings), allowance, upload_bytes, wait },
-        );
+        self.assets.insert(assets).animate(recorder, time)?;
+
+        self.foci.clear();
+        self.foci.extend(showing().map(|frame| Focus::new(frame.camera.eye, frame.settings.distance)));
+        // Views without smooth light can use what is baked for one that has it.
+        let mut bakings = showing().map(|frame| Baking::of(&frame.settings));
+        let baking = bakings.find(|&baking| baking != Baking::default()).unwrap_or_default();
+        self.scene.update(world, Request { foci: &self.foci, baking, allowance, upload_bytes, wait });
         self.uploaded_instances = self.pages.follow(recorder, &mut self.scene.pages, world.registry())?;
         Ok(())
+    }
+
+    /// The passes of one of the latest frame's views.
+    pub fn passes(&mut self, view: usize) -> Passes<'_> {
+        Passes {
+            view: &mut self.views[view],
+            history: view as u32 % HISTORIES,
+            slot: self.slot,
+            pages: (&self.scene.pages.list, &self.pages.list),
+            assets: self.assets.as_ref(),
+            pipelines: &mut self.pipelines,
+            sampler: *self.sampler,
+        }
     }
 
     /// What the budget leaves for pages, and how much a frame may upload.
@@ -215,32 +226,33 @@ impl Blocks {
 
     /// Lets go of everything that is on the device for the world.
     pub fn forget(&mut self, recorder: &mut Recorder) {
-        if self.lists.is_some() {
-            recorder.retire((self.assets.take(), self.pyramid.take(), self.lists.take()));
-            self.pages.retire_unless(recorder, |_| false);
+        self.views.iter_mut().for_each(|view| view.forget(recorder));
+        if let Some(assets) = self.assets.take() {
+            recorder.retire(assets);
+        }
+        self.pages.retire_unless(recorder, |_| false);
+        if self.scene.has_world() {
             self.scene = self.scene.afresh();
         }
-        (self.uploaded_instances, self.bands) = (0, 0);
+        self.uploaded_instances = 0;
     }
 
-    /// The bands of rows in which the latest frame blends translucent surfaces, if it has any.
-    pub fn bands(&self) -> u32 {
-        self.bands
+    /// Whether the latest frame blends translucent surfaces.
+    pub fn blends(&self) -> bool {
+        self.views.iter().any(|view| view.bands > 0)
     }
 
     pub fn overflowed(&self) -> bool {
-        self.lists.as_ref().is_some_and(|lists| lists.overflowed)
+        self.views.iter().filter_map(|view| view.lists.as_ref()).any(|lists| lists.overflowed)
     }
 
-    /// The linear colour that the picture is cleared to.
-    pub fn background(&self) -> [f32; 4] {
-        self.view.background
-    }
-
-    /// Reads the counts of a slot's frame, which has finished.
-    pub fn collect(&mut self, index: usize, slot: &mut FrameSlot) {
-        self.counts.collect(index, &mut slot.readback);
-        self.lists.iter_mut().for_each(|lists| lists.collect(index, &mut slot.readback));
+    /// Reads the counts of a slot's frame, which has finished. Returns false if they had been read.
+    pub fn collect(&mut self, index: usize, slot: &mut FrameSlot) -> bool {
+        self.views
+            .iter_mut()
+            .filter_map(|view| view.lists.as_mut())
+            .for_each(|lists| lists.collect(index, &mut slot.readback));
+        self.counts.collect(index, &mut slot.readback)
     }
 
     pub fn is_loading(&self) -> bool {
@@ -258,13 +270,14 @@ impl Blocks {
             distance_that_fits: self.scene.cut().map(|shells| shells.saturating_sub(1)),
             chunks: resident.chunks,
             instances: resident.instances,
-            instance_bytes: resident.instances * size_of::<Instance>() as u64,
+            instance_bytes: self.scene.pages.instance_bytes(),
             pages: self.pages.list.len(),
             page_bytes: self.pages.bytes(),
             uploaded_instances: self.uploaded_instances,
             drawn_instances,
             draws,
             extraction_time: self.scene.extraction_time,
+            pass_times: None,
         }
     }
 }

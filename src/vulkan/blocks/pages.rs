@@ -28,8 +28,6 @@ pub struct DevicePage {
     id: u64,
     size: PageSize,
     buffer: Buffer,
-    /// Of the latest frame.
-    pub set: vk::DescriptorSet,
 }
 
 impl DevicePage {
@@ -37,11 +35,15 @@ impl DevicePage {
         self.buffer.slice(self.size.section(section))
     }
 
-    /// Makes this frame's set, from the page's own sections and what all pages share.
-    pub fn bind(&mut self, recorder: &mut Recorder, layout: &Layout, shared: [(u32, Resource); 7]) -> Result<()> {
+    /// Makes a view's set for this frame, from the page's own sections and what all pages share.
+    pub fn set(
+        &self,
+        recorder: &mut Recorder,
+        layout: &Layout,
+        shared: [(u32, Resource); 7],
+    ) -> Result<vk::DescriptorSet> {
         let own = SECTIONS.map(|(binding, section)| (binding, Resource::Storage(self.section(section))));
-        self.set = recorder.slot.descriptors.set(recorder.gpu, layout, own.into_iter().chain(shared))?;
-        Ok(())
+        recorder.slot.descriptors.set(recorder.gpu, layout, own.into_iter().chain(shared))
     }
 }
 
@@ -72,7 +74,7 @@ impl DevicePages {
             let usage = Usage::STORAGE_BUFFER | Usage::INDIRECT_BUFFER | Usage::TRANSFER_DST;
             let buffer =
                 Buffer::new(recorder.gpu, "an instance page", page.size.bytes(), usage, MemoryLocation::GpuOnly)?;
-            self.list.push(DevicePage { id: page.id, size: page.size, buffer, set: vk::DescriptorSet::null() });
+            self.list.push(DevicePage { id: page.id, size: page.size, buffer });
         }
 
         let mut instances = 0;
@@ -89,7 +91,9 @@ impl DevicePages {
                 if bytes.is_empty() {
                     return Ok(());
                 }
-                let staged = recorder.stage(bytes)?;
+                // Batch numbers come in half words, and only staging without gaps lets neighbours join.
+                let (staged, room) = recorder.slot.staging.take(recorder.gpu, bytes.len(), 2)?;
+                room.copy_from_slice(bytes);
                 if staged.buffer != source {
                     copy(recorder, std::mem::replace(&mut source, staged.buffer), regions);
                 }

@@ -91,11 +91,14 @@ impl Pipelines {
     pub fn bind(&mut self, recorder: &Recorder, program: Program, mut options: Options) -> Result<()> {
         // An option that a program does not read would build the same pipeline again.
         let (point, unread): (_, &[u32]) = match program {
-            Program::Blocks(_) | Program::Dots(_) => (vk::PipelineBindPoint::GRAPHICS, &[OPTION_NIGHT]),
+            Program::Blocks(_) | Program::Dots(_) => (vk::PipelineBindPoint::GRAPHICS, &[OPTION_NIGHT, OPTION_MODELS]),
             Program::Sky | Program::BlendLists => {
-                (vk::PipelineBindPoint::GRAPHICS, &[OPTION_BEST_FILTER, OPTION_FOG, OPTION_LIGHTING])
+                (vk::PipelineBindPoint::GRAPHICS, &[OPTION_BEST_FILTER, OPTION_FOG, OPTION_LIGHTING, OPTION_MODELS])
             }
-            _ => (vk::PipelineBindPoint::COMPUTE, &[OPTION_BEST_FILTER, OPTION_FOG, OPTION_SKY, OPTION_NIGHT]),
+            _ => (
+                vk::PipelineBindPoint::COMPUTE,
+                &[OPTION_BEST_FILTER, OPTION_FOG, OPTION_SKY, OPTION_NIGHT, OPTION_RAYS_VARY],
+            ),
         };
         unread.iter().for_each(|&id| options[id as usize] = 0);
         let pipeline = match self.built.entry((program, options)) {
@@ -110,6 +113,8 @@ impl Pipelines {
 }
 
 fn build(gpu: &Gpu, layouts: &Layouts, formats: Formats, program: Program, mut options: Options) -> Result<Pipeline> {
+    let shows_data = options[OPTION_DATA as usize] != 0;
+    let formats = if shows_data { formats.for_data() } else { formats };
     let multisampled = formats.samples > 1;
     match program {
         Program::CullChunks { phase } | Program::CullInstances { phase } | Program::Draws { phase } => {
@@ -145,6 +150,10 @@ fn build(gpu: &Gpu, layouts: &Layouts, formats: Formats, program: Program, mut o
         Program::PyramidBase if multisampled => return compute(spirv!("pyramid_base_multisampled.comp")),
         Program::PyramidBase => return compute(spirv!("pyramid_base.comp")),
         Program::PyramidReduce => return compute(spirv!("pyramid_reduce.comp")),
+        Program::Blocks(Pass { shape: Shape::Faces, .. }) if shows_data => {
+            solid(spirv!("faces.vert"), spirv!("faces_data.frag"))
+        }
+        Program::Blocks(_) if shows_data => solid(spirv!("mesh.vert"), spirv!("mesh_data.frag")),
         Program::Blocks(Pass { opacity: Opacity::Translucent, shape }) => {
             let listed = match shape {
                 Shape::Faces => solid(spirv!("faces.vert"), spirv!("faces_translucent.frag")),

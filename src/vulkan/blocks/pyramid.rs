@@ -3,8 +3,8 @@
 use ash::vk::{self, ImageAspectFlags as Aspect, ImageLayout};
 use glam::UVec2;
 
-use super::Blocks;
 use super::pipelines::Program;
+use super::view::Passes;
 use crate::error::Result;
 use crate::layout::*;
 use crate::vulkan::Attachments;
@@ -51,14 +51,14 @@ fn level_size(picture_size: UVec2, level: u32) -> UVec2 {
     ((picture_size - 1) >> (PYRAMID_SHIFT + level)) + 1
 }
 
-impl Blocks {
+impl Passes<'_> {
     pub(super) fn build_pyramid(&mut self, recorder: &mut Recorder, attachments: &Attachments) -> Result<()> {
-        let Some(pyramid) = &self.pyramid else { return Ok(()) };
+        let Some(pyramid) = &self.view.pyramid else { return Ok(()) };
         let (attached, sampled) =
             ((Scope::DEPTH, ImageLayout::ATTACHMENT_OPTIMAL), (Scope::COMPUTE, ImageLayout::SHADER_READ_ONLY_OPTIMAL));
         let resources = [
-            (BINDING_VIEW, Resource::Uniform(self.view.uniform)),
-            (BINDING_DEPTH, Resource::Sampled(*self.sampler, attachments.depth, sampled.1)),
+            (BINDING_VIEW, Resource::Uniform(self.view.uniforms.buffer)),
+            (BINDING_DEPTH, Resource::Sampled(self.sampler, attachments.depth, sampled.1)),
             (BINDING_PYRAMID_OUT, Resource::StorageImage(pyramid.image.view())),
         ];
         let set = recorder.descriptor_set(&self.pipelines.layouts.pyramid, &resources)?;
@@ -67,7 +67,7 @@ impl Blocks {
         for level in 0..Pyramid::levels_for(pyramid.picture_size) {
             if level < 2 {
                 let program = if level == 0 { Program::PyramidBase } else { Program::PyramidReduce };
-                self.pipelines.bind(recorder, program, self.view.options)?;
+                self.pipelines.bind(recorder, program, self.view.uniforms.options)?;
             }
             let size = level_size(pyramid.picture_size, level);
             recorder.push(&self.pipelines.layouts.pyramid, &level);
@@ -76,6 +76,7 @@ impl Blocks {
             recorder.barrier(Scope::COMPUTE.and(Scope::DRAW_READ), Scope::COMPUTE);
         }
         recorder.transition(attachments.depth_image, self.pipelines.formats.depth_aspects(), sampled, attached);
+        recorder.lap(|times| &mut times.pyramid);
         Ok(())
     }
 }

@@ -1,89 +1,85 @@
-//! Turns a frame's camera and settings into what the shaders read.
+//! What each of a frame's views has of its own. The instances, and the buffers that culling fills, are shared.
 
-use glam::{DVec3, UVec2, Vec3};
+use ash::vk;
 
-use super::pipelines::Options;
+use super::assets::Assets;
+use super::lists::Lists;
+use super::pages::DevicePage;
+use super::pipelines::Pipelines;
 use super::pyramid::Pyramid;
-use crate::air::Air;
+use super::slices::Slices;
+use super::uniforms::Uniforms;
 use crate::error::Result;
-use crate::frame::Frame;
-use crate::geom::{CHUNK_SIDE, Camera, Projection, chunk_at};
-use crate::layout::*;
-use crate::settings::{Background, Filter, Lighting};
-use crate::vulkan::memory::Slice;
+use crate::frame::{Frame, Viewport};
+use crate::scene::Page;
+use crate::sizing::ListsSize;
 use crate::vulkan::recorder::Recorder;
 
-/// How much of the horizon's colour is left straight down.
-const NADIR: f32 = 0.7;
-/// How far faces grow, in steps of the rasteriser's grid. Snapping moves a vertex by up to 0.71.
-const MARGIN_STEPS: f64 = 2.0;
-
 #[derive(Default)]
-pub struct FrameView {
-    pub uniform: Slice,
-    pub options: Options,
-    pub background: [f32; 4],
-    pub sky: bool,
-    pub culling: bool,
+pub struct View {
+    /// Both are there exactly if the view shows a world.
+    pub pyramid: Option<Pyramid>,
+    pub lists: Option<Lists>,
+    pub slices: Slices,
+    // The rest is of the latest frame.
+    pub viewport: Viewport,
+    pub uniforms: Uniforms,
+    /// The bands of rows in which it blends translucent surfaces, if it has any.
+    pub bands: u32,
+    /// One for each page, or none without a world.
+    pub sets: Vec<vk::DescriptorSet>,
 }
 
-impl FrameView {
-    /// `cut` is the number of shells of chunks that fit the budget, if not all do.
-    pub fn new(recorder: &mut Recorder, frame: &Frame, size: UVec2, cut: Option<u32>, samples: u32) -> Result<Self> {
-        let Frame { camera, settings, .. } = frame;
-        let chunk = chunk_at(camera.eye);
-        let distance = cut.map_or(settings.distance.min(MAX_DISTANCE) as i32, |shells| shells as i32 - 1);
-        let air = Air::of(frame, distance);
-
-        let aspect = f64::from(size.x) / f64::from(size.y);
-        let ([right, down, forward], half) = (camera.axes(), camera.half_extent(aspect));
-        let pixel = 2.0 * half.y / f64::from(size.y);
-        let grid_steps = f64::from(1 << recorder.gpu.device_limits().sub_pixel_precision_bits.min(8));
-        let vector = |vector: DVec3| vector.as_vec3().extend(0.0).to_array();
-        let colour = |colour: Vec3| colour.extend(0.0).to_array();
-        let orthographic = matches!(camera.projection, Projection::Orthographic { .. });
-        let clip_from_eye = camera.clip_from_eye(aspect);
-        let view = View {
-            clip_from_eye: clip_from_eye.as_mat4().to_cols_array(),
-            eye: vector(camera.eye - chunk.as_dvec3() * f64::from(CHUNK_SIDE)),
-            forward: vector(forward),
-            ray_corner: vector(if orthographic { DVec3::ZERO } else { forward } - right * half.x - down * half.y),
-            ray_right: vector(right * pixel),
-            ray_down: vector(down * pixel),
-            background: air.background,
-            sun: air.day.sun.extend(air.day.stars).to_array(),
-            zenith: colour(air.day.zenith),
-            horizon: air.day.horizon.extend(NADIR).to_array(),
-            glow: colour(air.day.glow),
-            sky_light: colour(air.day.sky_light),
-            sun_light: colour(air.day.sun_light),
-            chunk: chunk.extend(distance).to_array(),
-            size: size.as_vec2().to_array(),
-            fog: air.fog.unwrap_or_default(),
-            margin: (pixel * MARGIN_STEPS / grid_steps) as f32,
-            depth_scale: if orthographic { -clip_from_eye.row(2).truncate().dot(forward) } else { Camera::NEAR } as f32,
-            pyramid_width: Pyramid::size_for(size).x as i32,
-            pyramid_levels: Pyramid::levels_for(size) as i32,
+impl View {
+    /// Makes the pyramid and the lists suit a frame.
+    pub fn fit(&mut self, recorder: &mut Recorder, frame: &Frame, samples: u32, slots: usize) -> Result<()> {
+        let (gpu, picture) = (recorder.gpu, self.viewport.size);
+        let Some(world) = frame.world else {
+            self.forget(recorder);
+            return Ok(());
         };
-
-        let sky = settings.background == Background::Sky;
-        let mut options = Options::default();
-        options[OPTION_SAMPLES as usize] = samples;
-        options[OPTION_ORTHOGRAPHIC as usize] = orthographic.into();
-        options[OPTION_LIGHTING as usize] = match settings.lighting {
-            Lighting::None => LIGHTING_NONE,
-            Lighting::Flat => LIGHTING_FLAT,
-            Lighting::Smooth => LIGHTING_SMOOTH,
-        };
-        options[OPTION_BEST_FILTER as usize] = (settings.filter == Filter::Best).into();
-        // A point has one depth for all of a pixel's samples.
-        options[OPTION_DOTS as usize] = (samples == 1).into();
-        options[OPTION_FOG as usize] = air.fog.is_some().into();
-        options[OPTION_NIGHT as usize] = (air.day.stars > 0.0).into();
-        options[OPTION_BIOMES as usize] =
-            frame.world.is_some_and(|world| !world.registry().looks().biomes.is_empty()).into();
-        options[OPTION_SKY as usize] = sky.into();
-        let uniform = recorder.slot.data.write(recorder.gpu, bytemuck::bytes_of(&view))?;
-        Ok(Self { uniform, options, background: air.background, sky, culling: settings.culling })
+        let in_use = world.registry().has_translucency() && !frame.shows_data;
+        // Lists that suited an earlier budget are kept, since new ones would have to fit beside them.
+        let suits = |lists: &Lists| lists.picture_size == picture && (lists.size != ListsSize::UNUSED) == in_use;
+        if !self.lists.as_ref().is_some_and(suits) {
+            let needed = || ListsSize::new(picture, samples, gpu.info().limits, gpu.budget());
+            let size = if in_use { needed() } else { ListsSize::UNUSED };
+            recorder.retire(self.lists.take());
+            self.lists = Some(Lists::new(gpu, size, picture, samples, slots)?);
+        }
+        if self.pyramid.as_ref().is_none_or(|pyramid| pyramid.picture_size != picture) {
+            recorder.retire(self.pyramid.take());
+            self.pyramid = Some(Pyramid::new(recorder, picture)?);
+        }
+        Ok(())
     }
+
+    pub fn forget(&mut self, recorder: &mut Recorder) {
+        if self.pyramid.is_some() || self.lists.is_some() {
+            recorder.retire((self.pyramid.take(), self.lists.take()));
+        }
+        self.bands = 0;
+        self.sets.clear();
+    }
+
+    /// Each page that the view draws, with its buffer and the view's set for it.
+    pub fn over<'a>(
+        &'a self,
+        (pages, buffers): (&'a [Page], &'a [DevicePage]),
+    ) -> impl Iterator<Item = (&'a Page, &'a DevicePage, vk::DescriptorSet)> + Clone {
+        pages.iter().zip(buffers).zip(&self.sets).map(|((page, buffer), &set)| (page, buffer, set))
+    }
+}
+
+/// What the passes of one view work with.
+pub struct Passes<'a> {
+    pub view: &'a mut View,
+    /// Which memory of what was seen the view uses.
+    pub history: u32,
+    /// The frame's place among those in flight.
+    pub slot: usize,
+    pub pages: (&'a [Page], &'a [DevicePage]),
+    pub assets: Option<&'a Assets>,
+    pub pipelines: &'a mut Pipelines,
+    pub sampler: vk::Sampler,
 }

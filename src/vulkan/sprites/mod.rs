@@ -39,15 +39,17 @@ struct Draw {
 }
 
 struct PreparedLayer {
+    view: usize,
     in_world: bool,
     bound: usize,
     constants: SpriteDraw,
     draws: Range<usize>,
 }
 
-/// What sprites are drawn into.
+/// A view's sprites, and what they are drawn into.
 #[derive(Clone, Copy)]
-pub struct Viewport<'a> {
+pub struct Stage<'a> {
+    pub sprites: Option<Sprites<'a>>,
     pub formats: Formats,
     pub size: UVec2,
     pub camera: &'a Camera,
@@ -82,17 +84,27 @@ impl SpritePass {
         self.textures.retire(slot, true);
     }
 
-    pub fn prepare(&mut self, recorder: &mut Recorder, sprites: Option<Sprites>, viewport: Viewport) -> Result<()> {
-        self.spill.follow(sprites, most_bound(recorder.gpu))?;
+    pub fn prepare<'a>(
+        &mut self,
+        recorder: &mut Recorder,
+        stages: impl Iterator<Item = Stage<'a>> + Clone,
+    ) -> Result<()> {
+        self.spill.follow(stages.clone().filter_map(|stage| stage.sprites), most_bound(recorder.gpu))?;
         self.retire_unused(recorder.slot);
         self.layers.clear();
         self.draws.clear();
         self.counts = SpriteStatistics::default();
-        let Some(Sprites { atlases, layers }) = sprites else { return Ok(()) };
+        if stages.clone().all(|stage| stage.sprites.is_none()) {
+            return Ok(());
+        }
         let indices: [u16; INDICES] = std::array::from_fn(|at| (4 * (at / QUAD.len())) as u16 + QUAD[at % QUAD.len()]);
         self.indices = recorder.slot.data.write(recorder.gpu, bytemuck::cast_slice(&indices))?;
-        let mut filled = layers.iter().filter(|layer| !layer.batches.batcher().is_empty());
-        filled.try_for_each(|layer| self.prepare_layer(recorder, atlases, layer, viewport))
+        for (view, stage) in stages.enumerate() {
+            let Some(Sprites { atlases, layers }) = stage.sprites else { continue };
+            let mut filled = layers.iter().filter(|layer| !layer.batches.batcher().is_empty());
+            filled.try_for_each(|layer| self.prepare_layer(recorder, atlases, layer, (view, stage)))?;
+        }
+        Ok(())
     }
 
     fn prepare_layer(
@@ -100,7 +112,7 @@ impl SpritePass {
         recorder: &mut Recorder,
         atlases: &Atlases,
         layer: &Layer,
-        Viewport { formats, size, camera, lists }: Viewport,
+        (view, Stage { formats, size, camera, lists, .. }): (usize, Stage),
     ) -> Result<()> {
         let (gpu, plan) = (recorder.gpu, &mut self.plan);
         let instances = Resource::Storage(write_instances(recorder, layer)?);
@@ -135,25 +147,16 @@ impl SpritePass {
             self.draws.push(Draw { pipeline, set: self.sets[binding as usize], sprites });
         }
         let (in_world, draws) = (layer.space.is_world(), first..self.draws.len());
-        self.layers.push(PreparedLayer { in_world, bound: plan.bound, constants: plan.constants, draws });
+        self.layers.push(PreparedLayer { view, in_world, bound: plan.bound, constants: plan.constants, draws });
         self.counts.sprites += layer.batches.batcher().len();
         self.counts.draws = self.draws.len();
         Ok(())
     }
 
-    /// Draws the layers that are in the world, against the depth of the blocks.
-    pub fn draw_billboards(&mut self, recorder: &Recorder) -> Result<()> {
-        self.draw(recorder, true)
-    }
-
-    /// Draws the other layers, over everything.
-    pub fn draw_overlays(&mut self, recorder: &Recorder) -> Result<()> {
-        self.draw(recorder, false)
-    }
-
-    fn draw(&mut self, recorder: &Recorder, in_world: bool) -> Result<()> {
+    /// Draws a view's layers that are in the world, against the depth of the blocks, or else its other layers.
+    pub fn draw(&mut self, recorder: &Recorder, view: usize, in_world: bool) -> Result<()> {
         let (device, Slice { buffer, offset, .. }) = (recorder.gpu.device(), self.indices);
-        for layer in self.layers.iter().filter(|layer| layer.in_world == in_world) {
+        for layer in self.layers.iter().filter(|layer| (layer.view, layer.in_world) == (view, in_world)) {
             let layout = self.pipelines.layout(recorder.gpu, layer.bound)?;
             // SAFETY: the command buffer is recording, and the indices are this frame's.
             unsafe { device.cmd_bind_index_buffer(recorder.commands, buffer, offset, vk::IndexType::UINT16) };

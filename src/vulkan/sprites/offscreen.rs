@@ -7,10 +7,10 @@ use gpu_allocator::MemoryLocation;
 use image::RgbaImage;
 
 use super::textures::FORMAT;
-use super::{SpritePass, Viewport};
+use super::{SpritePass, Stage};
 use crate::colour;
 use crate::error::Result;
-use crate::frame::Frame;
+use crate::frame::{Frame, Viewport};
 use crate::sprite::Sprites;
 use crate::vulkan::Gpu;
 use crate::vulkan::memory::{Buffer, Image, ImageDescription, image_copy};
@@ -42,7 +42,7 @@ impl Offscreen {
         let (image, size) = (self.sheet.raw(), self.sheet.size);
         let formats = Formats { colour: FORMAT, depth: vk::Format::UNDEFINED, samples: 1 };
         let camera = &Frame::of_sprites(sprites.atlases, sprites.layers).camera;
-        pass.prepare(recorder, Some(sprites), Viewport { formats, size, camera, lists: None })?;
+        pass.prepare(recorder, std::iter::once(Stage { sprites: Some(sprites), formats, size, camera, lists: None }))?;
 
         let (colour, drawing) = (ImageAspectFlags::COLOR, (Scope::COLOUR, ImageLayout::ATTACHMENT_OPTIMAL));
         let writing = (Scope::COPY_WRITE, ImageLayout::TRANSFER_DST_OPTIMAL);
@@ -55,8 +55,14 @@ impl Offscreen {
         recorder.transition(image, colour, (Scope::NOTHING, ImageLayout::UNDEFINED), writing);
         recorder.copy_to_image(staged, image, image_copy(size, 1));
         recorder.transition(image, colour, writing, drawing);
-        let rendering = Rendering { size, colour: self.sheet.view(), resolve: None, depth: None, clear: None };
-        recorder.render(rendering, |recorder| pass.draw_overlays(recorder))?;
+        let rendering = Rendering {
+            viewport: Viewport { size, ..Viewport::default() },
+            colour: self.sheet.view(),
+            resolve: None,
+            depth: None,
+            clear: None,
+        };
+        recorder.render(rendering, |recorder| pass.draw(recorder, 0, false))?;
         recorder.transition(image, colour, drawing, (Scope::COPY_READ, ImageLayout::TRANSFER_SRC_OPTIMAL));
         recorder.read_back(&self.sheet, &self.readback);
         Ok(())

@@ -6,22 +6,27 @@ use glam::UVec2;
 use super::queue::CommandRing;
 use crate::atlas::{Atlases, ImageId};
 use crate::error::{Error, Result};
-use crate::frame::Frame;
+use crate::frame::{Viewport, Views};
 use crate::sprite::{Layer, Sprites};
-use crate::vulkan::memory::{Image, ImageDescription};
+use crate::vulkan::memory::{Buffer, Image, ImageDescription};
 use crate::vulkan::recorder::Scope;
+use crate::vulkan::rendering::Rendering;
 use crate::vulkan::sprites::Offscreen;
 use crate::vulkan::{Attachments, Gpu, Renderer, RendererOptions};
 
 /// The image that a frame ends up in.
 #[derive(Clone, Copy)]
-pub struct Output {
+pub struct Output<'a> {
     pub image: vk::Image,
     pub view: vk::ImageView,
     /// What reads it afterwards, and in which layout.
     pub then: (Scope, ImageLayout),
     /// To wait for, and to signal.
     pub semaphores: Option<[vk::Semaphore; 2]>,
+    /// What the last view draws into, if it shows data. The first is left as `then` says.
+    pub data: Option<&'a [Image; 2]>,
+    /// Made once all is drawn.
+    pub copies: &'a [(&'a Image, &'a Buffer)],
 }
 
 struct Hidden {
@@ -105,14 +110,13 @@ impl Canvas {
 
     /// Records a frame into the command buffer that the ring has begun, and submits it. If the renderer waits for
     /// chunks and more are to come, the frame only uploads. Returns whether it drew.
-    pub fn submit(&mut self, commands: vk::CommandBuffer, frame: &Frame, output: Output) -> Result<bool> {
-        frame.check()?;
+    pub fn submit(&mut self, commands: vk::CommandBuffer, views: Views, output: Output) -> Result<bool> {
         self.begin_recording()?;
-        let recorded = self.record(commands, frame, output).or_else(|error| {
+        let recorded = self.record(commands, views, output).or_else(|error| {
             // A new atlas, or a larger picture, may find the budget taken by instances.
             self.make_way_after(error)?;
             let commands = self.ring.begin()?;
-            self.record(commands, frame, output)
+            self.record(commands, views, output)
         });
         self.submit_recorded(recorded, output.semaphores)
     }
@@ -138,17 +142,17 @@ impl Canvas {
         submitted
     }
 
-    fn record(&mut self, commands: vk::CommandBuffer, frame: &Frame, output: Output) -> Result<bool> {
+    fn record(&mut self, commands: vk::CommandBuffer, views: Views, output: Output) -> Result<bool> {
         let Hidden { depth, multisampled } = self.hidden.as_ref().expect("the target has set the size");
         let waits = self.renderer.options().wait_for_chunks;
         // SAFETY: the ring has begun the buffer after waiting for the frame that last used it, and submits it next.
         // The attachments are put in their layouts here, and are freed only after a wait.
         unsafe {
-            let mut prepared = self.renderer.prepare(commands, frame, depth.size)?;
+            let mut prepared = self.renderer.prepare_checked(commands, views)?;
             if waits && prepared.renderer().is_loading() {
                 return Ok(false);
             }
-            let recorder = prepared.renderer().recorder(commands);
+            let mut recorder = prepared.renderer().recorder(commands);
             let renew = |image, aspect, before, scope| {
                 recorder.transition(
                     image,
@@ -157,20 +161,40 @@ impl Canvas {
                     (scope, ImageLayout::ATTACHMENT_OPTIMAL),
                 );
             };
-            renew(depth.raw(), Aspect::DEPTH, Scope::DEPTH, Scope::DEPTH);
-            for image in multisampled.iter().map(Image::raw).chain([output.image]) {
+            let outputs = || [output.image].into_iter().chain(output.data.map(|[data, _]| data.raw()));
+            for depth in [depth].into_iter().chain(output.data.map(|[_, depth]| depth)) {
+                renew(depth.raw(), Aspect::DEPTH, Scope::DEPTH, Scope::DEPTH);
+            }
+            for image in multisampled.iter().map(Image::raw).chain(outputs()) {
                 renew(image, Aspect::COLOR, Scope::COLOUR.and(output.then.0), Scope::COLOUR);
             }
-            let attachments = Attachments {
-                colour: multisampled.as_ref().map_or(output.view, Image::view),
-                resolve: multisampled.is_some().then_some(output.view),
+
+            let whole = Viewport { origin: UVec2::ZERO, size: views.picture };
+            if views.list[0].viewport_in(views.picture) != whole {
+                // What no view covers is left transparent.
+                let (colour, clear) = (output.view, Some([0.0; 4]));
+                recorder.render(Rendering { viewport: whole, colour, resolve: None, depth: None, clear }, |_| ());
+            }
+            let attach = |colour, resolve, depth: &Image| Attachments {
+                colour,
+                resolve,
                 depth: depth.view(),
                 depth_image: depth.raw(),
                 clear: true,
             };
-            prepared.draw(commands, &attachments)?;
-            let drawn = (Scope::COLOUR, ImageLayout::ATTACHMENT_OPTIMAL);
-            self.renderer.recorder(commands).transition(output.image, Aspect::COLOR, drawn, output.then);
+            for (view, frame) in views.list.iter().enumerate() {
+                let attachments = match (output.data.filter(|_| frame.shows_data), multisampled) {
+                    (Some([data, depth]), _) => attach(data.view(), None, depth),
+                    (None, Some(multisampled)) => attach(multisampled.view(), Some(output.view), depth),
+                    (None, None) => attach(output.view, None, depth),
+                };
+                prepared.draw_view(commands, view, &attachments)?;
+            }
+
+            let (recorder, drawn) =
+                (self.renderer.recorder(commands), (Scope::COLOUR, ImageLayout::ATTACHMENT_OPTIMAL));
+            outputs().for_each(|image| recorder.transition(image, Aspect::COLOR, drawn, output.then));
+            output.copies.iter().for_each(|(image, buffer)| recorder.read_back(image, buffer));
         }
         Ok(true)
     }

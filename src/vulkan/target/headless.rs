@@ -1,5 +1,6 @@
 //! Draws into an image that can be read back.
 
+use std::collections::VecDeque;
 use std::fmt;
 
 use ash::vk;
@@ -8,10 +9,12 @@ use gpu_allocator::MemoryLocation;
 use image::RgbaImage;
 
 use super::canvas::{Canvas, Output};
+use super::capture::{Capture, Planes, Readback};
 use crate::atlas::{Atlases, ImageId};
-use crate::colour;
+use crate::data_set::DataSet;
 use crate::error::{Error, Result};
-use crate::frame::Frame;
+use crate::frame::{Frame, Views};
+use crate::settings::{Background, Fog, Lighting, Settings};
 use crate::sprite::Layer;
 use crate::vulkan::memory::{Buffer, Image, ImageDescription};
 use crate::vulkan::recorder::Scope;
@@ -21,8 +24,15 @@ const READABLE: vk::ImageLayout = vk::ImageLayout::TRANSFER_SRC_OPTIMAL;
 
 struct Picture {
     image: Image,
-    readback: Buffer,
     drawn: bool,
+}
+
+/// A capture that has been submitted.
+struct Started {
+    readback: Readback,
+    data: Option<DataSet>,
+    /// How many submissions must have finished.
+    after: u64,
 }
 
 /// A target without a window. Each frame shows everything that the world has in range, so the same frame always
@@ -32,6 +42,12 @@ pub struct Headless {
     canvas: Canvas,
     /// `None` after a resize that failed.
     picture: Option<Picture>,
+    /// The pixels and the depth of a data view.
+    data_images: Option<[Image; 2]>,
+    started: VecDeque<Started>,
+    /// Copied into by the submission that is being made. If that fails, it may still be in use.
+    filling: Option<Readback>,
+    spare: Vec<Readback>,
 }
 
 impl Headless {
@@ -43,7 +59,14 @@ impl Headless {
     /// A multisampled target. See [`RendererOptions::samples`].
     pub fn with_samples(gpu: &Gpu, size: impl Into<UVec2>, samples: u32) -> Result<Self> {
         let options = RendererOptions { samples, wait_for_chunks: true, ..RendererOptions::default() };
-        let mut target = Self { canvas: Canvas::new(gpu, options)?, picture: None };
+        let mut target = Self {
+            canvas: Canvas::new(gpu, options)?,
+            picture: None,
+            data_images: None,
+            started: VecDeque::new(),
+            filling: None,
+            spare: Vec::new(),
+        };
         target.resize(size)?;
         Ok(target)
     }
@@ -55,12 +78,13 @@ impl Headless {
         size.into().as_u64vec2().element_product().saturating_mul(bytes_per_pixel)
     }
 
-    /// Changes the size of the pictures to come.
+    /// Changes the size of the pictures to come. Captures that were started keep theirs.
     pub fn resize(&mut self, size: impl Into<UVec2>) -> Result<()> {
         let size = size.into();
         self.renderer().gpu().check_image_size("the picture", size)?;
         self.canvas.wait()?;
-        self.picture = None;
+        (self.picture, self.data_images, self.filling) = (None, None, None);
+        self.spare.clear();
         self.canvas.resize(size)?;
         let usage = vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::TRANSFER_SRC;
         let image = self.canvas.image(ImageDescription::new(
@@ -69,46 +93,21 @@ impl Headless {
             self.renderer().options().colour_format,
             usage,
         ))?;
-        let bytes = 4 * size.as_u64vec2().element_product();
-        let readback = self.canvas.make_room_for(|gpu| {
-            Buffer::new(
-                gpu,
-                "the picture's readback",
-                bytes,
-                vk::BufferUsageFlags::TRANSFER_DST,
-                MemoryLocation::GpuToCpu,
-            )
-        })?;
-        self.picture = Some(Picture { image, readback, drawn: false });
+        self.ready_readback(size, None)?;
+        self.picture = Some(Picture { image, drawn: false });
         Ok(())
     }
 
-    /// Draws a frame and reads it back.
-    pub fn render(&mut self, frame: &Frame) -> Result<RgbaImage> {
-        self.submit(frame)?;
+    /// Draws a frame of one view or several, and reads it back.
+    pub fn render<'a>(&mut self, views: &(impl AsRef<[Frame<'a>]> + ?Sized)) -> Result<RgbaImage> {
+        self.submit(views)?;
         self.read()
     }
 
     /// Starts drawing a frame, and returns without waiting for it. Two frames can be in flight, unless translucent
     /// blocks are in range: then it waits, and draws again if there were more of them than it had room to order.
-    pub fn submit(&mut self, frame: &Frame) -> Result<()> {
-        let picture =
-            self.picture.as_mut().ok_or_else(|| Error::Invalid("the target has no size: resize it".into()))?;
-        let output = Output {
-            image: picture.image.raw(),
-            view: picture.image.view(),
-            then: (Scope::COPY_READ, READABLE),
-            semaphores: None,
-        };
-        loop {
-            let commands = self.canvas.ring.begin()?;
-            if self.canvas.submit(commands, frame, output)? {
-                picture.drawn = true;
-                if !self.canvas.renderer.blends() || self.canvas.wait().map(|()| !self.canvas.renderer.overflowed())? {
-                    return Ok(());
-                }
-            }
-        }
+    pub fn submit<'a>(&mut self, views: &(impl AsRef<[Frame<'a>]> + ?Sized)) -> Result<()> {
+        self.draw(Views::check(views.as_ref(), self.size()?)?, false)
     }
 
     /// Waits for the frames in flight.
@@ -118,21 +117,117 @@ impl Headless {
 
     /// The picture of the last frame that was submitted, in sRGB with straight alpha.
     pub fn read(&mut self) -> Result<RgbaImage> {
-        let drawn = self.picture.as_mut().filter(|picture| picture.drawn);
-        let Picture { image, readback, .. } =
+        self.ready_readback(self.size()?, None)?;
+        let drawn = self.picture.as_ref().filter(|picture| picture.drawn).zip(self.filling.as_mut());
+        let (Picture { image, .. }, readback) =
             drawn.ok_or_else(|| Error::Invalid("no frame has been drawn at this size".into()))?;
         let commands = self.canvas.ring.begin()?;
         // SAFETY: the buffer is recording, the last frame left the image in this layout, and the readback holds it.
-        unsafe { self.canvas.renderer.recorder(commands) }.read_back(image, readback);
+        unsafe { self.canvas.renderer.recorder(commands) }.read_back(image, &readback.picture);
         self.canvas.ring.submit(None)?;
         self.canvas.wait()?;
+        Ok(readback.picture())
+    }
 
-        let mut bytes = readback.mapped().to_vec();
-        for pixel in bytes.as_chunks_mut::<4>().0.iter_mut().filter(|pixel| pixel[3] < 255) {
-            let [r, g, b, alpha] = *pixel;
-            *pixel = colour::unpremultiply(colour::premultiply([r, g, b, 255]).with_w(f32::from(alpha) / 255.0));
+    /// As [`Self::submit`], and also starts reading the frame back, for [`Self::next_capture`].
+    ///
+    /// Along a camera path, start each frame before you take the one before it: the device then never waits for you.
+    pub fn start_capture<'a>(&mut self, views: &(impl AsRef<[Frame<'a>]> + ?Sized), planes: Planes) -> Result<()> {
+        let (size, views) = (self.size()?, Views::check(views.as_ref(), self.size()?)?);
+        let (mut list, first) = (views.list.to_vec(), views.list[0]);
+        let data = (planes == Planes::ColourAndData).then(|| DataSet::of(&first, first.viewport_in(size).size));
+        if let Some(data) = &data {
+            self.ready_data_images(data.size())?;
+            let background = Background::Colour([0; 4]);
+            let settings = Settings { lighting: Lighting::None, fog: Fog::Off, background, ..first.settings };
+            list.push(Frame { settings, sprites: None, shows_data: true, ..first.with_viewport([0, 0], data.size()) });
         }
-        Ok(RgbaImage::from_raw(image.size.x, image.size.y, bytes).expect("the readback is as large as the image"))
+        self.ready_readback(size, data.as_ref().map(DataSet::size))?;
+        self.draw(Views { list: &list, ..views }, true)?;
+        let after = self.canvas.ring.submitted;
+        self.started.extend(self.filling.take().map(|readback| Started { readback, data, after }));
+        Ok(())
+    }
+
+    /// The oldest capture that was started and not yet taken. It waits for that frame alone.
+    pub fn next_capture(&mut self) -> Result<Option<Capture>> {
+        let Some(oldest) = self.started.front() else { return Ok(None) };
+        self.canvas.ring.wait_for(oldest.after)?;
+        self.renderer().gpu().validation_log().check()?;
+        let size = self.size().ok();
+        Ok(self.started.pop_front().map(|Started { mut readback, data, .. }| {
+            let capture = readback.capture(data);
+            if Some(readback.size) == size && self.spare.len() < 2 {
+                self.spare.push(readback);
+            }
+            capture
+        }))
+    }
+
+    fn size(&self) -> Result<UVec2> {
+        let size = self.picture.as_ref().map(|picture| picture.image.size);
+        size.ok_or_else(|| Error::Invalid("the target has no size: resize it".into()))
+    }
+
+    fn ready_data_images(&mut self, size: UVec2) -> Result<()> {
+        if self.data_images.as_ref().is_none_or(|[pixels, _]| pixels.size != size) {
+            self.canvas.wait()?;
+            self.data_images = None;
+            use vk::ImageUsageFlags as Usage;
+            let formats = self.renderer().options().formats().for_data();
+            let mut image = |format, usage| self.canvas.image(ImageDescription::new("a data set", size, format, usage));
+            let pixels = image(formats.colour, Usage::COLOR_ATTACHMENT | Usage::TRANSFER_SRC)?;
+            self.data_images = Some([pixels, image(formats.depth, Usage::DEPTH_STENCIL_ATTACHMENT | Usage::SAMPLED)?]);
+        }
+        Ok(())
+    }
+
+    /// Leaves in `filling` buffers for a picture, and for a data set if its size is given.
+    fn ready_readback(&mut self, size: UVec2, data_size: Option<UVec2>) -> Result<()> {
+        let allocate = |canvas: &mut Canvas, name, bytes| {
+            let usage = vk::BufferUsageFlags::TRANSFER_DST;
+            canvas.make_room_for(|gpu| Buffer::new(gpu, name, bytes, usage, MemoryLocation::GpuToCpu))
+        };
+        let pixels = |size: UVec2| size.as_u64vec2().element_product();
+        let readback = match self.filling.take().or_else(|| self.spare.pop()) {
+            Some(readback) => readback,
+            None => {
+                let picture = allocate(&mut self.canvas, "the picture's readback", 4 * pixels(size))?;
+                Readback { size, picture, data: None }
+            }
+        };
+        let readback = self.filling.insert(readback);
+        if let Some(bytes) = data_size.map(|size| 16 * pixels(size))
+            && readback.data.as_ref().is_none_or(|buffer| buffer.size != bytes)
+        {
+            if readback.data.is_some() {
+                self.canvas.wait()?;
+            }
+            readback.data = Some(allocate(&mut self.canvas, "a data set's readback", bytes)?);
+        }
+        Ok(())
+    }
+
+    /// With `captures`, it copies what it draws into `filling`.
+    fn draw(&mut self, views: Views, captures: bool) -> Result<()> {
+        let picture = self.picture.as_mut().expect("the views were checked against its size");
+        let data = self.data_images.as_ref().filter(|_| views.list.iter().any(|frame| frame.shows_data));
+        let mut copies = Vec::new();
+        if let Some(readback) = self.filling.as_ref().filter(|_| captures) {
+            copies.push((&picture.image, &readback.picture));
+            copies.extend(data.map(|[pixels, _]| pixels).zip(readback.data.as_ref()));
+        }
+        let (image, view, then) = (picture.image.raw(), picture.image.view(), (Scope::COPY_READ, READABLE));
+        let output = Output { image, view, then, semaphores: None, data, copies: &copies };
+        loop {
+            let commands = self.canvas.ring.begin()?;
+            if self.canvas.submit(commands, views, output)? {
+                picture.drawn = true;
+                if !self.canvas.renderer.blends() || self.canvas.wait().map(|()| !self.canvas.renderer.overflowed())? {
+                    return Ok(());
+                }
+            }
+        }
     }
 
     /// Draws layers of sprites over what an image holds, with (0, 0) of the screen at its top left. It waits for

@@ -1,6 +1,7 @@
 //! Targets that own the command buffers, attachments and synchronization, so that drawing needs no `unsafe`.
 
 mod canvas;
+mod capture;
 mod headless;
 mod queue;
 #[cfg(feature = "window")]
@@ -10,6 +11,7 @@ mod swapchain;
 #[cfg(feature = "window")]
 mod window;
 
+pub use capture::{Capture, Planes};
 pub use headless::Headless;
 #[cfg(feature = "window")]
 pub use window::{WindowOptions, WindowTarget};

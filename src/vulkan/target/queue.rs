@@ -57,6 +57,8 @@ pub struct CommandRing {
     submissions: Vec<Submission>,
     /// The one that is submitted next.
     pub next: usize,
+    /// How many have been submitted.
+    pub submitted: u64,
     gpu: Gpu,
 }
 
@@ -78,7 +80,12 @@ impl CommandRing {
                 pending: false,
             })
         };
-        Ok(Self { submissions: (0..length).map(submission).collect::<Result<_>>()?, next: 0, gpu: gpu.clone() })
+        Ok(Self {
+            submissions: (0..length).map(submission).collect::<Result<_>>()?,
+            next: 0,
+            submitted: 0,
+            gpu: gpu.clone(),
+        })
     }
 
     /// Waits for the oldest submission, and begins its command buffer anew.
@@ -115,8 +122,16 @@ impl CommandRing {
         // A submission that loses the device may have begun, though its fence need never signal.
         submitted.inspect_err(|_| drain(&self.gpu))?;
         submission.pending = true;
+        self.submitted += 1;
         self.next = (self.next + 1) % self.submissions.len();
         Ok(())
+    }
+
+    /// Waits for the first `count` submissions.
+    pub fn wait_for(&mut self, count: u64) -> Result<()> {
+        let length = self.submissions.len() as u64;
+        let mut unfinished = self.submitted.saturating_sub(length)..count;
+        unfinished.try_for_each(|number| self.submissions[(number % length) as usize].wait(&self.gpu))
     }
 
     /// Even if it fails, nothing is in use afterwards.

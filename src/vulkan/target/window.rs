@@ -14,7 +14,7 @@ use super::surface::Surface;
 use super::swapchain::Swapchain;
 use crate::atlas::{Atlases, ImageId};
 use crate::error::{Error, Result};
-use crate::frame::Frame;
+use crate::frame::{Frame, Views};
 use crate::sprite::Layer;
 use crate::vulkan::adapter::Adapter;
 use crate::vulkan::instance::{self, Instance};
@@ -100,7 +100,8 @@ impl WindowTarget {
         Ok(Self { swapchain: None, surface, canvas, _window: window, asked_size: UVec2::ZERO, vsync: options.vsync })
     }
 
-    /// Draws a frame and presents it. `size` is the window's inner size in pixels, and may change at any time.
+    /// Draws a frame of one view or several, and presents it. `size` is the window's inner size in pixels, and may
+    /// change at any time.
     ///
     /// Returns false if nothing was drawn, because the window is minimised, hidden or keeps changing size.
     ///
@@ -108,17 +109,18 @@ impl WindowTarget {
     ///
     /// The target can draw again after any error but a lost device or surface; see [`Error::Vulkan`]. For those,
     /// drop it before you make the window another.
-    pub fn draw(&mut self, frame: &Frame, size: impl Into<UVec2>) -> Result<bool> {
+    pub fn draw<'a>(&mut self, views: &(impl AsRef<[Frame<'a>]> + ?Sized), size: impl Into<UVec2>) -> Result<bool> {
         let size = size.into();
-        frame.check()?;
+        // A minimised window has no picture for viewports to leave.
+        let views = Views::check(views.as_ref(), if size.min_element() > 0 { size } else { UVec2::MAX })?;
         if size != self.asked_size {
             (self.swapchain, self.asked_size) = (None, size);
         }
         // The second try has a fresh swapchain.
-        Ok(size.min_element() > 0 && (self.try_draw(frame)? || self.try_draw(frame)?))
+        Ok(size.min_element() > 0 && (self.try_draw(views)? || self.try_draw(views)?))
     }
 
-    fn try_draw(&mut self, frame: &Frame) -> Result<bool> {
+    fn try_draw(&mut self, views: Views) -> Result<bool> {
         let (gpu, options) = (self.renderer().gpu().clone(), self.canvas.renderer.options());
         // It is put back only if it is still good, so an error or a resize leads to a new one.
         let swapchain = match self.swapchain.take() {
@@ -133,6 +135,8 @@ impl WindowTarget {
             kept => kept,
         };
         let Some(mut swapchain) = swapchain else { return Ok(false) };
+        // While it is being resized, a window may not yet have the size that the viewports are meant for.
+        let Ok(views) = views.within(swapchain.size) else { return Ok(false) };
         self.canvas.resize(swapchain.size)?;
         let commands = self.canvas.ring.begin()?;
         let acquired = *swapchain.acquired[self.canvas.ring.next];
@@ -149,9 +153,16 @@ impl WindowTarget {
         };
         let image = &swapchain.images[index as usize];
         let then = (Scope::COLOUR, vk::ImageLayout::PRESENT_SRC_KHR);
-        let output = Output { image: image.raw, view: *image.view, then, semaphores: Some([acquired, *image.drawn]) };
+        let output = Output {
+            image: image.raw,
+            view: *image.view,
+            then,
+            semaphores: Some([acquired, *image.drawn]),
+            data: None,
+            copies: &[],
+        };
         let slot = self.canvas.ring.next;
-        let submitted = self.canvas.submit(commands, frame, output);
+        let submitted = self.canvas.submit(commands, views, output);
         // A lost device may have taken the wait, though the ring stays where it was.
         let may_be_awaited = self.canvas.ring.next != slot || matches!(submitted, Err(Error::Vulkan(LOST)));
         swapchain.unawaited = (!may_be_awaited).then_some(acquired);

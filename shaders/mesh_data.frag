@@ -1,0 +1,3 @@
+#version 450
+#define DATA
+#include "mesh.glsl"

@@ -1,0 +1,123 @@
+//! What each pixel of a picture shows, as numbers.
+
+use std::fmt;
+use std::sync::Arc;
+
+use glam::{DMat3, DMat4, DVec3, DVec4, IVec3, UVec2, Vec3};
+use rustc_hash::FxHashMap;
+
+use crate::frame::Frame;
+use crate::geom::{Bounds, CHUNK_SIDE, Camera, chunk_at, chunk_of};
+use crate::registry::BlockId;
+use crate::world::Chunk;
+
+/// As `data.glsl` writes it. All zeros where the ray meets nothing.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Pixel {
+    /// From the camera's chunk.
+    cell: [i16; 3],
+    normal_zxy: [i16; 3],
+    depth: f32,
+}
+
+impl Pixel {
+    fn is_hit(&self) -> bool {
+        self.normal_zxy != [0; 3]
+    }
+}
+
+/// The nearest block surface on the ray through the centre of each pixel.
+///
+/// A translucent surface counts wherever it is not wholly clear, and a cutout wherever the picture shows it. Sprites
+/// and fog do not count. Each plane runs row by row from the top left, and is worked out when it is asked for, so
+/// that can be left to another thread.
+#[derive(Clone)]
+pub struct DataSet {
+    camera: Camera,
+    size: UVec2,
+    pub(crate) pixels: Vec<Pixel>,
+    /// As they were when it was drawn. A fluid's faces merge across block types, so the device cannot name those.
+    chunks: FxHashMap<IVec3, Arc<Chunk>>,
+}
+
+impl DataSet {
+    /// One that still lacks its pixels.
+    pub(crate) fn of(frame: &Frame, size: UVec2) -> Self {
+        let range = Bounds::around(chunk_at(frame.camera.eye), frame.settings.distance);
+        let held = frame.world.into_iter().flat_map(|world| {
+            let in_range = world.chunks().filter(|(at, chunk)| range.contains(*at) && !chunk.is_air());
+            in_range.filter_map(|(at, _)| Some((at, world.shared_chunk(at)?.clone())))
+        });
+        Self { camera: frame.camera, size, pixels: Vec::new(), chunks: held.collect() }
+    }
+
+    /// The width and height of each plane.
+    pub fn size(&self) -> UVec2 {
+        self.size
+    }
+
+    /// The camera that it was drawn with.
+    pub fn camera(&self) -> Camera {
+        self.camera
+    }
+
+    /// The distance from the eye along the direction of view, in blocks. Infinite where nothing is hit.
+    pub fn depths(&self) -> Vec<f32> {
+        self.pixels.iter().map(|pixel| if pixel.is_hit() { pixel.depth } else { f32::INFINITY }).collect()
+    }
+
+    /// The unit normal of the side that is seen, in the world's axes. Zero where nothing is hit.
+    pub fn normals(&self) -> Vec<Vec3> {
+        let normal = |[z, x, y]: [i16; 3]| Vec3::new(x.into(), y.into(), z.into()) / f32::from(i16::MAX);
+        self.pixels.iter().map(|pixel| normal(pixel.normal_zxy)).collect()
+    }
+
+    /// The position of the block that the surface belongs to. Zero where nothing is hit.
+    pub fn positions(&self) -> Vec<IVec3> {
+        self.hits().map(Option::unwrap_or_default).collect()
+    }
+
+    /// The type of that block. Air where nothing is hit.
+    pub fn blocks(&self) -> Vec<BlockId> {
+        let mut last = (IVec3::MAX, None);
+        let mut block = |position: IVec3| {
+            if last.0 != chunk_of(position) {
+                last = (chunk_of(position), self.chunks.get(&chunk_of(position)));
+            }
+            Some(last.1?.get(position))
+        };
+        self.hits().map(|hit| hit.and_then(&mut block).unwrap_or(BlockId::AIR)).collect()
+    }
+
+    fn hits(&self) -> impl Iterator<Item = Option<IVec3>> {
+        let origin = chunk_at(self.camera.eye) * CHUNK_SIDE;
+        self.pixels
+            .iter()
+            .map(move |pixel| pixel.is_hit().then(|| origin.wrapping_add(pixel.cell.map(i32::from).into())))
+    }
+
+    /// From the world to the camera's axes, which are x to the right, y down and z ahead, as in OpenCV.
+    pub fn camera_from_world(&self) -> DMat4 {
+        let [x, y, z] = self.camera.axes().map(|axis| axis.extend(-axis.dot(self.camera.eye)));
+        DMat4::from_cols(x, y, z, DVec4::W).transpose()
+    }
+
+    /// The intrinsic matrix. It takes (x / z, y / z, 1) in the camera's axes, or (x, y, 1) for an orthographic
+    /// camera, to a point of the picture, whose top left pixel has its centre at (0.5, 0.5).
+    pub fn intrinsics(&self) -> DMat3 {
+        let centre = self.size.as_dvec2() / 2.0;
+        let focal = centre.y / self.camera.half_extent(1.0).y;
+        DMat3::from_cols(DVec3::X * focal, DVec3::Y * focal, centre.extend(1.0))
+    }
+}
+
+impl fmt::Debug for DataSet {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter
+            .debug_struct("DataSet")
+            .field("camera", &self.camera)
+            .field("size", &self.size)
+            .finish_non_exhaustive()
+    }
+}
