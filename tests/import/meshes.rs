@@ -106,3 +106,11 @@ fn a_materials_colour_is_one_number_or_three() {
     let message = Mesh::open(&path).unwrap_err().to_string();
     assert!(message.ends_with("a.mtl: line 2: a colour needs one number or three"), "{message}");
 }
+
+#[test]
+fn lines_may_end_in_a_lone_return() {
+    let scratch = Scratch::new();
+    scratch.write("a.mtl", "newmtl wood\rmap_Kd gone.png\r");
+    let mesh = Mesh::open(scratch.write("a.obj", OBJ.replace('\n', "\r"))).unwrap();
+    assert_eq!((mesh.triangles(), mesh.unresolved()), (2, &["file gone.png".to_owned()][..]));
+}

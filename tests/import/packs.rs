@@ -245,3 +245,10 @@ fn built_in_parents_fill_the_same_box_as_the_games() {
     }
     assert!(compared > 70, "{compared}");
 }
+
+#[test]
+fn a_model_files_extension_may_be_in_capitals() {
+    let scratch = Scratch::new();
+    let world = import::open(scratch.write("Post.JSON", model(5).to_string()), &Options::default()).unwrap().world;
+    assert_eq!(world.registry().block_box(world.block([0; 3])).unwrap()[1].y, 5.0 / 16.0);
+}

@@ -14,7 +14,7 @@ use crate::import::store::text;
 use crate::model::Vertex;
 
 pub fn read(bytes: &[u8], collector: &mut Collector) -> Outcome<()> {
-    let source = text(bytes);
+    let source = lines(bytes);
     // Counted first, because the parser takes many times a statement's length in memory.
     let shapes = source.lines().filter(|line| !line.trim_start().starts_with(['v', '#', 's']));
     let words = shapes.flat_map(str::split_whitespace).count();
@@ -50,10 +50,15 @@ pub fn read(bytes: &[u8], collector: &mut Collector) -> Outcome<()> {
     Ok(())
 }
 
+/// Text whose lines all end in a line feed, since some exporters on the Mac end them in a lone return.
+fn lines(bytes: &[u8]) -> String {
+    text(bytes).replace("\r\n", "\n").replace('\r', "\n")
+}
+
 fn parse_materials(bytes: &[u8], allowance: &Allowance) -> Outcome<(Vec<Material>, HashMap<String, usize>)> {
     // The parser panics on a colour of fewer than three numbers, so it sees only the statements that are used.
     let mut source = String::new();
-    for (number, line) in (1..).zip(text(bytes).lines()) {
+    for (number, line) in (1..).zip(lines(bytes).lines()) {
         match Vec::from_iter(line.split_whitespace().take(4))[..] {
             ["Kd", grey] => source += &format!("Kd {grey} {grey} {grey}\n"),
             ["Kd"] | ["Kd", _, _] => refuse!("line {number}: a colour needs one number or three"),

@@ -65,7 +65,7 @@ impl Pack {
 
     /// The pack that a model file is in, and the model's id.
     pub fn around_model(path: &Path, allowance: &Allowance) -> Outcome<(Self, String)> {
-        let path = path.canonicalize()?.with_extension("");
+        let (file, path) = (path, path.canonicalize()?.with_extension(""));
         let has_name =
             |folder: &Path, levels, name| folder.ancestors().nth(levels).is_some_and(|up| up.ends_with(name));
         if let Some(models) =
@@ -77,8 +77,8 @@ impl Pack {
             let store = Store::open(&namespace.with_file_name(""), allowance)?;
             return Ok((Self { store, layout: Layout::Assets(String::new()) }, id));
         }
-        let (store, name) = Store::around(&path.with_added_extension("json"), allowance)?;
-        Ok((Self::loose(store, 2)?, name.trim_end_matches(".json").to_owned()))
+        let (store, _) = Store::around(file, allowance)?;
+        Ok((Self::loose(store, 2)?, path.file_name().unwrap_or_default().to_string_lossy().into()))
     }
 
     fn loose(store: Store, depth: usize) -> Result<Self, Error> {
