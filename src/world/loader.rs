@@ -11,6 +11,7 @@ use glam::IVec3;
 use rayon::{ThreadPool, Yield};
 
 use super::Chunk;
+use super::range::Range;
 use crate::error::{BoxError, Error, Result};
 use crate::geom::Bounds;
 
@@ -54,8 +55,8 @@ pub fn load(source: &dyn ChunkSource, chunk: IVec3) -> Result<Chunk> {
 
 /// A move of the range: chunks outside it are no longer wanted, and `entering` now are.
 pub struct Request {
-    pub centre: IVec3,
-    pub range: Bounds,
+    pub centres: Vec<IVec3>,
+    pub range: Range,
     pub entering: Vec<IVec3>,
 }
 
@@ -69,7 +70,7 @@ struct Queue {
 impl Queue {
     /// A column of chunks to load. If it may `wait` for one, `None` means that the world is gone.
     fn next(&mut self, wait: bool) -> Option<Vec<IVec3>> {
-        let mut centre = None;
+        let mut centres = None;
         loop {
             let request = match self.requests.try_recv() {
                 Ok(request) => request,
@@ -79,13 +80,15 @@ impl Queue {
             };
             self.wanted.retain(|&chunk| request.range.contains(chunk));
             self.wanted.extend(request.entering);
-            centre = Some(request.centre);
+            centres = Some(request.centres);
         }
-        if let Some(centre) = centre {
+        if let Some(centres) = centres {
             // A column stays together, since stores and generators do much of their work once for each.
             self.wanted.sort_unstable_by_key(|&chunk| {
-                let offset = (chunk - centre).as_i64vec3();
-                Reverse((offset.with_y(0).length_squared(), offset.x, offset.z, offset.y.abs()))
+                let offsets = centres.iter().map(|centre| chunk.as_dvec3() - centre.as_dvec3());
+                let distances =
+                    offsets.map(|offset| (offset.with_y(0.0).length_squared() as u64, offset.y.abs() as u32));
+                Reverse(distances.min().map(|(aside, height)| (aside, chunk.x, chunk.z, height)))
             });
         }
         let nearest = *self.wanted.last()?;

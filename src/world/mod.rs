@@ -5,6 +5,7 @@ mod classes;
 mod journal;
 mod loader;
 mod optics;
+mod range;
 mod raycast;
 mod stream;
 mod tally;

@@ -1,4 +1,4 @@
-//! Keeps the chunks around a moving point loaded.
+//! Keeps the chunks around moving points loaded.
 
 use std::sync::Arc;
 
@@ -7,9 +7,10 @@ use rayon::ThreadPool;
 use rustc_hash::FxHashSet;
 
 use super::loader::{self, ChunkSource, Loader, Request};
+use super::range::Range;
 use super::{Change, Chunk, World};
 use crate::error::{Error, Result, ensure};
-use crate::geom::{Bounds, chunk_at};
+use crate::geom::{Bounds, chunk_at, chunk_distance};
 use crate::registry::Registry;
 
 /// Chunks stay until they are this much further than those that load, so pacing across a border loads nothing.
@@ -26,9 +27,9 @@ pub struct Stream {
     loader: Loader,
     /// Where the source has anything.
     extent: Bounds,
-    centre: IVec3,
-    wanted: Bounds,
-    kept: Bounds,
+    centres: Vec<IVec3>,
+    wanted: Range,
+    kept: Range,
     /// How many wanted chunks are not loaded.
     missing: usize,
     /// Chunks that differ from the source's, and so are never unloaded.
@@ -44,9 +45,9 @@ impl World {
             loader: Loader::start(&source, None),
             extent: source.bounds().intersection(Bounds::ALL.chunks()),
             source,
-            centre: IVec3::ZERO,
-            wanted: Bounds::EMPTY,
-            kept: Bounds::EMPTY,
+            centres: Vec::new(),
+            wanted: Range::default(),
+            kept: Range::default(),
             missing: 0,
             edited: FxHashSet::default(),
             errors: Vec::new(),
@@ -59,8 +60,9 @@ impl World {
     pub fn set_thread_pool(&mut self, pool: Arc<ThreadPool>) {
         let Some(stream) = &mut self.stream else { return };
         stream.loader = Loader::start(&stream.source, Some(pool));
-        let entering = stream.wanted.cells().filter(|chunk| !self.chunks.contains_key(chunk)).collect();
-        stream.loader.request(Request { centre: stream.centre, range: stream.wanted, entering });
+        let entering =
+            stream.wanted.without(&Range::default()).filter(|chunk| !self.chunks.contains_key(chunk)).collect();
+        stream.loader.request(Request { centres: stream.centres.clone(), range: stream.wanted.clone(), entering });
     }
 
     /// Asks for what a camera at `eye` needs at a chunk render distance, takes in what the workers have finished
@@ -72,32 +74,33 @@ impl World {
     /// # Errors
     /// [`Error::Limit`] if more than 2^24 chunks are in range. The source's failures go to [`Self::take_errors`].
     pub fn stream_around(&mut self, eye: DVec3, distance: u32) -> Result<()> {
+        self.stream_around_each(&[(eye, distance)])
+    }
+
+    /// As [`Self::stream_around`], for several eyes at once, each with its distance, as on a split screen. All load
+    /// as high up as the highest, so that they share one sky.
+    ///
+    /// # Errors
+    /// [`Error::Limit`] if more than 2^24 chunks are in their ranges together.
+    pub fn stream_around_each(&mut self, views: &[(DVec3, u32)]) -> Result<()> {
         let Some(stream) = &mut self.stream else { return Ok(()) };
-        let centre = chunk_at(eye);
-        let range = |margin| {
-            let mut range = Bounds::around(centre, distance.saturating_add(margin));
-            if range.max.y.saturating_add(SHADOW_CHUNKS) >= stream.extent.max.y {
-                range.max.y = stream.extent.max.y;
-            }
-            range.intersection(stream.extent)
-        };
-        let (wanted, kept) = (range(1), range(1 + HYSTERESIS));
-        let count = wanted.volume();
+        let (wanted, kept) = (ranges(views, 1, stream.extent), ranges(views, 1 + HYSTERESIS, stream.extent));
+        let count = wanted.clone().map(Bounds::volume).fold(0, u64::saturating_add);
         ensure!(count <= MAX_CHUNKS_IN_RANGE, Limit, "{count} chunks are in range: choose a smaller render distance");
 
-        if wanted != stream.wanted {
-            let absent = |within: Bounds, outside| {
-                within.without(outside).flat_map(Bounds::cells).filter(|chunk| !self.chunks.contains_key(chunk))
-            };
-            let entering: Vec<_> = absent(wanted, stream.wanted).collect();
-            stream.missing = stream.missing + entering.len() - absent(stream.wanted, wanted).count();
-            (stream.centre, stream.wanted) = (centre, wanted);
-            stream.loader.request(Request { centre, range: wanted, entering });
+        if !wanted.clone().eq(stream.wanted.0.iter().copied()) {
+            let (wanted, is_absent) = (Range(wanted.collect()), |chunk: &IVec3| !self.chunks.contains_key(chunk));
+            let entering: Vec<_> = wanted.without(&stream.wanted).filter(is_absent).collect();
+            stream.missing = stream.missing + entering.len() - stream.wanted.without(&wanted).filter(is_absent).count();
+            (stream.centres, stream.wanted) = (views.iter().map(|&(eye, _)| chunk_at(eye)).collect(), wanted.clone());
+            stream.loader.request(Request { centres: stream.centres.clone(), range: wanted, entering });
         }
-        for chunk in stream.kept.without(kept).flat_map(Bounds::cells).filter(|chunk| !stream.edited.contains(chunk)) {
-            self.chunks.remove(&chunk);
+        if !kept.clone().eq(stream.kept.0.iter().copied()) {
+            let before = std::mem::replace(&mut stream.kept, Range(kept.collect()));
+            for chunk in before.without(&stream.kept).filter(|chunk| !stream.edited.contains(chunk)) {
+                self.chunks.remove(&chunk);
+            }
         }
-        stream.kept = kept;
         if stream.missing > 0 {
             stream.loader.feed_pool();
         }
@@ -141,29 +144,26 @@ impl World {
 
     /// A box around the chunks that are in memory.
     pub(crate) fn held_extent(&self) -> Bounds {
-        self.stream.as_ref().map_or(self.written, |stream| stream.kept.union(self.written))
+        self.stream.as_ref().map_or(self.written, |stream| stream.kept.hull().union(self.written))
     }
 
     /// The chunk y above which the sky counts as open.
     pub(crate) fn ceiling(&self) -> i32 {
-        self.stream
-            .as_ref()
-            .filter(|stream| stream.wanted.max.y < stream.extent.max.y)
-            .map_or(i32::MAX, |stream| stream.wanted.max.y)
+        let top = |stream: &Stream| Some(stream.wanted.hull().max.y).filter(|&top| top < stream.extent.max.y);
+        self.stream.as_ref().and_then(top).unwrap_or(i32::MAX)
     }
 
     /// A chunk of a box that is not loaded: if it can, the one that will be last to arrive.
     pub(crate) fn first_missing(&self, chunks: Bounds) -> Option<IVec3> {
         let stream = self.stream.as_ref()?;
         let chunks = Some(chunks.intersection(stream.extent)).filter(|chunks| !chunks.is_empty())?;
-        if stream.missing == 0 && stream.wanted.intersection(chunks) == chunks {
+        if stream.missing == 0 && stream.wanted.0.iter().any(|wanted| wanted.intersection(chunks) == chunks) {
             return None;
         }
-        let farthest = IVec3::select(
-            (chunks.min - stream.centre).abs().cmpgt((chunks.max - stream.centre).abs()),
-            chunks.min,
-            chunks.max,
-        );
+        let centre = stream.centres.iter().min_by_key(|&&centre| chunk_distance(centre, chunks.min));
+        let centre = centre.copied().unwrap_or_default();
+        let farthest =
+            IVec3::select((chunks.min - centre).abs().cmpgt((chunks.max - centre).abs()), chunks.min, chunks.max);
         [farthest].into_iter().chain(chunks.cells()).find(|chunk| !self.chunks.contains_key(chunk))
     }
 
@@ -215,4 +215,13 @@ impl World {
             stream.edited.insert(at);
         }
     }
+}
+
+/// For each view, the chunks of an extent that are within its distance and a margin.
+fn ranges(views: &[(DVec3, u32)], margin: u32, extent: Bounds) -> impl Iterator<Item = Bounds> + Clone {
+    let boxes =
+        views.iter().map(move |&(eye, distance)| Bounds::around(chunk_at(eye), distance.saturating_add(margin)));
+    let top = boxes.clone().map(|range| range.max.y).max().unwrap_or_default();
+    let top = if top.saturating_add(SHADOW_CHUNKS) >= extent.max.y { extent.max.y } else { top };
+    boxes.map(move |range| Bounds { max: range.max.with_y(top), ..range }.intersection(extent))
 }

@@ -11,5 +11,6 @@ mod land;
 mod pool;
 mod rays;
 mod sources;
+mod split;
 mod streaming;
 mod support;
