@@ -2,6 +2,7 @@
 
 mod bench;
 mod crd;
+mod data;
 mod inspect;
 mod render;
 mod shared;

@@ -1,14 +1,15 @@
 //! `ashvox render`.
 
-use std::collections::HashSet;
+use std::collections::{HashSet, VecDeque};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::thread;
 
 use anyhow::{Context, Result, ensure};
-use ashvox::{Frame, Gpu, Headless};
+use ashvox::{Capture, Frame, Gpu, Headless, Planes};
 
-use crate::shared::input::{Input, progress_bar};
+use crate::data;
+use crate::shared::input::{Input, progress_bar, shown};
 use crate::shared::output::{Pending, ensure_apart};
 use crate::shared::view::View;
 use crate::shots::{Sequence, load_around};
@@ -21,6 +22,9 @@ pub struct Args {
     /// The picture; or a folder, for several worlds (NAME.png) or frames (0000.png, ...)
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
+    /// Also write each pixel's depth, normal, block type and block position, and the camera's matrices
+    #[arg(long, value_name = "FORMAT", value_delimiter = ',')]
+    data: Vec<data::Format>,
     #[command(flatten)]
     sequence: Sequence,
     #[command(flatten)]
@@ -99,22 +103,52 @@ fn render(
         destination.parent().filter(|_| args.worlds.len() > 1)
     };
     let bar = progress_bar("Drawing", cameras.len() as u64);
-    let mut pictures = Vec::new();
-    let mut shortest = None;
-    for (number, &camera) in bar.wrap_iter(cameras.iter().enumerate()) {
-        load_around(&mut world, camera.eye, settings.distance, file, &args.input)?;
-        let picture = target
-            .render(&Frame::new(&world, camera).with_settings(settings))
-            .with_context(|| file.display().to_string())?;
-        shortest = shortest.into_iter().chain(target.renderer().statistics().distance_that_fits).min();
-        if let Some(folder) = folder.filter(|_| number == 0) {
-            fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
+    let planes = if args.data.is_empty() { Planes::Colour } else { Planes::ColourAndData };
+    let write = |number: usize, capture: Capture| {
+        if let Some(folder) = folder {
+            fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", shown(folder)))?;
         }
         let name = if args.sequence.is_given() { &destination.join(format!("{number:04}.png")) } else { destination };
-        pictures.push(Pending::png(&picture, name)?);
+        let mut files = vec![Pending::png(&capture.picture, name)?];
+        files.extend(capture.data.map_or(Ok(Vec::new()), |data| data::write(&data, &args.data, name))?);
+        anyhow::Ok(files)
+    };
+
+    // What an earlier world's failure left behind.
+    while target.next_capture()?.is_some() {}
+    let (mut files, mut shortest) = (Vec::new(), None);
+    // The device draws each frame while the one before is read back and earlier ones are encoded.
+    thread::scope(|scope| {
+        let (mut encoding, most) = (VecDeque::new(), thread::available_parallelism().map_or(1, usize::from).min(8));
+        for next in 0..=cameras.len() {
+            if let Some(&camera) = cameras.get(next) {
+                load_around(&mut world, camera.eye, settings.distance, file, &args.input)?;
+                let frame = Frame::new(&world, camera).with_settings(settings);
+                target.start_capture(&frame, planes).with_context(|| shown(file))?;
+                shortest = shortest.into_iter().chain(target.renderer().statistics().distance_that_fits).min();
+            }
+            if let Some(number) = next.checked_sub(1) {
+                let capture = target.next_capture().with_context(|| shown(file))?.expect("it was started");
+                encoding.push_back(scope.spawn(move || write(number, capture)));
+            }
+            let done = encoding.len().saturating_sub(if next < cameras.len() { most } else { 0 });
+            for thread in encoding.drain(..done) {
+                files.extend(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?);
+                bar.inc(1);
+            }
+        }
+        anyhow::Ok(())
+    })?;
+    if planes == Planes::ColourAndData {
+        let name = if args.sequence.is_given() {
+            destination.join("blocks.json")
+        } else {
+            destination.with_extension("blocks.json")
+        };
+        files.push(data::write_block_names(world.registry(), &name)?);
     }
     if let Some(distance) = shortest {
-        eprintln!("warning: {}: the memory budget holds only a render distance of {distance}", file.display());
+        eprintln!("warning: {}: the memory budget holds only a render distance of {distance}", shown(file));
     }
-    pictures.into_iter().try_for_each(Pending::commit)
+    files.into_iter().try_for_each(Pending::commit)
 }

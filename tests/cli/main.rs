@@ -3,6 +3,7 @@
 
 mod cameras;
 mod crd;
+mod data;
 mod failures;
 mod folder;
 mod results;

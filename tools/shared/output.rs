@@ -1,4 +1,4 @@
-//! Writes pictures so that a failure leaves no partial file and keeps an existing one.
+//! Writes files so that a failure leaves no partial file and keeps an existing one.
 
 use std::fs;
 use std::io::{Cursor, Write};
@@ -17,12 +17,19 @@ pub struct Pending {
 
 impl Pending {
     pub fn png(picture: &RgbaImage, destination: &Path) -> Result<Self> {
+        Self::new(destination, || {
+            let mut png = Cursor::new(Vec::new());
+            picture.write_to(&mut png, ImageFormat::Png)?;
+            Ok(png.into_inner())
+        })
+    }
+
+    pub fn new(destination: &Path, encode: impl FnOnce() -> Result<Vec<u8>>) -> Result<Self> {
         let write = || {
             ensure!(!destination.is_dir(), "it is a folder");
-            let mut png = Vec::new();
-            picture.write_to(&mut Cursor::new(&mut png), ImageFormat::Png)?;
+            let bytes = encode()?;
             if destination.exists() && !destination.is_file() {
-                fs::write(destination, png)?;
+                fs::write(destination, bytes)?;
                 return Ok(Self { written: None, destination: destination.into() });
             }
             // A link stays a link.
@@ -30,7 +37,7 @@ impl Pending {
             let folder = destination.parent().context("it has no folder")?;
             ensure!(folder.is_dir(), "the folder {} does not exist", folder.display());
             let mut file = temporary_file(folder)?;
-            file.write_all(&png)?;
+            file.write_all(&bytes)?;
             Ok(Self { written: Some(file.into_temp_path()), destination })
         };
         write().with_context(|| format!("cannot write {}", destination.display()))
