@@ -26,6 +26,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
     }
     sources.sort();
+    fs::write(Path::new(&env::var("OUT_DIR")?).join("block.glsl"), expand("block.glsl", &sources)?)?;
     let folder = spirv_folder(&sources)?;
     println!("cargo::rustc-env=ASHVOX_SPIRV={}", std::path::absolute(folder)?.display());
     Ok(())
@@ -33,6 +34,16 @@ fn main() -> Result<(), Box<dyn Error>> {
 
 fn is_stage(path: &Path) -> bool {
     path.extension().is_some_and(|extension| ["vert", "frag", "comp"].iter().any(|stage| extension == *stage))
+}
+
+/// A shader's text, with that of each file that it includes in the include's place.
+fn expand(name: &str, sources: &Sources) -> Result<String, Box<dyn Error>> {
+    let (_, text) = sources.iter().find(|(found, _)| found == name).ok_or(format!("there is no shaders/{name}"))?;
+    let line = |line: &str| match line.strip_prefix("#include ") {
+        Some(included) => expand(included.trim_matches('"'), sources),
+        None => Ok(format!("{line}\n")),
+    };
+    text.lines().map(line).collect()
 }
 
 /// FNV-1a of the sources, since versions of the compiler give different bytes for the same ones.

@@ -207,9 +207,14 @@ impl Session {
         self.game.advance(self.keys.intent(), seconds)?;
         self.keys.end_frame();
 
+        for news in self.game.materials.reload() {
+            eprintln!("{news}");
+            self.hud.announce(news);
+        }
         self.hud.count_frame(elapsed);
         let (atlases, layers) = self.hud.compose(&self.game, self.target.renderer(), size, self.has_mouse)?;
-        self.target.draw(&self.game.frame().with_sprites(atlases, &layers), size)?;
+        let materials = self.game.materials.assigned();
+        self.target.draw(&self.game.frame().with_materials(&materials).with_sprites(atlases, &layers), size)?;
         self.window.request_redraw();
         Ok(())
     }

@@ -11,6 +11,7 @@ use crate::body::Ground;
 use crate::files;
 use crate::hotbar::Hotbar;
 use crate::level::Level;
+use crate::materials::Materials;
 use crate::player::{Gait, Intent, Player};
 use crate::shared::framing;
 use crate::shared::view::View;
@@ -34,6 +35,7 @@ pub struct Game {
     pub player: Player,
     pub hotbar: Hotbar,
     pub settings: Settings,
+    pub materials: Materials,
     solidity: Solidity,
     edited: Bounds,
 }
@@ -52,6 +54,7 @@ impl Game {
             settings: view.settings(),
             solidity: Solidity::new(level.world.registry()),
             edited: Bounds::EMPTY,
+            materials: level.materials,
             world: level.world,
         })
     }
@@ -114,7 +117,7 @@ impl Game {
         self.advance(Intent::default(), 0.0)?;
         self.world.wait_until_ready();
         let mut target = Headless::with_samples(gpu, size, samples)?;
-        let picture = target.render(&self.frame())?;
+        let picture = target.render(&self.frame().with_materials(&self.materials.assigned()))?;
         if let Some(distance) = target.renderer().statistics().distance_that_fits {
             eprintln!("warning: the memory budget holds only a render distance of {distance} for the picture");
         }

@@ -6,6 +6,7 @@ use anyhow::Result;
 use ashvox::import::{Imported, Packs};
 use ashvox::{Bounds, Camera, World};
 
+use crate::materials::Materials;
 use crate::shared::input::Input;
 use crate::shared::view::{Style, View};
 use crate::terrain::{self, Terrain};
@@ -13,6 +14,7 @@ use crate::terrain::{self, Terrain};
 pub struct Level {
     pub name: String,
     pub world: World,
+    pub materials: Materials,
     start: Start,
 }
 
@@ -26,12 +28,22 @@ impl Level {
         let registry = terrain::registry(input.read(None, |options| Packs::open(&options.packs))?)?;
         let terrain = Terrain::new(&registry, seed)?;
         let start = Start::Standing(terrain.spawn());
-        Ok(Self { name: format!("seed {seed}"), start, world: World::streamed(&registry, terrain) })
+        Ok(Self {
+            name: format!("seed {seed}"),
+            start,
+            world: World::streamed(&registry, terrain),
+            materials: Materials::default(),
+        })
     }
 
     pub fn open(path: &Path, input: &Input) -> Result<Self> {
         let Imported { world, bounds, .. } = input.open(path, None)?;
-        Ok(Self { name: path.display().to_string(), world, start: Start::Overlooking(bounds) })
+        Ok(Self {
+            name: path.display().to_string(),
+            world,
+            start: Start::Overlooking(bounds),
+            materials: Materials::default(),
+        })
     }
 
     pub fn is_generated(&self) -> bool {

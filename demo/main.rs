@@ -8,6 +8,7 @@ mod game;
 mod hotbar;
 mod hud;
 mod level;
+mod materials;
 mod player;
 #[path = "../tools/shared/mod.rs"]
 mod shared;
@@ -24,6 +25,7 @@ use winit::event_loop::EventLoop;
 
 use crate::game::Game;
 use crate::level::Level;
+use crate::materials::Materials;
 use crate::shared::input::Input;
 use crate::shared::output::Pending;
 use crate::shared::view::View;
@@ -40,6 +42,9 @@ struct Args {
     /// Write the first view to this PNG file instead of opening a window
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Colour a block with a GLSL fragment shader, which reloads when it changes. Needs the shaderc feature
+    #[arg(long, value_name = "BLOCK=FILE", value_parser = materials::assignment)]
+    material: Vec<(String, PathBuf)>,
     #[command(flatten)]
     input: Input,
     #[command(flatten)]
@@ -51,10 +56,11 @@ fn main() -> ExitCode {
 }
 
 fn run(args: &Args) -> Result<()> {
-    let level = match &args.world {
+    let mut level = match &args.world {
         Some(path) => Level::open(path, &args.input)?,
         None => Level::generate(args.seed as u64, &args.input)?,
     };
+    level.materials = Materials::load(&args.material, level.world.registry())?;
     match args.output.is_none().then(EventLoop::new) {
         Some(Ok(events)) => app::run(events, level, &args.view),
         Some(Err(_)) => {

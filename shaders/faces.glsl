@@ -91,10 +91,13 @@ void main() {
 #endif
 
     vec4 texel = sample_tile(paint_and_plane.xy, uv, uv_right, uv_down, factor);
+    vec3 normal = from_face(vec3(0, 0, -sign(hit.direction.z)), axis);
+#ifdef MATERIAL
+    material_spot_ = MaterialSpot_(paint_and_plane.xyz, uv, uv_right, uv_down, factor, normal);
+#endif
 #ifdef DATA
     ivec2 last = ivec2(GET(lighting.y, VISIBLE_WIDTH), GET(lighting.y, VISIBLE_HEIGHT));
     vec2 within = clamp(floor(point + uintBitsToFloat(lighting.zw)), vec2(0), vec2(last));
-    vec3 normal = from_face(vec3(0, 0, -sign(hit.direction.z)), axis);
     describe(texel, record_cell(lighting.xy) + ivec3(from_face(vec3(within, 0), axis)), normal, hit.ahead);
 #else
     vec3 light = vec3(1);

@@ -19,8 +19,12 @@ void main() {
 #ifndef TRANSLUCENT
     gl_SampleMask[0] = -1;
 #endif
+    vec3 normal = normalize(cross(dFdy(position), dFdx(position)));
+#ifdef MATERIAL
+    material_spot_ = MaterialSpot_(paint, at, dFdx(uv), dFdy(uv), 1.0, normal);
+#endif
 #ifdef DATA
-    describe(texel, record_cell(placed), normalize(cross(dFdy(position), dFdx(position))), dot(position, view.forward.xyz));
+    describe(texel, record_cell(placed), normal, dot(position, view.forward.xyz));
 #else
     shade(texel, paint.z, SMOOTH ? clamp(light, 0.0, 1.0) : vec3(1), position, gl_FragCoord.z);
 #endif

@@ -10,6 +10,10 @@ layout(constant_id = OPTION_FOG) const bool FOG = false;
 
 layout(location = 0) out vec4 colour;
 
+#ifdef MATERIAL
+#include "material.glsl"
+#endif
+
 #ifdef TRANSLUCENT
 #define LIST_ACCESS_
 #include "lists.glsl"
@@ -21,7 +25,13 @@ layout(early_fragment_tests) in;
 void shade(vec4 texel, uint factors, vec3 light, vec3 position, float depth) {
     vec4 tint = bytes_of(factors);
     if (LIGHTING != LIGHTING_NONE) light *= tint.a * (1.0 / float(FULL_SHADE));
+#ifdef MATERIAL
+    texel = apply_material_(vec4(texel.rgb * (tint.rgb * tint.rgb * BYTE_SQUARED), texel.a), light, position);
+    texel.a = clamp(texel.a, 0.0, 1.0);
+    colour = vec4(texel.rgb, 1.0);
+#else
     colour = vec4(texel.rgb * (tint.rgb * tint.rgb * BYTE_SQUARED * light), 1.0);
+#endif
 #ifdef TRANSLUCENT
     if (texel.a == 0.0) discard;
     colour *= texel.a;

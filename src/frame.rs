@@ -5,6 +5,8 @@ use glam::UVec2;
 use crate::atlas::Atlases;
 use crate::error::{Result, ensure};
 use crate::geom::Camera;
+use crate::material::BlockMaterial;
+use crate::registry::BlockId;
 use crate::settings::{Background, Settings};
 use crate::sprite::{Layer, Sprites};
 use crate::world::World;
@@ -35,6 +37,7 @@ pub struct Frame<'a> {
     /// The part of the picture that it fills, if not all.
     pub viewport: Option<Viewport>,
     pub(crate) sprites: Option<Sprites<'a>>,
+    pub(crate) materials: &'a [(BlockId, &'a BlockMaterial)],
     /// Whether it draws a data set instead of colours.
     pub(crate) shows_data: bool,
 }
@@ -47,7 +50,15 @@ impl<'a> Frame<'a> {
 
     /// A frame that shows no world.
     pub fn without_blocks(camera: Camera) -> Self {
-        Self { world: None, camera, settings: Settings::default(), viewport: None, sprites: None, shows_data: false }
+        Self {
+            world: None,
+            camera,
+            settings: Settings::default(),
+            viewport: None,
+            sprites: None,
+            materials: &[],
+            shows_data: false,
+        }
     }
 
     /// A frame of sprites alone, on black, as for a 2D game.
@@ -61,6 +72,13 @@ impl<'a> Frame<'a> {
     /// order given.
     pub fn with_sprites(self, atlases: &'a Atlases, layers: &'a [Layer<'a>]) -> Self {
         Self { sprites: Some(Sprites { atlases, layers }), ..self }
+    }
+
+    /// The same frame with these block types coloured by these materials. Of two for one type, the later counts.
+    ///
+    /// A type that is only a fluid stands for that fluid wherever it is. Data sets take no notice of materials.
+    pub fn with_materials(self, materials: &'a [(BlockId, &'a BlockMaterial)]) -> Self {
+        Self { materials, ..self }
     }
 
     /// The same frame with other settings.
@@ -106,6 +124,10 @@ impl<'a> Views<'a> {
         for frame in list {
             frame.camera.check()?;
             frame.settings.check()?;
+            let is_known = |block| frame.world.is_none_or(|world| world.registry().name(block).is_some());
+            if let Some((block, _)) = frame.materials.iter().find(|(block, _)| !is_known(*block)) {
+                return Err(crate::Error::Invalid(format!("a material is for {block:?}, which the registry lacks")));
+            }
             frame.sprites.as_ref().map_or(Ok(()), Sprites::check)?;
         }
         let worlds = list.iter().filter_map(|frame| frame.world);

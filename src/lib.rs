@@ -35,6 +35,7 @@ mod geom;
 pub mod import;
 mod layout;
 mod light;
+mod material;
 mod model;
 mod registry;
 mod scene;
@@ -48,6 +49,7 @@ pub use data_set::DataSet;
 pub use error::{BoxError, Error, Result};
 pub use frame::{Frame, Viewport};
 pub use geom::{Bounds, CHUNK_SIDE, Camera, Face, Projection, chunk_of};
+pub use material::BlockMaterial;
 pub use model::{Model, Surface, Vertex};
 pub use registry::{
     Biome, BiomeId, BiomeTint, Block, BlockId, Fluid, FluidId, ModelId, Registry, RegistryBuilder, TextureId,

@@ -149,7 +149,7 @@ impl<'a> Baker<'a> {
         if let Some(&baked) = self.baked_fluids.get(&index) {
             return Ok(baked);
         }
-        let fluid = self.fluids[index as usize];
+        let (fluid, first_batch) = (self.fluids[index as usize], self.geometry.batches.len());
         let piece = Piece {
             model: None,
             textures: vec![fluid.still, fluid.flowing],
@@ -193,6 +193,7 @@ impl<'a> Baker<'a> {
         }
         self.looks.fluids.push(BakedFluid {
             parts,
+            batches: first_batch..self.geometry.batches.len(),
             murk: fluid.murk,
             visibility: fluid.visibility,
             glows: fluid.glows,

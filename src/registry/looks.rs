@@ -94,6 +94,7 @@ pub struct FluidParts {
 
 pub struct BakedFluid {
     pub parts: FluidParts,
+    pub batches: Range<usize>,
     pub murk: [u8; 3],
     pub visibility: f32,
     pub glows: bool,

@@ -98,6 +98,17 @@ impl Registry {
         self.0.has_models
     }
 
+    /// The batches of a block's own surfaces, or of its fluid if that is all there is to it.
+    pub(crate) fn batches_of(&self, block: BlockId) -> impl Iterator<Item = usize> {
+        let Tables { looks, geometry: Geometry { batches, .. }, .. } = &*self.0;
+        let own =
+            batches.partition_point(|batch| batch.block < block)..batches.partition_point(|batch| batch.block <= block);
+        let found = &looks.blocks[block.index()];
+        let fluid = found.fluid.map_or(0..0, |level| looks.fluids[level.fluid].batches.clone());
+        let (kept, skipped) = if found.bounding_box.is_some() { (own, fluid) } else { (fluid, 0..0) };
+        kept.filter(move |batch| !skipped.contains(batch))
+    }
+
     pub(crate) fn looks(&self) -> &Looks {
         &self.0.looks
     }

@@ -15,6 +15,7 @@ mod formats;
 mod gpu;
 mod heap;
 mod instance;
+mod materials;
 mod memory;
 mod owned;
 mod pipeline;

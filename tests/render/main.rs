@@ -8,6 +8,7 @@ mod formats;
 mod grid;
 mod host;
 mod light;
+mod materials;
 mod models;
 mod oracle;
 mod support;

@@ -73,3 +73,26 @@ fn a_player_builds_exports_walks_resizes_and_quits() {
     assert!(demo.0.wait().unwrap().success());
     assert_eq!(fs::read(folder.path("yard.schem")).unwrap(), yard);
 }
+
+#[cfg(feature = "shaderc")]
+#[test]
+fn a_material_reloads_when_its_file_changes_and_survives_a_mistake() {
+    let folder = Folder::new();
+    // As an editor on Windows saves it.
+    let save = |colour: &str| {
+        let body = format!("vec4 block_material(BlockPoint point) {{ return vec4({colour}, 1); }}");
+        folder.write("wall.frag", format!("\u{feff}#version 450\r\n#include \"block.glsl\"\r\n{body}"));
+    };
+    let wall_is =
+        |colour| screen(&folder.path(""), (400, 300)).pixels().filter(|pixel| pixel.0 == colour).count() > 5000;
+    save("1, 0, 0");
+    let (display, log) = (Display::start(&folder.path("")), fs::File::create(folder.path("log")).unwrap());
+    let mut command = folder.command(&format!("ashvox-demo {LOOK} {START} --validate --material bricks=wall.frag"));
+    let _demo = Running(display.connect(&mut command).stdout(Stdio::null()).stderr(log).spawn().unwrap());
+    wait_for("the first material", || wall_is([255, 0, 0, 255]));
+    save("mistake");
+    wait_for("the message", || fs::read_to_string(folder.path("log")).unwrap().contains("wall.frag:3"));
+    assert!(wall_is([255, 0, 0, 255]));
+    save("0, 1, 0");
+    wait_for("the second material", || wall_is([0, 255, 0, 255]));
+}

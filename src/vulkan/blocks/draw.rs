@@ -14,6 +14,7 @@ use crate::layout::*;
 use crate::registry::{Pass, Shape};
 use crate::sizing::{COMMANDS_PER_SIDE, Section};
 use crate::vulkan::descriptors::Resource;
+use crate::vulkan::memory::Slice;
 use crate::vulkan::recorder::{Recorder, Scope};
 use crate::vulkan::rendering::{Attachments, Rendering};
 
@@ -99,17 +100,16 @@ impl Passes<'_> {
     /// Draws the translucent or the other instances that culling kept: a multi-draw for each pipeline and page.
     fn draw_blocks(&mut self, recorder: &mut Recorder, translucent: bool) -> Result<()> {
         let Some(assets) = self.assets else { return Ok(()) };
-        let (device, stride) = (recorder.gpu.device(), size_of::<DrawCommand>() as u32);
-        let most = recorder.gpu.device_limits().max_draw_indirect_count;
+        let (device, options) = (recorder.gpu.device(), self.view.uniforms.options);
         // SAFETY: the command buffer is recording.
         unsafe { device.cmd_bind_index_buffer(recorder.commands, assets.indices.raw(), 0, vk::IndexType::UINT32) };
         let dots = |pass: Pass| {
-            (pass.shape == Shape::Faces && !translucent && self.view.uniforms.options[OPTION_DOTS as usize] != 0)
+            (pass.shape == Shape::Faces && !translucent && options[OPTION_DOTS as usize] != 0)
                 .then_some(Program::Dots(pass.opacity))
         };
         let programs = |pass| iter::once(Program::Blocks(pass)).chain(dots(pass)).map(move |program| (pass, program));
         // A data view has only the nearest surface, of whatever kind.
-        let blends = self.view.uniforms.options[OPTION_DATA as usize] == 0;
+        let blends = options[OPTION_DATA as usize] == 0;
         let passes =
             Pass::ALL.into_iter().filter(|pass| (blends && pass.opacity == Opacity::Translucent) == translucent);
         for (pass, program) in passes.flat_map(programs) {
@@ -117,16 +117,14 @@ impl Passes<'_> {
                 let Some((_, batches)) = page.ranges.passes.iter().find(|(found, _)| *found == pass) else { continue };
                 // The commands for points follow all those for triangles.
                 let side = u32::from(matches!(program, Program::Dots(_))) * page.ranges.list.len() as u32;
-                self.pipelines.bind(recorder, program, self.view.uniforms.options)?;
                 recorder.bind_set(GRAPHICS, &self.pipelines.layouts.blocks, set);
-                let commands = device_page.section(Section::Commands);
-                let [start, end] = [batches.start, batches.end].map(|batch| (side + batch) * COMMANDS_PER_SIDE as u32);
-                for first in (start..end).step_by(most as usize) {
-                    let (offset, count) = (commands.offset + u64::from(first * stride), (end - first).min(most));
-                    // SAFETY: culling has written these commands, which stay within the index buffer and the page.
-                    unsafe {
-                        device.cmd_draw_indexed_indirect(recorder.commands, commands.buffer, offset, count, stride)
-                    };
+                for (run, material) in self.view.materials.runs(&page.ranges.list, batches.clone()) {
+                    match material {
+                        Some(material) => self.pipelines.bind_material(recorder, pass, material, options)?,
+                        None => self.pipelines.bind(recorder, program, options)?,
+                    }
+                    let commands = [run.start, run.end].map(|batch| (side + batch) * COMMANDS_PER_SIDE as u32);
+                    multi_draw(recorder, device_page.section(Section::Commands), commands);
                 }
             }
         }
@@ -162,5 +160,17 @@ impl Passes<'_> {
         // SAFETY: the command buffer is recording, and the pipeline fetches no vertices.
         unsafe { recorder.gpu.device().cmd_draw(recorder.commands, 3, 1, 0, 0) };
         Ok(())
+    }
+}
+
+/// Draws from the first command up to the second, in as few calls as the device allows.
+fn multi_draw(recorder: &Recorder, commands: Slice, [start, end]: [u32; 2]) {
+    let (most, stride) = (recorder.gpu.device_limits().max_draw_indirect_count, size_of::<DrawCommand>() as u32);
+    for first in (start..end).step_by(most as usize) {
+        let (offset, count) = (commands.offset + u64::from(first * stride), (end - first).min(most));
+        // SAFETY: culling has written these commands, which stay within the index buffer and the page.
+        unsafe {
+            recorder.gpu.device().cmd_draw_indexed_indirect(recorder.commands, commands.buffer, offset, count, stride)
+        };
     }
 }

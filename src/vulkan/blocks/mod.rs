@@ -11,6 +11,7 @@ mod counts;
 mod cull;
 mod draw;
 mod lists;
+mod materials;
 mod pages;
 mod pipelines;
 mod pyramid;
@@ -124,6 +125,7 @@ impl Blocks {
         for (number, frame) in views.list.iter().enumerate() {
             self.prepare_view(recorder, number, frame)?;
         }
+        self.pipelines.retire_unused(recorder);
         recorder.barrier(Scope::COPY_WRITE, Scope::COMPUTE.and(Scope::DRAW_READ));
         Ok(())
     }
@@ -132,6 +134,7 @@ impl Blocks {
         let (view, pages, formats) = (&mut self.views[number], &self.scene.pages, self.pipelines.formats);
         let samples = if frame.shows_data { formats.for_data() } else { formats }.samples;
         view.uniforms = Uniforms::new(recorder, frame, view.viewport, self.scene.cut(), samples)?;
+        view.materials.follow(frame);
         view.sets.clear();
         let (Some(assets), Some(pyramid), Some(lists)) = (&self.assets, &view.pyramid, &mut view.lists) else {
             return Ok(());

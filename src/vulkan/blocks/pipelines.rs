@@ -1,6 +1,7 @@
 //! The block passes' layouts, and their pipelines, each built when it is first used.
 
 use std::collections::hash_map::Entry;
+use std::sync::{Arc, Weak};
 
 use ash::vk::{self, DescriptorType as Kind, ShaderStageFlags as Stages};
 use rustc_hash::FxHashMap;
@@ -8,6 +9,7 @@ use rustc_hash::FxHashMap;
 use crate::atlas::Opacity;
 use crate::error::Result;
 use crate::layout::*;
+use crate::material::BlockMaterial;
 use crate::registry::{Pass, Shape};
 use crate::vulkan::Gpu;
 use crate::vulkan::descriptors::Layout;
@@ -16,6 +18,8 @@ use crate::vulkan::recorder::Recorder;
 
 /// Specialisation constants, by `OPTION_*`.
 pub type Options = [u32; OPTIONS as usize];
+
+const UNREAD_BY_BLOCKS: [u32; 2] = [OPTION_NIGHT, OPTION_MODELS];
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Program {
@@ -40,6 +44,8 @@ pub struct Layouts {
 
 pub struct Pipelines {
     built: FxHashMap<(Program, Options), Pipeline>,
+    /// By the address of the shader, which the weak pointer keeps from being used again.
+    of_materials: FxHashMap<(usize, Pass, Options), (Weak<dyn Send + Sync>, Pipeline)>,
     pub layouts: Layouts,
     pub formats: Formats,
 }
@@ -76,7 +82,7 @@ impl Pipelines {
             Layout::new(
                 gpu,
                 bindings,
-                vk::PushConstantRange { stage_flags: compute, offset: 0, size: size_of::<Culling>() as u32 },
+                vk::PushConstantRange { stage_flags: compute | fragment, offset: 0, size: size_of::<Culling>() as u32 },
             )
         };
         let layouts = Layouts {
@@ -85,13 +91,13 @@ impl Pipelines {
             sky: layout(&[view])?,
             lists: layout(&lists)?,
         };
-        Ok(Self { built: FxHashMap::default(), layouts, formats })
+        Ok(Self { built: FxHashMap::default(), of_materials: FxHashMap::default(), layouts, formats })
     }
 
     pub fn bind(&mut self, recorder: &Recorder, program: Program, mut options: Options) -> Result<()> {
         // An option that a program does not read would build the same pipeline again.
         let (point, unread): (_, &[u32]) = match program {
-            Program::Blocks(_) | Program::Dots(_) => (vk::PipelineBindPoint::GRAPHICS, &[OPTION_NIGHT, OPTION_MODELS]),
+            Program::Blocks(_) | Program::Dots(_) => (vk::PipelineBindPoint::GRAPHICS, &UNREAD_BY_BLOCKS),
             Program::Sky | Program::BlendLists => {
                 (vk::PipelineBindPoint::GRAPHICS, &[OPTION_BEST_FILTER, OPTION_FOG, OPTION_LIGHTING, OPTION_MODELS])
             }
@@ -104,15 +110,53 @@ impl Pipelines {
         let pipeline = match self.built.entry((program, options)) {
             Entry::Occupied(built) => built.into_mut(),
             Entry::Vacant(missing) => {
-                missing.insert(build(recorder.gpu, &self.layouts, self.formats, program, options)?)
+                missing.insert(build(recorder.gpu, &self.layouts, self.formats, program, options, None)?)
             }
         };
         recorder.bind_pipeline(point, **pipeline);
         Ok(())
     }
+
+    pub fn bind_material(
+        &mut self,
+        recorder: &Recorder,
+        pass: Pass,
+        material: &BlockMaterial,
+        mut options: Options,
+    ) -> Result<()> {
+        UNREAD_BY_BLOCKS.iter().for_each(|&id| options[id as usize] = 0);
+        let (_, pipeline) = match self.of_materials.entry((Arc::as_ptr(&material.spirv).addr(), pass, options)) {
+            Entry::Occupied(built) => built.into_mut(),
+            Entry::Vacant(missing) => {
+                // As `block.glsl` numbers them.
+                let variant =
+                    2 * usize::from(pass.shape == Shape::Mesh) + usize::from(pass.opacity == Opacity::Translucent);
+                let (program, fragment) = (Program::Blocks(pass), Some(&*material.spirv[variant]));
+                let pipeline = build(recorder.gpu, &self.layouts, self.formats, program, options, fragment)?;
+                missing.insert((Arc::downgrade(&material.spirv) as _, pipeline))
+            }
+        };
+        recorder.bind_pipeline(vk::PipelineBindPoint::GRAPHICS, **pipeline);
+        recorder.push(&self.layouts.blocks, &material.parameters);
+        Ok(())
+    }
+
+    /// Retires the pipelines of materials that are gone.
+    pub fn retire_unused(&mut self, recorder: &mut Recorder) {
+        let gone = self.of_materials.extract_if(|_, (shader, _)| shader.strong_count() == 0);
+        gone.for_each(|(_, (_, pipeline))| recorder.retire(pipeline));
+    }
 }
 
-fn build(gpu: &Gpu, layouts: &Layouts, formats: Formats, program: Program, mut options: Options) -> Result<Pipeline> {
+/// `material` takes the place of the fragment shader.
+fn build(
+    gpu: &Gpu,
+    layouts: &Layouts,
+    formats: Formats,
+    program: Program,
+    mut options: Options,
+    material: Option<&[u8]>,
+) -> Result<Pipeline> {
     let shows_data = options[OPTION_DATA as usize] != 0;
     let formats = if shows_data { formats.for_data() } else { formats };
     let multisampled = formats.samples > 1;
@@ -177,5 +221,5 @@ fn build(gpu: &Gpu, layouts: &Layouts, formats: Formats, program: Program, mut o
             ..solid(spirv!("screen.vert"), spirv!("sky.frag"))
         },
     };
-    gpu.graphics_pipeline(layout, &graphics)
+    gpu.graphics_pipeline(layout, &Graphics { fragment: material.unwrap_or(graphics.fragment), ..graphics })
 }

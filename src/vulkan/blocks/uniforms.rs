@@ -89,8 +89,8 @@ impl Uniforms {
             Lighting::Smooth => LIGHTING_SMOOTH,
         };
         options[OPTION_BEST_FILTER as usize] = (settings.filter == Filter::Best).into();
-        // A point has one depth for all of a pixel's samples.
-        options[OPTION_DOTS as usize] = (samples == 1 && !frame.shows_data).into();
+        // A point has one depth for all of a pixel's samples, and only the built-in shader draws points.
+        options[OPTION_DOTS as usize] = (samples == 1 && !frame.shows_data && frame.materials.is_empty()).into();
         options[OPTION_FOG as usize] = air.fog.is_some().into();
         options[OPTION_NIGHT as usize] = (air.day.stars > 0.0).into();
         options[OPTION_BIOMES as usize] =

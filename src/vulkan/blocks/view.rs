@@ -4,6 +4,7 @@ use ash::vk;
 
 use super::assets::Assets;
 use super::lists::Lists;
+use super::materials::Materials;
 use super::pages::DevicePage;
 use super::pipelines::Pipelines;
 use super::pyramid::Pyramid;
@@ -24,6 +25,7 @@ pub struct View {
     // The rest is of the latest frame.
     pub viewport: Viewport,
     pub uniforms: Uniforms,
+    pub materials: Materials,
     /// The bands of rows in which it blends translucent surfaces, if it has any.
     pub bands: u32,
     /// One for each page, or none without a world.

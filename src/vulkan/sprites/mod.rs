@@ -1,7 +1,6 @@
 //! The sprite pass of a frame: copy the atlases that changed and each layer's instances, then draw the billboards
 //! among the blocks and the other layers over them.
 
-mod material;
 mod offscreen;
 mod pipelines;
 mod textures;

@@ -140,7 +140,13 @@ impl Headless {
             self.ready_data_images(data.size())?;
             let background = Background::Colour([0; 4]);
             let settings = Settings { lighting: Lighting::None, fog: Fog::Off, background, ..first.settings };
-            list.push(Frame { settings, sprites: None, shows_data: true, ..first.with_viewport([0, 0], data.size()) });
+            list.push(Frame {
+                settings,
+                sprites: None,
+                materials: &[],
+                shows_data: true,
+                ..first.with_viewport([0, 0], data.size())
+            });
         }
         self.ready_readback(size, data.as_ref().map(DataSet::size))?;
         self.draw(Views { list: &list, ..views }, true)?;
