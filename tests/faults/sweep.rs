@@ -10,6 +10,9 @@ const TRIED_AGAIN: [&str; 4] = ["vkWaitForFences", "vkQueueWaitIdle", "vkAllocat
 /// One run of a program.
 #[derive(Default)]
 pub struct Run {
+    /// The number of the call that fails.
+    #[allow(dead_code, reason = "the window's tests have no use for it")]
+    pub turn: usize,
     errors: Vec<Error>,
     pub logs: Vec<ValidationLog>,
 }
@@ -34,7 +37,7 @@ pub fn sweep(
     let lasts = [vk::Result::ERROR_DEVICE_LOST, vk::Result::ERROR_SURFACE_LOST_KHR].contains(&failure);
     let run_with_failure = |turn| {
         ledger(|ledger| ledger.plan(failure, turn));
-        let mut run = Run::default();
+        let mut run = Run { turn, ..Run::default() };
         let outcome = program(&mut run);
         let struck = ledger(|ledger| ledger.finish());
         let case = format!("{failure:?} at call {turn}, {struck:?}, gave {:?} and then {outcome:?}", run.errors);
