@@ -1,5 +1,6 @@
 //! Real frames, drawn under the validation layer and compared with a ray cast or with what a fault would spoil.
 
+mod compute_alone;
 mod data;
 mod embedding;
 mod exact;

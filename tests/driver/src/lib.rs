@@ -2,7 +2,8 @@
 //! renderer needs no hook, and the layer takes what it reports for the device's word.
 //!
 //! It counts objects and fails calls as a test [plans](Ledger::plan). With `TEST_DRIVER_MINIMAL` set, it also offers
-//! the least that Vulkan allows. `TEST_DRIVER_WRAPS` names the real driver's manifest.
+//! the least that Vulkan allows. With `TEST_DRIVER_NO_DRAWS` it runs only compute passes and copies.
+//! `TEST_DRIVER_WRAPS` names the real driver's manifest.
 
 #![cfg(target_os = "linux")]
 
@@ -61,15 +62,20 @@ static REAL: LazyLock<Library> = LazyLock::new(|| {
 /// `name` is a C string, and `real` is the function of that name.
 unsafe fn wrap(name: *const c_char, real: vk::PFN_vkVoidFunction) -> vk::PFN_vkVoidFunction {
     static IS_MINIMAL: LazyLock<bool> = LazyLock::new(|| std::env::var_os("TEST_DRIVER_MINIMAL").is_some());
+    static DROPS_DRAWS: LazyLock<bool> = LazyLock::new(|| std::env::var_os("TEST_DRIVER_NO_DRAWS").is_some());
     // SAFETY: the caller's promise.
     let (name, real) = (unsafe { CStr::from_ptr(name) }.to_str().ok()?, real?);
     Some(match name {
         "vkGetDeviceProcAddr" => hook!(real, |real, device: Handle, name: *const c_char| -> vk::PFN_vkVoidFunction {
             wrap(name, real(device, name))
         }),
+        "vkCmdDraw" | "vkCmdDrawIndexed" | "vkCmdDrawIndexedIndirect" if *DROPS_DRAWS => draw_nothing,
         _ => calls::wrap(name, if *IS_MINIMAL { minimal::wrap(name, real) } else { real }),
     })
 }
+
+/// On Linux the caller removes the arguments, so this can stand in for any command.
+extern "system" fn draw_nothing() {}
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn vk_icdGetInstanceProcAddr(
