@@ -218,7 +218,13 @@ impl<'a> Packed<'a> {
         let look_up = |word: u64| palette.get(word as usize & ((1 << self.bits) - 1)).copied().unwrap_or(gap);
         if self.padded {
             debug_assert_eq!(first, 0);
-            for (cells, &word) in cells.chunks_mut(64 / self.bits).zip(self.words) {
+            // Nearly all of a save has these widths, and a loop of a fixed length is unrolled.
+            let done = match self.bits {
+                4 => look_up_whole_words::<T, 4, 16>(self.words, look_up, cells),
+                5 => look_up_whole_words::<T, 5, 12>(self.words, look_up, cells),
+                _ => 0,
+            };
+            for (cells, &word) in cells.chunks_mut(64 / self.bits).zip(self.words).skip(done) {
                 let mut word = u64::from_be_bytes(word);
                 for cell in cells {
                     *cell = look_up(word);
@@ -241,6 +247,23 @@ impl<'a> Packed<'a> {
             }
         }
     }
+}
+
+/// Looks up the padded words that are full, of up to 5 bits an index, and returns how many those are.
+fn look_up_whole_words<T: Copy, const BITS: usize, const PER_WORD: usize>(
+    words: &[[u8; 8]],
+    look_up: impl Fn(u64) -> T,
+    cells: &mut [T],
+) -> usize {
+    let (table, groups) =
+        (std::array::from_fn::<_, 32, _>(|index| look_up(index as u64)), cells.as_chunks_mut::<PER_WORD>().0);
+    for (cells, &word) in groups.iter_mut().zip(words) {
+        let word = u64::from_be_bytes(word);
+        for (index, cell) in cells.iter_mut().enumerate() {
+            *cell = table[(word >> (index * BITS)) as usize % (1 << BITS)];
+        }
+    }
+    groups.len()
 }
 
 /// The bits that an index into a palette takes.

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{Receiver, Sender, TryRecvError, channel};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
+use std::time::{Duration, Instant};
 
 use glam::IVec3;
 use rayon::{ThreadPool, Yield};
@@ -17,6 +18,8 @@ use crate::geom::Bounds;
 
 /// The most chunks that a worker takes at a time.
 const MAX_COLUMN: usize = 32;
+/// Chunks are handed over together for so long, since waking a thread for each would take longer than loading it.
+const BATCH_TIME: Duration = Duration::from_millis(1);
 /// The columns that wait in a caller's pool for each of its threads: a frame's worth, which holds its own tasks up
 /// only a little.
 const TASKS_PER_THREAD: usize = 4;
@@ -104,7 +107,7 @@ type Arrival = (IVec3, Result<Chunk>);
 struct Work {
     queue: Mutex<Queue>,
     source: Arc<dyn ChunkSource>,
-    arrivals: Sender<Arrival>,
+    arrivals: Sender<Vec<Arrival>>,
     /// The tasks in a caller's pool that have not begun.
     waiting: AtomicUsize,
 }
@@ -113,15 +116,25 @@ impl Work {
     /// `None` if there was no column to load, or the world is gone.
     fn load_column(&self, wait: bool) -> Option<()> {
         let column = self.queue.lock().unwrap_or_else(PoisonError::into_inner).next(wait)?;
-        column.into_iter().rev().try_for_each(|chunk| self.arrivals.send((chunk, load(&*self.source, chunk))).ok())
+        let (mut batch, mut start) = (Vec::new(), Instant::now());
+        for (left, chunk) in column.into_iter().enumerate().rev() {
+            batch.push((chunk, load(&*self.source, chunk)));
+            if left == 0 || start.elapsed() >= BATCH_TIME {
+                self.arrivals.send(std::mem::take(&mut batch)).ok()?;
+                start = Instant::now();
+            }
+        }
+        Some(())
     }
 }
 
-/// The calling thread's ends of the workers' channels. Dropping it stops them after their current chunk.
+/// The calling thread's ends of the workers' channels. Dropping it stops them after their current batch.
 pub struct Loader {
     requests: Sender<Request>,
     /// In a mutex only so that a world can be shared between threads; it is never locked.
-    arrivals: Mutex<Receiver<Arrival>>,
+    arrivals: Mutex<Receiver<Vec<Arrival>>>,
+    /// The rest of the latest batch.
+    batch: std::vec::IntoIter<Arrival>,
     work: Arc<Work>,
     pool: Option<Arc<ThreadPool>>,
 }
@@ -138,7 +151,7 @@ impl Loader {
                 thread::spawn(move || while work.load_column(true).is_some() {});
             }
         }
-        Self { requests, arrivals: Mutex::new(arrivals), work, pool }
+        Self { requests, arrivals: Mutex::new(arrivals), batch: Default::default(), work, pool }
     }
 
     pub fn request(&self, request: Request) {
@@ -160,7 +173,10 @@ impl Loader {
     }
 
     pub fn try_next(&mut self) -> Option<Arrival> {
-        self.receiver().try_recv().ok()
+        if self.batch.len() == 0 {
+            self.batch = self.receiver().try_recv().ok()?.into_iter();
+        }
+        self.batch.next()
     }
 
     /// Waits for a chunk. One must have been asked for.
@@ -172,12 +188,12 @@ impl Loader {
             }
             // This may be the pool's only thread.
             if self.pool.as_ref().and_then(|pool| pool.yield_now()) != Some(Yield::Executed) {
-                return self.receiver().recv().expect("the loader holds a sender");
+                self.batch = self.receiver().recv().expect("the loader holds a sender").into_iter();
             }
         }
     }
 
-    fn receiver(&mut self) -> &Receiver<Arrival> {
+    fn receiver(&mut self) -> &Receiver<Vec<Arrival>> {
         self.arrivals.get_mut().unwrap_or_else(PoisonError::into_inner)
     }
 }
