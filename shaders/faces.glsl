@@ -101,6 +101,10 @@ void main() {
     describe(texel, record_cell(lighting.xy) + ivec3(from_face(vec3(within, 0), axis)), normal, hit.ahead);
 #else
     vec3 light = vec3(1);
+#ifdef COARSE
+    // Depth from corners that were snapped to a coarse grid is far out on a face that is seen edge on.
+    gl_FragDepth = depth;
+#endif
 #ifdef DOT
     gl_FragDepth = min(depth, gl_FragCoord.z);
 #else

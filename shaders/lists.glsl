@@ -29,26 +29,33 @@ bool list_precedes_(uvec4 a, uvec4 b) {
     return a.y != b.y ? a.y > b.y : a.z != b.z ? a.z > b.z : a.w != b.w ? a.w > b.w : a.x > b.x;
 }
 
-// The blend of a sample's surfaces that are nearer than a depth. Lists are short, so it picks each in turn.
+vec4 list_colour_(uvec4 node) { return vec4(unpackHalf2x16(node.z), unpackHalf2x16(node.w)); }
+
+// The blend of a sample's surfaces that are nearer than a depth. Lists are short, so each walk picks the next two.
 vec4 list_blend_(uint sample_number, float depth) {
-    uint head = list_heads_[list_index_(sample_number)];
+    // A helper lane may lie outside the band, where there is no head to read.
+    uint head = 0;
+    if (!gl_HelperInvocation) head = list_heads_[list_index_(sample_number)];
     vec4 blend = vec4(0);
     uvec4 last = uvec4(~0u);
     bool more = head != 0;
     while (more) {
-        uvec4 nearest = uvec4(0);
+        uvec4 nearest = uvec4(0), second = uvec4(0);
         uint left = 0;
         for (uint at = head; at != 0;) {
             uvec4 node = list_nodes_[at];
             at = node.x;
             if (node.y > floatBitsToUint(depth) && list_precedes_(last, node)) {
                 left++;
-                if (list_precedes_(node, nearest)) nearest = node;
+                bool leads = list_precedes_(node, nearest);
+                if (list_precedes_(node, second)) second = leads ? nearest : node;
+                if (leads) nearest = node;
             }
         }
-        blend += vec4(unpackHalf2x16(nearest.z), unpackHalf2x16(nearest.w)) * (1.0 - blend.a);
-        last = nearest;
-        more = left > 1 && blend.a < 0.9995;
+        blend += list_colour_(nearest) * (1.0 - blend.a);
+        blend += list_colour_(second) * (1.0 - blend.a);
+        last = second;
+        more = left > 2 && blend.a < 0.9995;
     }
     return blend;
 }

@@ -108,11 +108,12 @@ impl Scratch {
         let mut entry = ChunkEntry::default();
         let mut whole = [IVec3::MAX, IVec3::MIN];
         self.placed.clear();
-        for run in 0..RUNS as usize {
+        let facings = Face::ALL.into_iter().zip(&shown_sheets).map(Some);
+        for (run, facing) in facings.chain([None]).enumerate() {
             let start = self.placed.len();
-            if let Some(&face) = Face::ALL.get(run) {
+            if let Some((face, models)) = facing {
                 let mut shown = self.shown_cubes(looks, around, face, &masks);
-                shown.iter_mut().zip(&shown_sheets[run]).for_each(|(cubes, models)| *cubes |= models);
+                shown.iter_mut().zip(models).for_each(|(cubes, models)| *cubes |= models);
                 self.merge_sheets(looks, around, face, &shown, is_plain);
                 self.merge_fluids(face);
             }

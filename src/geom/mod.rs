@@ -3,10 +3,12 @@
 mod bounds;
 mod camera;
 mod face;
+mod region;
 
 pub use bounds::Bounds;
 pub use camera::{Camera, Projection};
 pub use face::Face;
+pub(crate) use region::Region;
 
 use glam::{DVec3, IVec3};
 

@@ -69,10 +69,7 @@ impl Scene {
         let columns: FxHashSet<_> =
             wave.iter().flat_map(|at| Bounds::around(at.with_y(0), 1).cells()).filter(|at| at.y == 0).collect();
         let top = wave.iter().map(|at| at.y + 1).max().unwrap_or(0);
-        let bottom = self
-            .range
-            .bottom()
-            .map_or(i32::MAX, |bottom| bottom.saturating_sub(2).max(world.extent().min.y.saturating_sub(1)));
+        let bottom = self.range.hull().min.y.saturating_sub(2).max(world.extent().min.y.saturating_sub(1));
         let is_affected = |at: &IVec3| (bottom..=top).contains(&at.y) && columns.contains(&at.with_y(0));
 
         let (mut outcomes, mut is_first_wave) = (Vec::new(), true);

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, IVec3};
 
-use crate::geom::{Bounds, chunk_at, chunk_distance};
+use crate::geom::{Bounds, Region, chunk_at, chunk_distance};
 use crate::layout::MAX_DISTANCE;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -58,30 +58,6 @@ impl Foci {
         let around =
             move |focus: &Focus| Some(Bounds::around(focus.centre, (focus.shells.min(most) + margin).checked_sub(1)?));
         self.list.iter().filter_map(around)
-    }
-}
-
-/// Boxes of chunks, which may overlap.
-#[derive(Default)]
-pub struct Region(Vec<Bounds>);
-
-impl Region {
-    pub fn contains(&self, at: IVec3) -> bool {
-        self.0.iter().any(|bounds| bounds.contains(at))
-    }
-
-    pub fn contains_column(&self, x: i32, z: i32) -> bool {
-        self.0.iter().any(|bounds| bounds.contains(IVec3::new(x, bounds.min.y, z)))
-    }
-
-    pub fn bottom(&self) -> Option<i32> {
-        self.0.iter().map(|bounds| bounds.min.y).min()
-    }
-
-    /// Boxes that cover what this has of `extent` and `other` lacks.
-    pub fn without(&self, other: &Self, extent: Bounds) -> Vec<Bounds> {
-        let start = self.0.iter().map(|bounds| bounds.intersection(extent)).collect();
-        other.0.iter().fold(start, |left: Vec<_>, &hole| left.into_iter().flat_map(|part| part.without(hole)).collect())
     }
 }
 

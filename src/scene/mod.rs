@@ -28,12 +28,12 @@ use rayon::ThreadPool;
 use rustc_hash::FxHashMap;
 
 use crate::extract::{Sunlight, Surroundings};
-use crate::geom::Bounds;
+use crate::geom::{Bounds, Region};
 use crate::light::Seams;
 use crate::settings::{Lighting, Settings};
 use crate::sizing::Load;
 use crate::world::{Bookmark, World};
-use foci::{Foci, Region};
+use foci::Foci;
 use page::Placement;
 use pages::NoRoom;
 use reach::Reach;
@@ -182,9 +182,10 @@ impl Scene {
             waiting.retain(|&at| self.range.contains(at));
             !waiting.is_empty()
         });
-        let entering = self.range.without(&previous, world.extent()).into_iter();
-        if entering.clone().map(Bounds::volume).fold(0, u64::saturating_add) < world.chunks().len() as u64 {
-            entering.flat_map(Bounds::cells).for_each(|at| self.discover(world, at));
+        let entering: Vec<_> =
+            self.range.pieces_without(&previous).map(|piece| piece.intersection(world.extent())).collect();
+        if entering.iter().map(|piece| piece.volume()).fold(0, u64::saturating_add) < world.chunks().len() as u64 {
+            entering.into_iter().flat_map(Bounds::cells).for_each(|at| self.discover(world, at));
         } else {
             world.chunks().for_each(|(at, _)| self.discover(world, at));
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{IVec2, IVec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
-use super::foci::Region;
+use crate::geom::Region;
 use crate::light::Heights;
 use crate::world::World;
 

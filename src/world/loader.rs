@@ -12,9 +12,9 @@ use glam::IVec3;
 use rayon::{ThreadPool, Yield};
 
 use super::Chunk;
-use super::range::Range;
 use crate::error::{BoxError, Error, Result};
 use crate::geom::Bounds;
+use crate::geom::Region;
 
 /// The most chunks that a worker takes at a time.
 const MAX_COLUMN: usize = 32;
@@ -59,7 +59,7 @@ pub fn load(source: &dyn ChunkSource, chunk: IVec3) -> Result<Chunk> {
 /// A move of the range: chunks outside it are no longer wanted, and `entering` now are.
 pub struct Request {
     pub centres: Vec<IVec3>,
-    pub range: Range,
+    pub range: Region,
     pub entering: Vec<IVec3>,
 }
 

@@ -5,7 +5,6 @@ mod classes;
 mod journal;
 mod loader;
 mod optics;
-mod range;
 mod raycast;
 mod stream;
 mod tally;

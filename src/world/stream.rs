@@ -7,10 +7,9 @@ use rayon::ThreadPool;
 use rustc_hash::FxHashSet;
 
 use super::loader::{self, ChunkSource, Loader, Request};
-use super::range::Range;
 use super::{Change, Chunk, World};
 use crate::error::{Error, Result, ensure};
-use crate::geom::{Bounds, chunk_at, chunk_distance};
+use crate::geom::{Bounds, Region, chunk_at, chunk_distance};
 use crate::registry::Registry;
 
 /// Chunks stay until they are this much further than those that load, so pacing across a border loads nothing.
@@ -28,8 +27,8 @@ pub struct Stream {
     /// Where the source has anything.
     extent: Bounds,
     centres: Vec<IVec3>,
-    wanted: Range,
-    kept: Range,
+    wanted: Region,
+    kept: Region,
     /// How many wanted chunks are not loaded.
     missing: usize,
     /// Chunks that differ from the source's, and so are never unloaded.
@@ -46,8 +45,8 @@ impl World {
             extent: source.bounds().intersection(Bounds::ALL.chunks()),
             source,
             centres: Vec::new(),
-            wanted: Range::default(),
-            kept: Range::default(),
+            wanted: Region::default(),
+            kept: Region::default(),
             missing: 0,
             edited: FxHashSet::default(),
             errors: Vec::new(),
@@ -61,7 +60,7 @@ impl World {
         let Some(stream) = &mut self.stream else { return };
         stream.loader = Loader::start(&stream.source, Some(pool));
         let entering =
-            stream.wanted.without(&Range::default()).filter(|chunk| !self.chunks.contains_key(chunk)).collect();
+            stream.wanted.without(&Region::default()).filter(|chunk| !self.chunks.contains_key(chunk)).collect();
         stream.loader.request(Request { centres: stream.centres.clone(), range: stream.wanted.clone(), entering });
     }
 
@@ -89,14 +88,14 @@ impl World {
         ensure!(count <= MAX_CHUNKS_IN_RANGE, Limit, "{count} chunks are in range: choose a smaller render distance");
 
         if !wanted.clone().eq(stream.wanted.0.iter().copied()) {
-            let (wanted, is_absent) = (Range(wanted.collect()), |chunk: &IVec3| !self.chunks.contains_key(chunk));
+            let (wanted, is_absent) = (Region(wanted.collect()), |chunk: &IVec3| !self.chunks.contains_key(chunk));
             let entering: Vec<_> = wanted.without(&stream.wanted).filter(is_absent).collect();
             stream.missing = stream.missing + entering.len() - stream.wanted.without(&wanted).filter(is_absent).count();
             (stream.centres, stream.wanted) = (views.iter().map(|&(eye, _)| chunk_at(eye)).collect(), wanted.clone());
             stream.loader.request(Request { centres: stream.centres.clone(), range: wanted, entering });
         }
         if !kept.clone().eq(stream.kept.0.iter().copied()) {
-            let before = std::mem::replace(&mut stream.kept, Range(kept.collect()));
+            let before = std::mem::replace(&mut stream.kept, Region(kept.collect()));
             for chunk in before.without(&stream.kept).filter(|chunk| !stream.edited.contains(chunk)) {
                 self.chunks.remove(&chunk);
             }

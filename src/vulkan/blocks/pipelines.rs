@@ -42,10 +42,16 @@ pub struct Layouts {
     pub lists: Layout,
 }
 
+struct MaterialPipeline {
+    /// Also keeps the shader's address from being used again.
+    shader: Weak<dyn Send + Sync>,
+    pipeline: Pipeline,
+}
+
 pub struct Pipelines {
     built: FxHashMap<(Program, Options), Pipeline>,
-    /// By the address of the shader, which the weak pointer keeps from being used again.
-    of_materials: FxHashMap<(usize, Pass, Options), (Weak<dyn Send + Sync>, Pipeline)>,
+    /// By the address of the shader.
+    of_materials: FxHashMap<(usize, Pass, Options), MaterialPipeline>,
     pub layouts: Layouts,
     pub formats: Formats,
 }
@@ -125,17 +131,18 @@ impl Pipelines {
         mut options: Options,
     ) -> Result<()> {
         UNREAD_BY_BLOCKS.iter().for_each(|&id| options[id as usize] = 0);
-        let (_, pipeline) = match self.of_materials.entry((Arc::as_ptr(&material.spirv).addr(), pass, options)) {
-            Entry::Occupied(built) => built.into_mut(),
-            Entry::Vacant(missing) => {
-                // As `block.glsl` numbers them.
-                let variant =
-                    2 * usize::from(pass.shape == Shape::Mesh) + usize::from(pass.opacity == Opacity::Translucent);
-                let (program, fragment) = (Program::Blocks(pass), Some(&*material.spirv[variant]));
-                let pipeline = build(recorder.gpu, &self.layouts, self.formats, program, options, fragment)?;
-                missing.insert((Arc::downgrade(&material.spirv) as _, pipeline))
-            }
-        };
+        let MaterialPipeline { pipeline, .. } =
+            match self.of_materials.entry((Arc::as_ptr(&material.spirv).addr(), pass, options)) {
+                Entry::Occupied(built) => built.into_mut(),
+                Entry::Vacant(missing) => {
+                    // As `block.glsl` numbers them.
+                    let variant =
+                        2 * usize::from(pass.shape == Shape::Mesh) + usize::from(pass.opacity == Opacity::Translucent);
+                    let (program, fragment) = (Program::Blocks(pass), Some(&*material.spirv[variant]));
+                    let pipeline = build(recorder.gpu, &self.layouts, self.formats, program, options, fragment)?;
+                    missing.insert(MaterialPipeline { shader: Arc::downgrade(&material.spirv) as _, pipeline })
+                }
+            };
         recorder.bind_pipeline(vk::PipelineBindPoint::GRAPHICS, **pipeline);
         recorder.push(&self.layouts.blocks, &material.parameters);
         Ok(())
@@ -143,8 +150,8 @@ impl Pipelines {
 
     /// Retires the pipelines of materials that are gone.
     pub fn retire_unused(&mut self, recorder: &mut Recorder) {
-        let gone = self.of_materials.extract_if(|_, (shader, _)| shader.strong_count() == 0);
-        gone.for_each(|(_, (_, pipeline))| recorder.retire(pipeline));
+        let gone = self.of_materials.extract_if(|_, built| built.shader.strong_count() == 0);
+        gone.for_each(|(_, built)| recorder.retire(built.pipeline));
     }
 }
 
@@ -213,6 +220,9 @@ fn build(
         },
         Program::Blocks(Pass { shape: Shape::Mesh, .. }) => solid(spirv!("mesh.vert"), spirv!("mesh.frag")),
         Program::Blocks(_) if multisampled => solid(spirv!("faces.vert"), spirv!("faces_multisampled.frag")),
+        Program::Blocks(_) if gpu.device_limits().sub_pixel_precision_bits < 8 => {
+            solid(spirv!("faces.vert"), spirv!("faces_coarse.frag"))
+        }
         Program::Blocks(_) => solid(spirv!("faces.vert"), spirv!("faces.frag")),
         Program::Dots(_) => Graphics { points: true, ..solid(spirv!("dots.vert"), spirv!("dots.frag")) },
         Program::Sky => Graphics {

@@ -38,10 +38,17 @@ pub struct Readback {
 impl Readback {
     /// The device must have finished the copy.
     pub fn picture(&mut self) -> RgbaImage {
-        let mut bytes = self.picture.mapped().to_vec();
+        let (mut bytes, mut last) = (self.picture.mapped().to_vec(), [[0; 4]; 2]);
         for pixel in bytes.as_chunks_mut::<4>().0.iter_mut().filter(|pixel| pixel[3] < 255) {
-            let [r, g, b, alpha] = *pixel;
-            *pixel = colour::unpremultiply(colour::premultiply([r, g, b, 255]).with_w(f32::from(alpha) / 255.0));
+            // Most such pixels are the background, all alike.
+            if *pixel != last[0] {
+                let [r, g, b, alpha] = *pixel;
+                last = [
+                    *pixel,
+                    colour::unpremultiply(colour::premultiply([r, g, b, 255]).with_w(f32::from(alpha) / 255.0)),
+                ];
+            }
+            *pixel = last[1];
         }
         RgbaImage::from_raw(self.size.x, self.size.y, bytes).expect("the readback is as large as the image")
     }

@@ -1,0 +1,3 @@
+#version 450
+#define COARSE
+#include "faces.glsl"
