@@ -27,6 +27,7 @@ pub struct Viewport {
 /// frame to frame, since what it saw last makes it fast.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
+#[must_use]
 pub struct Frame<'a> {
     /// The blocks, if there are any.
     pub world: Option<&'a World>,

@@ -69,3 +69,7 @@ pub use {ash, glam, image, rayon};
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct Readme;
+
+#[cfg(all(doctest, feature = "import"))]
+#[doc = include_str!("../docs/tutorial.md")]
+struct Tutorial;

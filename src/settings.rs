@@ -4,6 +4,7 @@ use crate::error::{Result, ensure};
 
 /// How surfaces are lit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Lighting {
     /// The textures' colours, unchanged.
     None,
@@ -16,6 +17,7 @@ pub enum Lighting {
 
 /// Whether distant blocks fade into the background.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Fog {
     /// Where the render distance or the memory budget cuts the world off, and inside a fluid.
     #[default]
@@ -28,6 +30,7 @@ pub enum Fog {
 
 /// What lies behind the blocks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Background {
     /// The sky at the time of day.
     #[default]
@@ -38,6 +41,7 @@ pub enum Background {
 
 /// How textures are sampled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Filter {
     /// The nearest texel of the nearest mip level.
     Fast,

@@ -19,7 +19,7 @@ use crate::{print, wrong_usage};
 enum Layout {
     /// 64 bytes for every cell, in one buffer
     Matrix,
-    /// This renderer's: 8 bytes for each merged face, in pages
+    /// This renderer's: 6 bytes for each merged face, in pages
     Packed,
 }
 

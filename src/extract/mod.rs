@@ -1,5 +1,6 @@
 //! A pure function from a chunk and its neighbours to instances: hidden faces left out, like faces merged.
 
+mod boxes;
 mod cells;
 mod fluid;
 mod masks;
@@ -11,7 +12,7 @@ pub use surroundings::{Sunlight, Surroundings};
 
 use std::cell::RefCell;
 
-use glam::{IVec3, UVec3};
+use glam::IVec3;
 
 use crate::geom::{CHUNK_SIDE, Face};
 use crate::layout::*;
@@ -19,6 +20,7 @@ use crate::light::{Seams, Volume};
 use crate::registry::{BlockId, Look, Looks, Part};
 use crate::sizing::Load;
 use crate::world::{Chunk, Rows};
+use boxes::{bounds, pack_box};
 use fluid::FluidFace;
 use masks::Masks;
 use merge::{Sheets, merge};
@@ -278,34 +280,6 @@ fn hides(neighbour: &Look, side: Face, look: &Look, part: &Part) -> bool {
 
 fn pack_cell(cell: IVec3) -> u32 {
     SHAPE_X.put(cell.x as u32) | SHAPE_Y.put(cell.y as u32) | SHAPE_Z.put(cell.z as u32)
-}
-
-/// A box around a run's instances, as `project_instance` in `cull_instances.comp` finds them.
-fn bounds(run: usize, instances: &[Placed]) -> [IVec3; 2] {
-    // Adds each size to its axis, with a byte for each axis.
-    let [across, up] = Face::ALL.get(run).map_or([0; 2], |face| face.tangents().map(|axis| 1 << (8 * axis)));
-    let (mut least, mut greatest, mut slack) = ([u8::MAX; 4], [0; 4], 0);
-    for shape in instances.iter().map(|placed| placed.instance.shape) {
-        let first = SHAPE_X.get(shape) | SHAPE_Y.get(shape) << 8 | SHAPE_Z.get(shape) << 16;
-        let last = first + SHAPE_WIDTH.get(shape) * across + SHAPE_HEIGHT.get(shape) * up;
-        for axis in 0..3 {
-            least[axis] = least[axis].min(first.to_le_bytes()[axis]);
-            greatest[axis] = greatest[axis].max(last.to_le_bytes()[axis]);
-        }
-        slack = slack.max(SHAPE_SLACK.get(shape) as i32);
-    }
-    let [min, last] = [least, greatest].map(|[x, y, z, _]| IVec3::new(x.into(), y.into(), z.into()));
-    match Face::ALL.get(run) {
-        Some(face) if slack == 0 => [min + face.normal().max(IVec3::ZERO), last + 1 + face.normal().min(IVec3::ZERO)],
-        _ => [min - (slack - 1), last + slack],
-    }
-}
-
-fn pack_box(corners: [IVec3; 2]) -> u32 {
-    const { assert!(CHUNK_SIDE + 2 * MAX_REACH < CORNER_X.limit() as i32) };
-    let pack = |UVec3 { x, y, z }| CORNER_X.put(x) | CORNER_Y.put(y) | CORNER_Z.put(z);
-    let [least, greatest] = corners.map(|corner| pack((corner + MAX_REACH).as_uvec3()));
-    BOX_LEAST.put(least) | BOX_GREATEST.put(greatest)
 }
 
 #[cfg(test)]

@@ -6,6 +6,7 @@ use super::{CHUNK_SIDE, chunk_of};
 
 /// The cells from `min` to `max`, both included. It is empty if `max` is below `min` on any axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[must_use]
 pub struct Bounds {
     /// The least cell.
     pub min: IVec3,

@@ -25,6 +25,7 @@ pub enum Projection {
 
 /// A position, an orientation and a projection.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
 pub struct Camera {
     /// Where the camera is.
     pub eye: DVec3,
@@ -128,6 +129,10 @@ impl Camera {
     }
 
     /// Refuses a camera that defines no picture. Drawing makes the same check.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Invalid`](crate::Error::Invalid), which names the field.
     pub fn check(&self) -> Result<()> {
         let Self { eye, direction, up, projection } = *self;
         let in_range = eye.abs().cmplt(DVec3::splat(i32::MAX.into())).all();

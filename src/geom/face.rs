@@ -39,6 +39,7 @@ impl Face {
     }
 
     /// The face on the other side of the block.
+    #[must_use]
     pub const fn opposite(self) -> Self {
         Self::ALL[self.index() ^ 1]
     }

@@ -29,7 +29,11 @@ pub struct BufferSize {
 }
 
 impl InstanceLayout {
-    /// The size for chunks of any side. It fails if that passes 2^62 bytes.
+    /// The size for chunks of any side.
+    ///
+    /// # Errors
+    ///
+    /// If the side is zero, or the size passes 2^62 bytes.
     pub fn size(self, distance: u64, side: u64) -> Result<BufferSize> {
         ensure!(side > 0, Invalid, "a chunk's side must be at least one block");
         let bytes_per_cell = match self {
@@ -69,6 +73,10 @@ impl InstanceLayout {
     }
 
     /// The largest chunk render distance whose [allocation](BufferSize::allocated_bytes) fits so many bytes.
+    ///
+    /// # Errors
+    ///
+    /// If not even one chunk fits.
     pub fn max_distance(self, bytes: u64, side: u64) -> Result<u64> {
         let one = self.size(0, side)?.allocated_bytes;
         let fits = |distance| self.size(distance, side).is_ok_and(|size| size.allocated_bytes <= bytes);

@@ -33,6 +33,7 @@ impl Limits {
     };
 
     /// The stricter of each pair.
+    #[must_use]
     pub fn min(self, other: Self) -> Self {
         Self {
             max_memory_allocation_size: self.max_memory_allocation_size.min(other.max_memory_allocation_size),

@@ -12,6 +12,10 @@ const HEADER_BYTES: usize = 20;
 impl Materials {
     /// Registers a fragment shader that was compiled with [`Self::GLSL_HEADER`].
     ///
+    /// # Errors
+    ///
+    /// If it is not SPIR-V.
+    ///
     /// # Safety
     ///
     /// Anything that begins like SPIR-V goes to the driver unchecked. It must be a valid fragment shader for
@@ -22,8 +26,11 @@ impl Materials {
         self.insert(spirv)
     }
 
-    /// Compiles and registers a fragment shader that has `#include "sprite.glsl"`. An error has the compiler's
-    /// messages, under `name`.
+    /// Compiles and registers a fragment shader that has `#include "sprite.glsl"`.
+    ///
+    /// # Errors
+    ///
+    /// With the compiler's messages, under `name`.
     ///
     /// # Safety
     ///

@@ -1,15 +1,13 @@
 //! The renderer that records into a caller's command buffer. The targets are built on it.
 
 use std::fmt;
-use std::sync::Arc;
 
 use ash::vk;
 use glam::UVec2;
-use rayon::ThreadPool;
 
 use super::Gpu;
 use super::blocks::{Blocks, Guest, Memory, Statistics, TypeRange};
-use super::pipeline::Formats;
+use super::options::RendererOptions;
 use super::recorder::{FrameSlot, Recorder, Scope};
 use super::rendering::Attachments;
 use super::sprites::{Offscreen, SpritePass, Stage};
@@ -18,45 +16,6 @@ use crate::error::{Result, ensure};
 use crate::frame::{Frame, Views};
 use crate::scene::Scene;
 use crate::sprite::{SpriteStatistics, Sprites};
-
-/// What a [`Renderer`] draws into, which is fixed for its lifetime.
-#[derive(Clone, Debug)]
-pub struct RendererOptions {
-    /// The colour attachment's format, which must hold linear light: 8-bit `SRGB` in any channel order,
-    /// `R16G16B16A16_UNORM`, `B10G11R11_UFLOAT_PACK32`, or four 16-bit or 32-bit floats. The default is
-    /// `R8G8B8A8_SRGB`.
-    pub colour_format: vk::Format,
-    /// The depth attachment's format, of 24 or 32 bits. Its stencil, if it has any, is left alone. The default is
-    /// `D32_SFLOAT`; 24 bits tell blocks apart only to about 1,000 blocks from the eye.
-    pub depth_format: vk::Format,
-    /// Samples per pixel: 1, 2, 4 or 8, as the device allows.
-    pub samples: u32,
-    /// How many frames the caller keeps on the device at once, up to 16. The default is 2.
-    pub frames_in_flight: usize,
-    /// Whether `prepare` extracts all that comes into range on the spot, instead of leaving it to workers.
-    pub wait_for_chunks: bool,
-    /// The threads that extract chunks. Without it, rayon's global pool, or the one that calls `prepare`.
-    pub thread_pool: Option<Arc<ThreadPool>>,
-}
-
-impl Default for RendererOptions {
-    fn default() -> Self {
-        Self {
-            colour_format: vk::Format::R8G8B8A8_SRGB,
-            depth_format: vk::Format::D32_SFLOAT,
-            samples: 1,
-            frames_in_flight: 2,
-            wait_for_chunks: false,
-            thread_pool: None,
-        }
-    }
-}
-
-impl RendererOptions {
-    pub(super) fn formats(&self) -> Formats {
-        Formats { colour: self.colour_format, depth: self.depth_format, samples: self.samples }
-    }
-}
 
 /// Draws frames into command buffers and attachments that the caller owns.
 ///
@@ -76,6 +35,10 @@ pub struct Renderer {
 
 impl Renderer {
     /// Checks the options against the device. Pipelines are built when a frame first needs them.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Unsupported`](crate::Error::Unsupported) lists the formats or sample counts that would do.
     pub fn new(gpu: &Gpu, options: RendererOptions) -> Result<Self> {
         let frames = options.frames_in_flight;
         ensure!((1..=16).contains(&frames), Invalid, "frames_in_flight must be from 1 to 16, not {frames}");
@@ -95,7 +58,10 @@ impl Renderer {
 
     /// Records the uploads for a frame's views: one [`Frame`], or several. `size` is the picture's, in pixels.
     ///
-    /// After an error, discard the command buffer. The next frame then uploads everything afresh.
+    /// # Errors
+    ///
+    /// A mistake in the views or the size records nothing. After any other error, discard the command buffer; the next
+    /// frame then uploads everything afresh.
     ///
     /// # Safety
     ///
@@ -286,6 +252,10 @@ impl Prepared<'_> {
     /// Records the drawing of every view, in their order, into one set of attachments. It begins and ends its own
     /// render pass instances, since occlusion culling reads the depth buffer between them.
     ///
+    /// # Errors
+    ///
+    /// If a pipeline cannot be built. Discard the command buffers, as after [`Renderer::prepare`].
+    ///
     /// # Safety
     ///
     /// `commands` is as for [`Renderer::prepare`], and is the same buffer or is submitted after it. The
@@ -296,6 +266,10 @@ impl Prepared<'_> {
     }
 
     /// Records the drawing of one view, so that each can have attachments of its own.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Self::draw`], or if there is no such view.
     ///
     /// # Safety
     ///

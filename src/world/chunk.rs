@@ -110,6 +110,7 @@ impl Chunk {
     }
 
     /// Gives each cube of 4x4x4 blocks a biome: x varies fastest, then z, then y.
+    #[must_use]
     pub fn with_biomes(mut self, biomes: [BiomeId; 64]) -> Self {
         self.biomes = Some(Box::new(biomes));
         self

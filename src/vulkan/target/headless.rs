@@ -52,11 +52,19 @@ pub struct Headless {
 
 impl Headless {
     /// A target of so many pixels, with one sample each.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Self::resize`], or if the `Gpu` was borrowed from an engine.
     pub fn new(gpu: &Gpu, size: impl Into<UVec2>) -> Result<Self> {
         Self::with_samples(gpu, size, 1)
     }
 
     /// A multisampled target. See [`RendererOptions::samples`].
+    ///
+    /// # Errors
+    ///
+    /// As for [`Self::new`], or if the device does not offer the count.
     pub fn with_samples(gpu: &Gpu, size: impl Into<UVec2>, samples: u32) -> Result<Self> {
         let options = RendererOptions { samples, wait_for_chunks: true, ..RendererOptions::default() };
         let mut target = Self {
@@ -79,6 +87,11 @@ impl Headless {
     }
 
     /// Changes the size of the pictures to come. Captures that were started keep theirs.
+    ///
+    /// # Errors
+    ///
+    /// If a side is zero or more than the device allows, or the budget does not hold the images. In that last case the
+    /// target has no size until a call succeeds.
     pub fn resize(&mut self, size: impl Into<UVec2>) -> Result<()> {
         let size = size.into();
         self.renderer().gpu().check_image_size("the picture", size)?;
@@ -99,6 +112,10 @@ impl Headless {
     }
 
     /// Draws a frame of one view or several, and reads it back.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Self::submit`].
     pub fn render<'a>(&mut self, views: &(impl AsRef<[Frame<'a>]> + ?Sized)) -> Result<RgbaImage> {
         self.submit(views)?;
         self.read()
@@ -106,16 +123,29 @@ impl Headless {
 
     /// Starts drawing a frame, and returns without waiting for it. Two frames can be in flight, unless translucent
     /// blocks are in range: then it waits, and draws again if there were more of them than it had room to order.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Invalid`] for a mistake in the views. The target can draw again after any error but a lost device; see
+    /// [`Error::Vulkan`].
     pub fn submit<'a>(&mut self, views: &(impl AsRef<[Frame<'a>]> + ?Sized)) -> Result<()> {
         self.draw(Views::check(views.as_ref(), self.size()?)?, false)
     }
 
     /// Waits for the frames in flight.
+    ///
+    /// # Errors
+    ///
+    /// If the device is lost, or the validation layer has reported anything.
     pub fn wait(&mut self) -> Result<()> {
         self.canvas.wait()
     }
 
     /// The picture of the last frame that was submitted, in sRGB with straight alpha.
+    ///
+    /// # Errors
+    ///
+    /// If no frame has been drawn at this size, or as for [`Self::wait`].
     pub fn read(&mut self) -> Result<RgbaImage> {
         self.ready_readback(self.size()?, None)?;
         let drawn = self.picture.as_ref().filter(|picture| picture.drawn).zip(self.filling.as_mut());
@@ -132,6 +162,10 @@ impl Headless {
     /// As [`Self::submit`], and also starts reading the frame back, for [`Self::next_capture`].
     ///
     /// Along a camera path, start each frame before you take the one before it: the device then never waits for you.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Self::submit`]. Each capture that is not yet taken counts against the budget.
     pub fn start_capture<'a>(&mut self, views: &(impl AsRef<[Frame<'a>]> + ?Sized), planes: Planes) -> Result<()> {
         let (size, views) = (self.size()?, Views::check(views.as_ref(), self.size()?)?);
         let (mut list, first) = (views.list.to_vec(), views.list[0]);
@@ -156,6 +190,10 @@ impl Headless {
     }
 
     /// The oldest capture that was started and not yet taken. It waits for that frame alone.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Self::wait`].
     pub fn next_capture(&mut self) -> Result<Option<Capture>> {
         let Some(oldest) = self.started.front() else { return Ok(None) };
         self.canvas.ring.wait_for(oldest.after)?;
@@ -239,7 +277,9 @@ impl Headless {
     /// Draws layers of sprites over what an image holds, with (0, 0) of the screen at its top left. It waits for
     /// the device, so that the atlases have the new pixels on return.
     ///
-    /// Billboards, and a sprite on the image's own atlas, are errors.
+    /// # Errors
+    ///
+    /// For billboards, for a sprite on the image's own atlas, and as for [`Self::submit`].
     pub fn draw_into(&mut self, atlases: &mut Atlases, image: ImageId, layers: &[Layer]) -> Result<()> {
         self.canvas.draw_into(atlases, image, layers)
     }

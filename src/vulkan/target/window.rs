@@ -185,6 +185,10 @@ impl WindowTarget {
     }
 
     /// As [`Headless::draw_into`](super::Headless::draw_into).
+    ///
+    /// # Errors
+    ///
+    /// The same as there.
     pub fn draw_into(&mut self, atlases: &mut Atlases, image: ImageId, layers: &[Layer]) -> Result<()> {
         self.canvas.draw_into(atlases, image, layers)
     }
