@@ -26,16 +26,20 @@ uint write_draws(uint place, BatchRange range, uint start, uint end) {
     return uint(whole > 0) + uint(rest > 0);
 }
 
+void rewind(uint index, BatchRange range) {
+    cursors[range.batch] = uvec2(range.first, range.end);
+    ranges[index].front = range.first;
+    ranges[index].back = range.end;
+    ranges[index].draws = 0;
+}
+
 void main() {
     uint index = gl_GlobalInvocationID.x;
     if (index >= culling.count) return;
     if (index == 0) head = WorkHead(0, 1, 1, 0);
     BatchRange range = ranges[index];
     if (PHASE == PHASE_RESET) {
-        cursors[range.batch] = uvec2(range.first, range.end);
-        ranges[index].front = range.first;
-        ranges[index].back = range.end;
-        ranges[index].draws = 0;
+        rewind(index, range);
         return;
     }
 
@@ -51,4 +55,5 @@ void main() {
     ranges[index].back = cursor.y;
     counts[index] = Drawn(cursor.x - range.first, range.end - cursor.y, range.draws + draws);
     ranges[index].draws = range.draws + draws;
+    if (culling.is_last != 0) rewind(index, range);
 }

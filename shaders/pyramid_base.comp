@@ -1,7 +1,7 @@
 #version 450
 // The finest level, from 4x4 pixels. Those beyond the viewport's edge can only make it more cautious.
 
-#include "pyramid.glsl"
+#include "pyramid_base.glsl"
 
 layout(binding = BINDING_DEPTH) uniform sampler2D depth;
 

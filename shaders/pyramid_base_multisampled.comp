@@ -1,7 +1,7 @@
 #version 450
 // The finest level, from every sample of 4x4 pixels.
 
-#include "pyramid.glsl"
+#include "pyramid_base.glsl"
 
 layout(binding = BINDING_DEPTH) uniform sampler2DMS depth;
 

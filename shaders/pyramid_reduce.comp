@@ -1,11 +1,13 @@
 #version 450
-// A level from the one before.
+// A further level, for large pictures, from the one before.
 
 #include "pyramid.glsl"
 
+layout(push_constant) uniform Dispatch { int level; };
+
 float finer(ivec2 texel) { return imageLoad(pyramid, origin(level - 1) + min(texel, last_texel(level - 1))).r; }
 
-float farthest(ivec2 texel) {
-    texel *= 2;
-    return least(vec4(finer(texel), finer(texel + ivec2(1, 0)), finer(texel + ivec2(0, 1)), finer(texel + 1)));
+void main() {
+    ivec2 texel = ivec2(gl_GlobalInvocationID.xy), first = 2 * texel;
+    store(level, texel, least(vec4(finer(first), finer(first + ivec2(1, 0)), finer(first + ivec2(0, 1)), finer(first + 1))));
 }

@@ -25,6 +25,8 @@ shared! {
         MAX_WORKGROUPS: uint = 65535;
         /// The side of the depth pyramid's workgroups.
         PYRAMID_TILE: uint = 8;
+        /// The levels of its first pass: an invocation makes two, and each halving of the tile another.
+        PYRAMID_BASE_LEVELS: int = 5;
         /// A texel of the pyramid's finest level spans two to the power of this many pixels.
         PYRAMID_SHIFT: uint = 2;
         /// Culled instances hold 16-bit positions relative to the camera's chunk.
@@ -34,7 +36,7 @@ shared! {
         HISTORIES: uint = 4;
 
         // What a culling pass does.
-        /// Rewinds the cursors and empties the work list.
+        /// Rewinds the cursors after an upload. Otherwise a view's last pass has done that.
         PHASE_RESET: uint = 0;
         /// Keeps what passed the last frame's occlusion test.
         PHASE_SEEN: uint = 1;
@@ -261,6 +263,8 @@ shared! {
             count: uint,
             /// Ranges from this one on keep their records for a later pass to draw.
             first_deferred: uint,
+            /// Nonzero in a view's last phase.
+            is_last: uint,
             /// `PHASE_NEW` takes only the chunks whose middles are between these distances ahead.
             near: float,
             far: float,

@@ -31,7 +31,8 @@ impl Passes<'_> {
     /// Runs a program over each page.
     fn dispatch(&mut self, recorder: &Recorder, program: Program, phase: u32, [near, far]: [f32; 2]) -> Result<()> {
         let options = self.view.uniforms.options;
-        let defers = (phase == PHASE_SEEN || far != EVERYWHERE[1]) && options[OPTION_DATA as usize] == 0;
+        let is_last = phase != PHASE_SEEN && far == EVERYWHERE[1];
+        let defers = !is_last && options[OPTION_DATA as usize] == 0;
         self.pipelines.bind(recorder, program, options)?;
         let layout = &self.pipelines.layouts.blocks;
         for (page, buffer, set) in self.view.over(self.pages) {
@@ -39,6 +40,7 @@ impl Passes<'_> {
             let culling = Culling {
                 count,
                 first_deferred: if defers { page.ranges.first_translucent() } else { count },
+                is_last: is_last.into(),
                 near,
                 far,
                 history_shift: 8 * self.history as i32,

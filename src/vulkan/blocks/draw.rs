@@ -44,7 +44,9 @@ impl Passes<'_> {
             clear: attachments.clear.then_some(self.view.uniforms.background),
         };
         let culling = self.view.uniforms.culling && !self.view.sets.is_empty();
-        self.cull(recorder, PHASE_RESET, EVERYWHERE)?;
+        if !self.view.sets.is_empty() && std::mem::take(self.ranges_are_new) {
+            self.cull(recorder, PHASE_RESET, EVERYWHERE)?;
+        }
         self.cull(recorder, if culling { PHASE_SEEN } else { PHASE_ALL }, EVERYWHERE)?;
         let (mut first, further, last) = (
             Rendering { resolve: None, ..whole },

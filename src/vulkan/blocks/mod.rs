@@ -205,6 +205,7 @@ impl Blocks {
             history: view as u32 % HISTORIES,
             slot: self.slot,
             pages: (&self.scene.pages.list, &self.pages.list),
+            ranges_are_new: &mut self.pages.ranges_are_new,
             assets: self.assets.as_ref(),
             pipelines: &mut self.pipelines,
             sampler: *self.sampler,

@@ -51,6 +51,8 @@ impl DevicePage {
 #[derive(Default)]
 pub struct DevicePages {
     pub list: Vec<DevicePage>,
+    /// Whether a page has been written since culling last set its cursors to its ranges.
+    pub ranges_are_new: bool,
     regions: Vec<vk::BufferCopy>,
 }
 
@@ -88,6 +90,7 @@ impl DevicePages {
             };
             regions.clear();
             instances += page.flush(&registry.geometry().batches, |offset, bytes| {
+                self.ranges_are_new = true;
                 if bytes.is_empty() {
                     return Ok(());
                 }

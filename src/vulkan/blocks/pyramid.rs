@@ -14,7 +14,7 @@ use crate::vulkan::recorder::{Recorder, Scope};
 
 /// The coarsest level has at most this many texels a side. A larger box reads more of them, and such boxes are
 /// too few to pay for more passes.
-const COARSEST_SIDE: u32 = 24;
+const COARSEST_SIDE: u32 = 32;
 
 /// All levels lie side by side in one image, where lanes that want different levels cost nothing extra.
 pub struct Pyramid {
@@ -64,11 +64,10 @@ impl Passes<'_> {
         let set = recorder.descriptor_set(&self.pipelines.layouts.pyramid, &resources)?;
         recorder.transition(attachments.depth_image, self.pipelines.formats.depth_aspects(), attached, sampled);
         recorder.bind_set(vk::PipelineBindPoint::COMPUTE, &self.pipelines.layouts.pyramid, set);
-        for level in 0..Pyramid::levels_for(pyramid.picture_size) {
-            if level < 2 {
-                let program = if level == 0 { Program::PyramidBase } else { Program::PyramidReduce };
-                self.pipelines.bind(recorder, program, self.view.uniforms.options)?;
-            }
+        // An invocation of the first pass has a texel of level 1.
+        for level in [1].into_iter().chain(PYRAMID_BASE_LEVELS as u32..Pyramid::levels_for(pyramid.picture_size)) {
+            let program = if level == 1 { Program::PyramidBase } else { Program::PyramidReduce };
+            self.pipelines.bind(recorder, program, self.view.uniforms.options)?;
             let size = level_size(pyramid.picture_size, level);
             recorder.push(&self.pipelines.layouts.pyramid, &level);
             recorder.dispatch(size.x.div_ceil(PYRAMID_TILE), size.y.div_ceil(PYRAMID_TILE));

@@ -81,6 +81,7 @@ pub struct Passes<'a> {
     /// The frame's place among those in flight.
     pub slot: usize,
     pub pages: (&'a [Page], &'a [DevicePage]),
+    pub ranges_are_new: &'a mut bool,
     pub assets: Option<&'a Assets>,
     pub pipelines: &'a mut Pipelines,
     pub sampler: vk::Sampler,
