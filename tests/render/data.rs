@@ -3,12 +3,12 @@
 use ashvox::glam::{DVec3, IVec3, Vec3};
 use ashvox::image::{Rgba, RgbaImage};
 use ashvox::{
-    Block, BlockId, Bounds, Camera, Capture, DataSet, Face, Fluid, Frame, GpuOptions, Model, Planes, Projection,
+    Block, BlockId, Bounds, Camera, Capture, DataSet, Face, Frame, GpuOptions, Model, Planes, Projection,
     RegistryBuilder, World,
 };
 
 use crate::oracle::{ALL, OPAQUE, camera_in, nearest_hits, random_world, trace};
-use crate::support::{Studio, differing};
+use crate::support::{Studio, differing, plain_fluid};
 
 const SIZE: [u32; 2] = [131, 83];
 /// `f32` may put a ray that grazes an edge on its other side.
@@ -79,20 +79,7 @@ fn slanted_quads_holes_and_fluids_name_their_own_blocks() {
     let mut builder = RegistryBuilder::new();
     let left_half = RgbaImage::from_fn(2, 1, |x, _| Rgba([0, 99, 0, if x == 0 { 255 } else { 0 }]));
     let (holed, blue) = (builder.add_texture(left_half).unwrap(), builder.add_colour([0, 0, 200, 120]));
-    let (cross, water) = (
-        builder.add_model(Model::cross()).unwrap(),
-        builder
-            .add_fluid(Fluid {
-                still: blue,
-                flowing: blue,
-                tint: [255; 3],
-                biome_tint: None,
-                murk: [0; 3],
-                visibility: 9.0,
-                glows: false,
-            })
-            .unwrap(),
-    );
+    let (cross, water) = (builder.add_model(Model::cross()).unwrap(), builder.add_fluid(plain_fluid(blue)).unwrap());
     let plant = builder.add_block("plant", Block::new(cross, [holed])).unwrap();
     let waters = ["one", "other"].map(|name| builder.add_block(name, Block::invisible().holding(water, 16)).unwrap());
     let mut world = World::new(&builder.finish().unwrap());
@@ -121,7 +108,11 @@ fn slanted_quads_holes_and_fluids_name_their_own_blocks() {
 
 #[test]
 fn captures_come_back_in_order_as_the_world_was_when_each_began() {
-    let (mut world, mut random) = (random_world(24, OPAQUE, 20), fastrand::Rng::with_seed(24));
+    [OPAQUE, ALL].into_iter().for_each(capture_along_a_path);
+}
+
+fn capture_along_a_path(kinds: u16) {
+    let (mut world, mut random) = (random_world(24, kinds, 20), fastrand::Rng::with_seed(24));
     let (mut studio, mut expected) = (Studio::new(SIZE), Vec::new());
     assert!(studio.target.next_capture().unwrap().is_none());
     for step in 0..5 {

@@ -4,11 +4,11 @@
 #![allow(unsafe_code)]
 
 use ashvox::glam::{DVec3, IVec3};
-use ashvox::{Block, BlockId, BlockMaterial, Bounds, Camera, Error, Face, Fluid, Frame, GpuOptions, Model};
+use ashvox::{Block, BlockId, BlockMaterial, Bounds, Camera, Error, Face, Frame, GpuOptions, Model};
 use ashvox::{Projection, RegistryBuilder, World, builtin};
 
 use crate::oracle::{ALL, OPAQUE, encode, nearest_hits, random_world};
-use crate::support::{Studio, count, differing, is_near};
+use crate::support::{Studio, count, differing, is_near, plain_fluid};
 
 fn material(body: &str) -> ashvox::Result<BlockMaterial> {
     let source = format!("#version 450\n#include \"block.glsl\"\nvec4 block_material(BlockPoint point) {{ {body} }}");
@@ -69,15 +69,7 @@ fn a_material_gets_each_points_normal_and_position_and_colours_only_its_own_type
 fn a_fluids_material_follows_it_into_other_blocks_and_leaves_their_own_surfaces() {
     let mut builder = RegistryBuilder::new();
     let [grey, blue] = [[90, 90, 90, 255], [0, 0, 255, 100]].map(|colour| builder.add_colour(colour));
-    let fluid = Fluid {
-        still: blue,
-        flowing: blue,
-        tint: [255; 3],
-        biome_tint: None,
-        murk: [0; 3],
-        visibility: 9.0,
-        glows: false,
-    };
+    let fluid = plain_fluid(blue);
     let (fluid, slab) = (builder.add_fluid(fluid).unwrap(), Model::new().cuboid([0.0; 3], [1.0, 0.5, 1.0]));
     let slab = Block::new(builder.add_model(slab).unwrap(), [grey]).holding(fluid, 16);
     let blocks = [("slab", slab), ("water", Block::invisible().holding(fluid, 16))]

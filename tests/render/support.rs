@@ -2,7 +2,8 @@
 
 use ashvox::image::RgbaImage;
 use ashvox::{
-    Background, Camera, Filter, Fog, Frame, Gpu, GpuOptions, Headless, Lighting, Settings, ValidationLog, World,
+    Background, Camera, Filter, Fluid, Fog, Frame, Gpu, GpuOptions, Headless, Lighting, Settings, TextureId,
+    ValidationLog, World,
 };
 
 pub const MAGENTA: [u8; 4] = [255, 0, 255, 255];
@@ -53,6 +54,18 @@ pub fn unlit() -> Settings {
     settings.filter = Filter::Fast;
     settings.background = Background::Colour(MAGENTA);
     settings
+}
+
+pub fn plain_fluid(texture: TextureId) -> Fluid {
+    Fluid {
+        still: texture,
+        flowing: texture,
+        tint: [255; 3],
+        biome_tint: None,
+        murk: [0; 3],
+        visibility: 9.0,
+        glows: false,
+    }
 }
 
 pub fn is_near(a: [u8; 4], b: [u8; 4], tolerance: u8) -> bool {

@@ -45,6 +45,8 @@ pub struct Headless {
     /// The pixels and the depth of a data view.
     data_images: Option<[Image; 2]>,
     started: VecDeque<Started>,
+    /// Older than those, and already read.
+    finished: VecDeque<Capture>,
     /// Copied into by the submission that is being made. If that fails, it may still be in use.
     filling: Option<Readback>,
     spare: Vec<Readback>,
@@ -72,6 +74,7 @@ impl Headless {
             picture: None,
             data_images: None,
             started: VecDeque::new(),
+            finished: VecDeque::new(),
             filling: None,
             spare: Vec::new(),
         };
@@ -165,7 +168,7 @@ impl Headless {
     ///
     /// # Errors
     ///
-    /// As for [`Self::submit`]. Each capture that is not yet taken counts against the budget.
+    /// As for [`Self::submit`]. Captures that are not yet taken can count against the budget.
     pub fn start_capture<'a>(&mut self, views: &(impl AsRef<[Frame<'a>]> + ?Sized), planes: Planes) -> Result<()> {
         let (size, views) = (self.size()?, Views::check(views.as_ref(), self.size()?)?);
         let (mut list, first) = (views.list.to_vec(), views.list[0]);
@@ -195,6 +198,10 @@ impl Headless {
     ///
     /// As for [`Self::wait`].
     pub fn next_capture(&mut self) -> Result<Option<Capture>> {
+        self.finished.pop_front().map_or_else(|| self.read_oldest(), |capture| Ok(Some(capture)))
+    }
+
+    fn read_oldest(&mut self) -> Result<Option<Capture>> {
         let Some(oldest) = self.started.front() else { return Ok(None) };
         self.canvas.ring.wait_for(oldest.after)?;
         self.renderer().gpu().validation_log().check()?;
@@ -254,6 +261,24 @@ impl Headless {
 
     /// With `captures`, it copies what it draws into `filling`.
     fn draw(&mut self, views: Views, captures: bool) -> Result<()> {
+        loop {
+            self.submit_once(views, captures)?;
+            if !self.canvas.renderer.blends() {
+                return Ok(());
+            }
+            // Earlier captures are read while the device draws, so that it does not idle afterwards.
+            while let Some(capture) = self.read_oldest()? {
+                self.finished.push_back(capture);
+            }
+            self.canvas.wait()?;
+            if !self.canvas.renderer.overflowed() {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Submits frames that only upload, until one draws.
+    fn submit_once(&mut self, views: Views, captures: bool) -> Result<()> {
         let picture = self.picture.as_mut().expect("the views were checked against its size");
         let data = self.data_images.as_ref().filter(|_| views.list.iter().any(|frame| frame.shows_data));
         let mut copies = Vec::new();
@@ -267,9 +292,7 @@ impl Headless {
             let commands = self.canvas.ring.begin()?;
             if self.canvas.submit(commands, views, output)? {
                 picture.drawn = true;
-                if !self.canvas.renderer.blends() || self.canvas.wait().map(|()| !self.canvas.renderer.overflowed())? {
-                    return Ok(());
-                }
+                return Ok(());
             }
         }
     }
