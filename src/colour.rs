@@ -28,6 +28,11 @@ pub fn premultiply([r, g, b, a]: [u8; 4]) -> glam::Vec4 {
     glam::Vec4::new(to_linear(r), to_linear(g), to_linear(b), 1.0) * (f32::from(a) / 255.0)
 }
 
+/// The light of an sRGB attachment's texel, which is already multiplied by its alpha.
+pub fn from_attachment([r, g, b, a]: [u8; 4]) -> glam::Vec4 {
+    glam::Vec4::new(to_linear(r), to_linear(g), to_linear(b), f32::from(a) / 255.0)
+}
+
 /// The inverse of [`premultiply`]. What is wholly transparent becomes black.
 pub fn unpremultiply(light: glam::Vec4) -> [u8; 4] {
     let channel = |value: f32| if light.w > 0.0 { to_srgb(value / light.w) } else { 0 };

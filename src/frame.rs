@@ -20,6 +20,12 @@ pub struct Viewport {
     pub size: UVec2,
 }
 
+impl Viewport {
+    pub(crate) fn whole(picture: UVec2) -> Self {
+        Self { origin: UVec2::ZERO, size: picture }
+    }
+}
+
 /// Everything that one view shows.
 ///
 /// Targets take one, or an array of them for a split screen or a minimap. The views of one frame share their world
@@ -93,7 +99,7 @@ impl<'a> Frame<'a> {
     }
 
     pub(crate) fn viewport_in(&self, picture: UVec2) -> Viewport {
-        self.viewport.unwrap_or(Viewport { origin: UVec2::ZERO, size: picture })
+        self.viewport.unwrap_or(Viewport::whole(picture))
     }
 }
 

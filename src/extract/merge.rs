@@ -2,7 +2,7 @@
 
 use glam::IVec3;
 
-use super::{Placed, pack_cell};
+use super::{Placed, join_rows, pack_cell};
 use crate::geom::Face;
 use crate::layout::{Instance, SHAPE_HEIGHT, SHAPE_WIDTH};
 use crate::world::{Chunk, Rows, set_bits};
@@ -89,8 +89,7 @@ fn planes(face: Face, cells: &Rows) -> [[u16; 16]; 16] {
         match face.axis() {
             0 => {
                 for (quarter, rows) in layer.as_chunks::<4>().0.iter().enumerate() {
-                    let bits = rows.iter().rev().fold(0, |bits, &row| bits << 16 | u64::from(row));
-                    set_bits(bits).for_each(|bit| planes[bit % 16][y] |= 1 << (4 * quarter + bit / 16));
+                    set_bits(join_rows(rows)).for_each(|bit| planes[bit % 16][y] |= 1 << (4 * quarter + bit / 16));
                 }
             }
             1 => planes[y] = *layer,

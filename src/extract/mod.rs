@@ -258,12 +258,18 @@ impl Scratch {
     }
 }
 
+/// Four rows as one word, the first in the lowest bits.
+#[inline]
+fn join_rows(rows: &[u16; 4]) -> u64 {
+    rows.iter().rev().fold(0, |bits, &row| bits << 16 | u64::from(row))
+}
+
 /// The index of each cell whose bit is set.
 fn set_cells(rows: &Rows) -> impl Iterator<Item = usize> {
     let (quarters, mut next, mut bits) = (rows.as_chunks::<4>().0, 0, 0u64);
     std::iter::from_fn(move || {
         while bits == 0 {
-            bits = quarters.get(next)?.iter().rev().fold(0, |bits, &row| bits << 16 | u64::from(row));
+            bits = join_rows(quarters.get(next)?);
             next += 1;
         }
         let index = 64 * (next - 1) + bits.trailing_zeros() as usize;

@@ -212,7 +212,7 @@ impl Chunk {
 
     /// The palette entry of the cell at an index.
     #[inline]
-    pub(crate) fn entry(&self, index: usize) -> usize {
+    fn entry(&self, index: usize) -> usize {
         let (byte, shift) = (index * self.bits / 8, index * self.bits % 8);
         match self.bits {
             0 => 0,

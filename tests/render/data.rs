@@ -8,11 +8,9 @@ use ashvox::{
 };
 
 use crate::oracle::{ALL, OPAQUE, camera_in, nearest_hits, random_world, trace};
-use crate::support::{Studio, differing, plain_fluid};
+use crate::support::{GRAZING_PIXELS, Studio, differing, plain_fluid};
 
 const SIZE: [u32; 2] = [131, 83];
-/// `f32` may put a ray that grazes an edge on its other side.
-const GRAZING_PIXELS: usize = 3;
 
 fn capture(studio: &mut Studio, world: &World, camera: Camera) -> DataSet {
     studio.target.start_capture(&Frame::new(world, camera), Planes::ColourAndData).unwrap();

@@ -4,10 +4,7 @@ use ashvox::glam::{DVec3, IVec3};
 use ashvox::{BlockId, Bounds, Camera, Face, GpuOptions, Lighting, Limits, Projection};
 
 use crate::oracle::{self, OPAQUE, OPAQUE_CUBES, camera_in, random_world, trace};
-use crate::support::{MAGENTA, Studio, count, differing, is_near, point};
-
-/// `f32` may put a ray that grazes an edge on its other side.
-const GRAZING_PIXELS: usize = 3;
+use crate::support::{GRAZING_PIXELS, MAGENTA, Studio, count, differing, is_near, point};
 
 #[test]
 fn pictures_equal_a_ray_cast_after_jumps_and_at_odd_sizes() {

@@ -7,6 +7,8 @@ use ashvox::{
 };
 
 pub const MAGENTA: [u8; 4] = [255, 0, 255, 255];
+/// `f32` may put a ray that grazes an edge on its other side.
+pub const GRAZING_PIXELS: usize = 3;
 
 /// Fails the test, when dropped, if the layer has reported anything, leaks included.
 pub struct Listener(ValidationLog);

@@ -8,10 +8,7 @@ use ashvox::sprite::{Batcher, Layer, Sprite};
 use ashvox::{BlockId, Bounds, Camera, Error, Frame, GpuOptions, Lighting, Projection, Viewport};
 
 use crate::oracle::{ALL, OPAQUE, camera_in, empty_world, random_world, trace};
-use crate::support::{MAGENTA, Studio, count, differing};
-
-/// `f32` may put a ray that grazes an edge on its other side.
-const GRAZING_PIXELS: usize = 3;
+use crate::support::{GRAZING_PIXELS, MAGENTA, Studio, count, differing};
 
 fn part(picture: &RgbaImage, frame: &Frame) -> RgbaImage {
     let Viewport { origin, size } = frame.viewport.unwrap();

@@ -7,7 +7,7 @@ use super::pyramid::Pyramid;
 use crate::air::Air;
 use crate::error::Result;
 use crate::frame::{Frame, Viewport};
-use crate::geom::{CHUNK_SIDE, Projection, chunk_at};
+use crate::geom::{CHUNK_SIDE, Camera, Projection, chunk_at};
 use crate::layout::*;
 use crate::settings::{Background, Filter, Lighting};
 use crate::vulkan::memory::Slice;
@@ -17,6 +17,9 @@ use crate::vulkan::recorder::Recorder;
 const NADIR: f32 = 0.7;
 /// How far faces grow, in steps of the rasteriser's grid. Snapping moves a vertex by up to 0.71.
 const MARGIN_STEPS: f64 = 2.0;
+
+// Fragment shaders work out depth from their own constant, which must agree with the matrix.
+const _: () = assert!(NEAR_PLANE == Camera::NEAR as f32);
 
 #[derive(Default)]
 pub struct Uniforms {

@@ -56,7 +56,7 @@ impl Offscreen {
         recorder.copy_to_image(staged, image, image_copy(size, 1));
         recorder.transition(image, colour, writing, drawing);
         let rendering = Rendering {
-            viewport: Viewport { size, ..Viewport::default() },
+            viewport: Viewport::whole(size),
             colour: self.sheet.view(),
             resolve: None,
             depth: None,
@@ -70,9 +70,9 @@ impl Offscreen {
 
     /// Takes what was drawn, once the device has finished. Texels that no sprite changed keep their very bytes.
     pub fn finish(mut self) -> RgbaImage {
-        for (pixel, &[r, g, b, alpha]) in self.pixels.pixels_mut().zip(self.readback.mapped().as_chunks().0) {
-            if [r, g, b, alpha] != premultiplied(pixel.0) {
-                let light = colour::premultiply([r, g, b, 255]).with_w(f32::from(alpha) / 255.0);
+        for (pixel, &texel) in self.pixels.pixels_mut().zip(self.readback.mapped().as_chunks().0) {
+            if texel != premultiplied(pixel.0) {
+                let light = colour::from_attachment(texel);
                 // Straight alpha cannot hold added light that covers nothing, so alpha rises to carry it.
                 pixel.0 = colour::unpremultiply(light.with_w(light.max_element()));
             }

@@ -169,7 +169,7 @@ impl Canvas {
                 renew(image, Aspect::COLOR, Scope::COLOUR.and(output.then.0), Scope::COLOUR);
             }
 
-            let whole = Viewport { origin: UVec2::ZERO, size: views.picture };
+            let whole = Viewport::whole(views.picture);
             if views.list[0].viewport_in(views.picture) != whole {
                 // What no view covers is left transparent.
                 let (colour, clear) = (output.view, Some([0.0; 4]));

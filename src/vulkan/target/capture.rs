@@ -42,11 +42,7 @@ impl Readback {
         for pixel in bytes.as_chunks_mut::<4>().0.iter_mut().filter(|pixel| pixel[3] < 255) {
             // Most such pixels are the background, all alike.
             if *pixel != last[0] {
-                let [r, g, b, alpha] = *pixel;
-                last = [
-                    *pixel,
-                    colour::unpremultiply(colour::premultiply([r, g, b, 255]).with_w(f32::from(alpha) / 255.0)),
-                ];
+                last = [*pixel, colour::unpremultiply(colour::from_attachment(*pixel))];
             }
             *pixel = last[1];
         }
