@@ -26,6 +26,15 @@ pub enum Error {
         /// The source's error, or its panic message.
         cause: BoxError,
     },
+    /// The library panicked while it extracted a chunk, which is a fault of its own. The chunk is left out until it
+    /// changes, and the next frame can be drawn.
+    #[error("the chunk at {chunk} could not be extracted: {cause}")]
+    Extraction {
+        /// The chunk.
+        chunk: glam::IVec3,
+        /// The panic's message.
+        cause: String,
+    },
     /// The machine lacks a driver, device, layer, feature or format. The message says what to install or use.
     #[error("{0}")]
     Unsupported(String),
@@ -36,6 +45,20 @@ pub enum Error {
     /// The validation layer reported these errors.
     #[error("Vulkan validation failed:\n{}", .0.join("\n"))]
     Validation(Vec<String>),
+}
+
+/// What every refusal by the budget says, and no other message.
+const OVER_BUDGET: &str = "does not fit the memory budget";
+
+impl Error {
+    /// The refusal of an allocation that freeing other memory could make room for.
+    pub(crate) fn over_budget(name: &str, details: std::fmt::Arguments) -> Self {
+        Self::Limit(format!("{name} {OVER_BUDGET}: {details}"))
+    }
+
+    pub(crate) fn is_over_budget(&self) -> bool {
+        matches!(self, Self::Limit(message) if message.contains(OVER_BUDGET))
+    }
 }
 
 fn advice(result: vk::Result) -> String {

@@ -30,6 +30,7 @@ pub struct Adapter {
     pub raw: vk::PhysicalDevice,
     pub info: DeviceInfo,
     pub limits: vk::PhysicalDeviceLimits,
+    pub has_draw_count: bool,
 }
 
 impl Adapter {
@@ -40,9 +41,11 @@ impl Adapter {
         };
         let (mut v11, mut v13) =
             (vk::PhysicalDeviceVulkan11Properties::default(), vk::PhysicalDeviceVulkan13Properties::default());
+        let mut offered12 = vk::PhysicalDeviceVulkan12Features::default();
         let lacks = if properties.api_version >= vk::API_VERSION_1_3 {
             let mut offered13 = vk::PhysicalDeviceVulkan13Features::default();
-            let mut offered = vk::PhysicalDeviceFeatures2::default().push_next(&mut offered13);
+            let mut offered =
+                vk::PhysicalDeviceFeatures2::default().push_next(&mut offered12).push_next(&mut offered13);
             let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut v11).push_next(&mut v13);
             // SAFETY: a Vulkan 1.3 device knows these structures.
             unsafe {
@@ -67,7 +70,7 @@ impl Adapter {
             },
             lacks,
         };
-        Self { raw, info, limits: properties.limits }
+        Self { raw, info, limits: properties.limits, has_draw_count: offered12.draw_indirect_count == vk::TRUE }
     }
 
     pub fn all(instance: &Instance) -> Result<Vec<Self>> {

@@ -25,11 +25,14 @@ pub struct GpuOptions {
     pub budget: Option<u64>,
     /// Limits to keep to on top of the device's own, such as [`Limits::GUARANTEED`].
     pub limits: Limits,
+    /// Whether to use the feature `drawIndirectCount`, which spares the device empty draws. Without it, a device that
+    /// ashvox opens uses the feature if it has it, and a borrowed one does not.
+    pub draw_count: Option<bool>,
 }
 
 impl Default for GpuOptions {
     fn default() -> Self {
-        Self { device: None, validate: false, budget: None, limits: Limits::NONE }
+        Self { device: None, validate: false, budget: None, limits: Limits::NONE, draw_count: None }
     }
 }
 
@@ -86,8 +89,8 @@ impl Gpu {
             .collect())
     }
 
-    /// Borrows a host engine's device, for a [`Renderer`](super::Renderer). Of the options, only the budget and
-    /// the limits count.
+    /// Borrows a host engine's device, for a [`Renderer`](super::Renderer). The options that choose a device and
+    /// validate do not count.
     ///
     /// # Errors
     ///
@@ -96,7 +99,8 @@ impl Gpu {
     /// # Safety
     ///
     /// The handles must belong together, and outlive the `Gpu` and everything made from it. The instance must have
-    /// asked for Vulkan 1.3 or later, and the device must have been created with [`Self::require_features`].
+    /// asked for Vulkan 1.3 or later, and the device must have been created with [`Self::require_features`], and
+    /// with `drawIndirectCount` if [`GpuOptions::draw_count`] asks for it.
     pub unsafe fn from_raw(
         entry: &ash::Entry,
         instance: &ash::Instance,
@@ -105,7 +109,8 @@ impl Gpu {
         options: &GpuOptions,
     ) -> Result<Self> {
         let instance = Instance::borrowed(entry.clone(), instance.clone());
-        let adapter = Adapter::describe(&instance, physical_device);
+        let mut adapter = Adapter::describe(&instance, physical_device);
+        adapter.has_draw_count &= options.draw_count == Some(true);
         if let Some(lacks) = adapter.info.lacks {
             return Err(Error::Unsupported(format!("{} lacks {lacks}", adapter.info.name)));
         }
@@ -114,7 +119,7 @@ impl Gpu {
 
     pub(super) fn open(
         instance: Instance,
-        adapter: Adapter,
+        mut adapter: Adapter,
         family: u32,
         presents: bool,
         options: &GpuOptions,
@@ -130,10 +135,13 @@ impl Gpu {
         let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
         let (mut features, mut v13) = Default::default();
         Self::require_features(&mut features, &mut v13);
+        adapter.has_draw_count &= options.draw_count != Some(false);
+        let mut v12 = vk::PhysicalDeviceVulkan12Features::default().draw_indirect_count(adapter.has_draw_count);
         let info = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
             .enabled_extension_names(&extensions)
             .enabled_features(&features)
+            .push_next(&mut v12)
             .push_next(&mut v13);
         // SAFETY: the adapter was checked for these features and this queue family.
         let device = unsafe {
@@ -213,6 +221,16 @@ impl Gpu {
 
     pub(super) fn device_limits(&self) -> &vk::PhysicalDeviceLimits {
         &self.0.adapter.limits
+    }
+
+    /// Whether `drawIndirectCount` is enabled.
+    #[allow(dead_code)]
+    pub(super) fn has_draw_count(&self) -> bool {
+        self.0.adapter.has_draw_count
+    }
+
+    pub(super) fn is_software(&self) -> bool {
+        self.info().kind == vk::PhysicalDeviceType::CPU
     }
 
     pub(super) fn shared_sampler(&self) -> MutexGuard<'_, Weak<Owned<vk::Sampler>>> {

@@ -41,10 +41,8 @@ impl Heap {
         let blocks = self.dedicated.0 + (used - self.dedicated.1) / BLOCK_SIZE;
         ensure!(blocks < most, Limit, "{name} needs an allocation, and maxMemoryAllocationCount is {most}");
         let over_budget = || {
-            Error::Limit(format!(
-                "{name} needs {size} bytes, and {used} of a budget of {budget} are in use: \
-                 raise the budget, or draw a smaller picture"
-            ))
+            let advice = "raise the budget, or draw a smaller picture";
+            Error::over_budget(name, format_args!("it needs {size} bytes, and {used} of {budget} are in use: {advice}"))
         };
         if used + size > budget && description.allocation_scheme != AllocationScheme::GpuAllocatorManaged {
             return Err(over_budget());

@@ -40,6 +40,9 @@ pub struct Graphics<'a> {
     /// Whether the premultiplied colour is laid over what is there, instead of replacing it.
     pub blend: bool,
     pub points: bool,
+    /// Whether depth is biased towards the eye by more than the rasteriser's rounding.
+    pub depth_bias: bool,
+    pub per_sample: bool,
 }
 
 impl Gpu {
@@ -72,10 +75,15 @@ impl Gpu {
         let raster = vk::PipelineRasterizationStateCreateInfo::default()
             .cull_mode(graphics.cull)
             .front_face(vk::FrontFace::COUNTER_CLOCKWISE)
+            .depth_bias_enable(graphics.depth_bias)
+            .depth_bias_constant_factor(4.0)
+            .depth_bias_slope_factor(1.0 / 64.0)
             .line_width(1.0);
         let Formats { colour, depth, samples } = graphics.formats;
         let multisample = vk::PipelineMultisampleStateCreateInfo::default()
-            .rasterization_samples(vk::SampleCountFlags::from_raw(samples));
+            .rasterization_samples(vk::SampleCountFlags::from_raw(samples))
+            .sample_shading_enable(graphics.per_sample)
+            .min_sample_shading(1.0);
         let depth_state = vk::PipelineDepthStencilStateCreateInfo::default()
             .depth_test_enable(graphics.depth_write || graphics.depth_test != vk::CompareOp::ALWAYS)
             .depth_write_enable(graphics.depth_write)

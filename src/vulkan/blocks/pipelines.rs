@@ -193,6 +193,8 @@ fn build(
         depth_write: true,
         blend: false,
         points: false,
+        depth_bias: false,
+        per_sample: false,
     };
     let graphics = match program {
         Program::CullChunks { .. } => return compute(spirv!("cull_chunks.comp")),

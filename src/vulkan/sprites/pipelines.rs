@@ -89,6 +89,8 @@ impl Pipelines {
         let code = layer.spirv(material)?;
         let graphics = Graphics {
             points: false,
+            depth_bias: false,
+            per_sample: false,
             vertex: spirv!("sprite.vert"),
             fragment: code.map_or(spirv!("sprite.frag"), |code| code),
             options: &[bound as u32, layer.smooth.into(), variant.reads_lists.into()],

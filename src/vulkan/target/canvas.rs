@@ -57,9 +57,11 @@ impl Canvas {
         self.renderer.gpu().validation_log().check()
     }
 
-    /// If a limit caused the error, frees the instances for a second try; they load again. Other errors are returned.
+    /// If the budget caused the error, frees the instances for a second try; they load again. Other errors are returned.
     fn make_way_after(&mut self, error: Error) -> Result<()> {
-        let Error::Limit(_) = error else { return Err(error) };
+        if !error.is_over_budget() {
+            return Err(error);
+        }
         self.renderer.forget();
         self.wait()
     }

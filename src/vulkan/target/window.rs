@@ -89,10 +89,9 @@ impl WindowTarget {
         // SAFETY: as above; the target drops the surface before the device and the window.
         let surface = unsafe { Surface::new(gpu.entry(), gpu.instance().0, handles)? };
         let can_multisample = gpu.device_limits().standard_sample_locations == vk::TRUE;
-        let is_software = gpu.info().kind == vk::PhysicalDeviceType::CPU;
         let renderer = RendererOptions {
             colour_format: surface.format(&gpu)?,
-            samples: options.samples.unwrap_or(if can_multisample && !is_software { 4 } else { 1 }),
+            samples: options.samples.unwrap_or(if can_multisample && !gpu.is_software() { 4 } else { 1 }),
             thread_pool: options.thread_pool.clone(),
             ..RendererOptions::default()
         };
