@@ -41,7 +41,7 @@ void main() {
 
     ivec4 place = chunks[slot].place;
     ivec3 chunk = place.xyz - view.chunk.xyz;
-    bool in_range = all(lessThanEqual(abs(chunk), ivec3(view.chunk.w)));
+    bool in_range = clamp(place.xyz, view.range_least.xyz, view.range_greatest.xyz) == place.xyz && view.range_least.w == 0;
     vec3 origin = vec3(chunk) * 16.0 - view.eye.xyz;
     float ahead = dot(origin + 8.0, view.forward.xyz);
     if (PHASE == PHASE_NEW && (ahead < culling.near || ahead >= culling.far)) return;

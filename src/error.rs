@@ -61,6 +61,14 @@ impl Error {
     }
 }
 
+/// Runs `work`, and turns a panic into its message. What `work` was changing must not be used after one.
+pub(crate) fn catch_panic<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).map_err(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        text.unwrap_or("no message").into()
+    })
+}
+
 fn advice(result: vk::Result) -> String {
     let advice = match result {
         vk::Result::ERROR_OUT_OF_DEVICE_MEMORY => "the device is out of memory; lower the budget or the picture's size",

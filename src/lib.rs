@@ -21,12 +21,9 @@
 //! # Ok::<_, ashvox::Error>(())
 //! ```
 
-mod air;
 pub mod atlas;
 pub mod builtin;
 mod colour;
-mod data_set;
-mod daylight;
 mod error;
 mod extract;
 mod frame;
@@ -35,27 +32,22 @@ mod geom;
 pub mod import;
 mod layout;
 mod light;
-mod material;
 mod model;
 mod registry;
 mod scene;
-mod settings;
 mod sizing;
 pub mod sprite;
 mod vulkan;
 mod world;
 
-pub use data_set::DataSet;
 pub use error::{BoxError, Error, Result};
-pub use frame::{Frame, Viewport};
+pub use frame::{Background, BlockMaterial, DataSet, Filter, Fog, Frame, Lighting, Settings, Viewport};
 pub use geom::{Bounds, CHUNK_SIDE, Camera, Face, Projection, chunk_of};
-pub use material::BlockMaterial;
 pub use model::{Model, Surface, Vertex};
 pub use registry::{
     Biome, BiomeId, BiomeTint, Block, BlockId, Fluid, FluidId, ModelId, Registry, RegistryBuilder, TextureId,
 };
 pub use scene::Forecast;
-pub use settings::{Background, Filter, Fog, Lighting, Settings};
 pub use sizing::{BufferSize, InstanceLayout, Limit, Limits};
 pub use vulkan::{
     Attachments, Capture, DeviceInfo, Gpu, GpuOptions, Headless, PassTimes, Planes, Prepared, Renderer,

@@ -10,7 +10,7 @@ mod surroundings;
 pub use cells::LightCell;
 pub use surroundings::{Sunlight, Surroundings};
 
-use std::cell::RefCell;
+use std::cell::Cell;
 
 use glam::IVec3;
 
@@ -51,12 +51,16 @@ impl Extracted {
 
 pub fn extract(looks: &Looks, around: &Surroundings) -> Extracted {
     thread_local! {
-        static SCRATCH: RefCell<Box<Scratch>> = RefCell::default();
+        static SCRATCH: Cell<Option<Box<Scratch>>> = const { Cell::new(None) };
     }
     if around.is_buried(looks) {
         return Extracted::default();
     }
-    SCRATCH.with_borrow_mut(|scratch| scratch.extract(looks, around))
+    // It is taken out, so that a panic cannot leave half a chunk in it.
+    let mut scratch = SCRATCH.take().unwrap_or_default();
+    let extracted = scratch.extract(looks, around);
+    SCRATCH.set(Some(scratch));
+    extracted
 }
 
 /// An instance with its biome tint, or zero. Faces merge only where both agree.
@@ -78,9 +82,9 @@ impl Placed {
 const UNDERSIDES: usize = 6;
 
 /// The centre chunk's blocks, unpacked.
-struct Blocks([BlockId; Chunk::VOLUME]);
+struct Unpacked([BlockId; Chunk::VOLUME]);
 
-impl Default for Blocks {
+impl Default for Unpacked {
     fn default() -> Self {
         Self([BlockId::AIR; Chunk::VOLUME])
     }
@@ -88,7 +92,7 @@ impl Default for Blocks {
 
 #[derive(Default)]
 struct Scratch {
-    blocks: Blocks,
+    blocks: Unpacked,
     sheets: Sheets,
     fluid_sheets: [Vec<(IVec3, Placed)>; UNDERSIDES + 1],
     /// The parts that do not merge, by run.

@@ -37,6 +37,16 @@ impl Bounds {
         Self { min: chunk * CHUNK_SIDE, max: chunk * CHUNK_SIDE + (CHUNK_SIDE - 1) }
     }
 
+    /// With so many more cells on every side.
+    pub(crate) fn grown(self, margin: u32) -> Self {
+        if self.is_empty() { self } else { Self::around(self.min, margin).union(Self::around(self.max, margin)) }
+    }
+
+    /// The distance of its farthest cell from another, along the axis on which that is greatest.
+    pub(crate) fn farthest(self, from: IVec3) -> u32 {
+        if self.is_empty() { 0 } else { self.min.chebyshev_distance(from).max(self.max.chebyshev_distance(from)) }
+    }
+
     /// The chunks that this box of blocks touches.
     pub fn chunks(self) -> Self {
         if self.is_empty() { Self::EMPTY } else { Self { min: chunk_of(self.min), max: chunk_of(self.max) } }

@@ -2,13 +2,13 @@
 
 mod bounds;
 mod camera;
+mod chunk_set;
 mod face;
-mod region;
 
 pub use bounds::Bounds;
 pub use camera::{Camera, Projection};
+pub(crate) use chunk_set::ChunkSet;
 pub use face::Face;
-pub(crate) use region::Region;
 
 use glam::{DVec3, IVec3};
 

@@ -315,8 +315,11 @@ shared! {
             /// Sky light on every surface, and the extra on those that face the sun.
             sky_light: vec4,
             sun_light: vec4,
-            /// The camera's chunk, then the render distance.
+            /// The camera's chunk.
             chunk: ivec4,
+            /// The least and greatest chunk that is drawn.
+            range_least: ivec4,
+            range_greatest: ivec4,
             /// The viewport.
             origin: vec2,
             size: vec2,

@@ -40,16 +40,18 @@ pub struct Baker<'a> {
     fluids: &'a [Fluid],
     cube: Model,
     families: FxHashMap<&'a str, u32>,
-    /// Each fluid's place in [`Looks::fluids`], once a block has held it.
-    baked_fluids: FxHashMap<u32, usize>,
+    /// By fluid, the block that its geometry is filed under, if any block holds it.
+    fluid_owners: Vec<Option<BlockId>>,
     pub looks: Looks,
     pub geometry: Geometry,
 }
 
 impl<'a> Baker<'a> {
-    pub fn new(painter: Painter<'a>, models: &'a [Model], fluids: &'a [Fluid]) -> Self {
-        let (families, baked_fluids, looks, geometry) = Default::default();
-        Self { painter, models, fluids, cube: Model::cube(), families, baked_fluids, looks, geometry }
+    pub fn new(painter: Painter<'a>, models: &'a [Model], fluids: &'a [Fluid], blocks: &[Block]) -> Self {
+        let (families, geometry) = Default::default();
+        let looks = Looks { fluids: fluids.iter().map(BakedFluid::without_parts).collect(), ..Looks::default() };
+        let fluid_owners = (0..fluids.len() as u32).map(|fluid| fluid_owner(fluid, blocks)).collect();
+        Self { painter, models, fluids, cube: Model::cube(), families, fluid_owners, looks, geometry }
     }
 
     pub fn add(&mut self, id: BlockId, block: &'a Block) -> Result<()> {
@@ -78,10 +80,12 @@ impl<'a> Baker<'a> {
             weight_so_far += u64::from(variant.weight);
             self.looks.looks.push(Look { family, weight_so_far, ..look });
         }
-        let fluid = block
-            .fluid
-            .map(|(fluid, height)| self.fluid(owner, fluid.index).map(|fluid| FluidLevel { fluid, height }))
-            .transpose()?;
+        for fluid in 0..self.fluids.len() {
+            if self.fluid_owners[fluid] == Some(id) {
+                self.bake_fluid(owner, fluid)?;
+            }
+        }
+        let fluid = block.fluid.map(|(fluid, height)| FluidLevel { fluid: fluid.index as usize, height });
 
         let looks = &self.looks.looks[first..];
         let is_cube = |look: &Look| {
@@ -144,12 +148,9 @@ impl<'a> Baker<'a> {
         Ok(Look { parts: first_part..self.looks.parts.len(), ..look })
     }
 
-    /// A fluid's geometry is baked once, under the first block that holds it, so that it merges across all of them.
-    fn fluid(&mut self, owner: Owner, index: u32) -> Result<usize> {
-        if let Some(&baked) = self.baked_fluids.get(&index) {
-            return Ok(baked);
-        }
-        let (fluid, first_batch) = (self.fluids[index as usize], self.geometry.batches.len());
+    /// A fluid's geometry is baked once, so that it merges across all the blocks that hold it.
+    fn bake_fluid(&mut self, owner: Owner, index: usize) -> Result<()> {
+        let (fluid, first_batch) = (self.fluids[index], self.geometry.batches.len());
         let piece = Piece {
             model: None,
             textures: vec![fluid.still, fluid.flowing],
@@ -191,14 +192,18 @@ impl<'a> Baker<'a> {
             let triangles = both_sides[..if face == Face::Up { 4 } else { 2 }].to_vec();
             parts.sloping[face.index()] = bake(Model::new().mesh(whole.to_vec(), triangles, surface(face)))?;
         }
-        self.looks.fluids.push(BakedFluid {
-            parts,
-            batches: first_batch..self.geometry.batches.len(),
-            murk: fluid.murk,
-            visibility: fluid.visibility,
-            glows: fluid.glows,
-        });
-        self.baked_fluids.insert(index, self.looks.fluids.len() - 1);
-        Ok(self.looks.fluids.len() - 1)
+        let baked = &mut self.looks.fluids[index];
+        (baked.parts, baked.batches) = (parts, first_batch..self.geometry.batches.len());
+        Ok(())
     }
+}
+
+/// The block that is the fluid and nothing else, a still one before any other. Air if all its holders have a model.
+fn fluid_owner(fluid: u32, blocks: &[Block]) -> Option<BlockId> {
+    let holders = blocks.iter().enumerate().filter_map(|(id, block)| {
+        let (_, height) = block.fluid.filter(|(held, _)| held.index == fluid)?;
+        let has_model = block.variants.iter().any(|variant| !variant.pieces.is_empty());
+        Some((has_model, height != SOURCE_HEIGHT, BlockId(id as u16)))
+    });
+    holders.min().map(|(has_model, _, id)| if has_model { BlockId::AIR } else { id })
 }

@@ -274,7 +274,8 @@ impl RegistryBuilder {
     /// vertices in one block.
     pub fn finish(self) -> Result<Registry> {
         let atlas = Stitched::new(&self.textures, self.atlas_side)?;
-        let mut baker = Baker::new(Painter::new(&self.textures, &atlas.tiles), &self.models, &self.fluids);
+        let mut baker =
+            Baker::new(Painter::new(&self.textures, &atlas.tiles), &self.models, &self.fluids, &self.blocks);
         for (id, block) in self.blocks.iter().enumerate() {
             baker.add(BlockId(id as u16), block)?;
         }

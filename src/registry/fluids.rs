@@ -1,6 +1,6 @@
-//! Fluids and biomes: what a user says about them.
+//! What a user says about a fluid.
 
-use super::TextureId;
+use super::{BiomeTint, TextureId};
 
 /// The height of a still fluid's surface, in sixteenths of a block.
 pub const SOURCE_HEIGHT: u8 = 14;
@@ -30,36 +30,4 @@ pub struct Fluid {
 pub struct FluidId {
     pub(super) builder: u32,
     pub(super) index: u32,
-}
-
-/// The sRGB colours that a biome gives to blocks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Biome {
-    /// For [`BiomeTint::Grass`].
-    pub grass: [u8; 3],
-    /// For [`BiomeTint::Foliage`].
-    pub foliage: [u8; 3],
-    /// For [`BiomeTint::Water`].
-    pub water: [u8; 3],
-}
-
-/// Which of a [`Biome`]'s colours tints a block.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum BiomeTint {
-    /// [`Biome::grass`].
-    Grass,
-    /// [`Biome::foliage`].
-    Foliage,
-    /// [`Biome::water`].
-    Water,
-}
-
-/// A biome. Ids count up from 1 in the order of registration.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct BiomeId(pub u8);
-
-impl BiomeId {
-    /// No biome: blocks keep their own tints. An id that the registry lacks is the same.
-    pub const NONE: Self = Self(0);
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::{IVec3, Vec3};
 
-use super::{BiomeId, BlockId};
+use super::{BiomeId, BlockId, Fluid};
 use crate::geom::Face;
 use crate::layout::{Instance, SHAPE_SLACK};
 use crate::model::Cover;
@@ -98,6 +98,12 @@ pub struct BakedFluid {
     pub murk: [u8; 3],
     pub visibility: f32,
     pub glows: bool,
+}
+
+impl BakedFluid {
+    pub fn without_parts(&Fluid { murk, visibility, glows, .. }: &Fluid) -> Self {
+        Self { parts: FluidParts::default(), batches: 0..0, murk, visibility, glows }
+    }
 }
 
 pub struct BlockLooks {

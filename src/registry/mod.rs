@@ -1,6 +1,7 @@
 //! Block types: a builder, and the frozen tables that extraction and drawing read.
 
 mod bake;
+mod biomes;
 mod block;
 mod builder;
 mod fluids;
@@ -8,10 +9,11 @@ mod geometry;
 mod looks;
 mod surfaces;
 
+pub use biomes::{Biome, BiomeId, BiomeTint};
 pub use block::{Block, BlockId, ModelId, TextureId};
 pub use builder::RegistryBuilder;
 pub(crate) use fluids::SOURCE_HEIGHT;
-pub use fluids::{Biome, BiomeId, BiomeTint, Fluid, FluidId};
+pub use fluids::{Fluid, FluidId};
 pub(crate) use geometry::{Batch, Geometry, Pass, Shape};
 pub(crate) use looks::{BakedFluid, Class, FluidLevel, FluidParts, Glow, Look, Looks, MAX_LIGHT, Optics, Part};
 
@@ -99,14 +101,18 @@ impl Registry {
     }
 
     /// The batches of a block's own surfaces, or of its fluid if that is all there is to it.
-    pub(crate) fn batches_of(&self, block: BlockId) -> impl Iterator<Item = usize> {
+    pub(crate) fn batches_of(&self, block: BlockId) -> std::ops::Range<usize> {
         let Tables { looks, geometry: Geometry { batches, .. }, .. } = &*self.0;
-        let own =
-            batches.partition_point(|batch| batch.block < block)..batches.partition_point(|batch| batch.block <= block);
         let found = &looks.blocks[block.index()];
-        let fluid = found.fluid.map_or(0..0, |level| looks.fluids[level.fluid].batches.clone());
-        let (kept, skipped) = if found.bounding_box.is_some() { (own, fluid) } else { (fluid, 0..0) };
-        kept.filter(move |batch| !skipped.contains(batch))
+        match found.fluid {
+            Some(level) if found.bounding_box.is_none() => looks.fluids[level.fluid].batches.clone(),
+            // Air may have a fluid filed under it.
+            _ if found.bounding_box.is_none() => 0..0,
+            _ => {
+                batches.partition_point(|batch| batch.block < block)
+                    ..batches.partition_point(|batch| batch.block <= block)
+            }
+        }
     }
 
     pub(crate) fn looks(&self) -> &Looks {

@@ -3,7 +3,7 @@
 use glam::{DVec3, UVec2};
 
 use super::{Allowance, Baking, Focus, Request, Scene};
-use crate::settings::Settings;
+use crate::frame::Settings;
 use crate::sizing::{Limits, ListsSize};
 use crate::world::World;
 
@@ -46,13 +46,15 @@ impl Forecast {
         let mut scene = Scene::default();
         scene.update(world, request);
         while !scene.is_complete() {
+            // Drawing reports a chunk that cannot be extracted. Here it takes no memory.
+            let _ = scene.take_failure();
             scene.update(world, request);
         }
-        let used = scene.pages.used();
+        let chunks = scene.grid.placed_count();
         Self {
-            chunks: used.chunks,
-            instance_bytes: scene.pages.instance_bytes(),
-            page_bytes: scene.pages.bytes(),
+            chunks,
+            instance_bytes: scene.grid.pages.instance_bytes(),
+            page_bytes: scene.grid.pages.bytes(),
             asset_bytes,
             distance_that_fits: scene.cut().map(|shells| shells.saturating_sub(1)),
         }

@@ -12,7 +12,7 @@ use crate::registry::{Batch, Pass, Shape};
 use crate::sizing::{Load, PageSize, Section, batch_bytes};
 
 /// Where a chunk's instances are.
-pub struct Placement {
+pub struct Location {
     pub page: u64,
     slot: u32,
     first: u32,
@@ -84,7 +84,7 @@ impl Page {
             && fits(&self.cell_spans, load.cells)
     }
 
-    pub fn insert(&mut self, mut chunk: Extracted) -> Placement {
+    pub fn insert(&mut self, mut chunk: Extracted) -> Location {
         let (load, batches) = (chunk.load(), std::mem::take(&mut chunk.batches));
         let take = |spans: &mut Spans, length| spans.take(length as u32).expect("the caller has checked for room");
         let (first, first_cell) = (take(&mut self.spans, load.instances), take(&mut self.cell_spans, load.cells));
@@ -96,24 +96,24 @@ impl Page {
         }
         chunk.entry.first = first;
         self.unwritten.insert(slot, (chunk, first_cell));
-        Placement { page: self.id, slot, first, first_cell, load, batches }
+        Location { page: self.id, slot, first, first_cell, load, batches }
     }
 
-    pub fn remove(&mut self, placement: Placement) {
-        self.spans.give_back(placement.first, placement.load.instances as u32);
-        self.cell_spans.give_back(placement.first_cell, placement.load.cells as u32);
-        self.free_slots.insert(placement.slot);
+    pub fn remove(&mut self, location: Location) {
+        self.spans.give_back(location.first, location.load.instances as u32);
+        self.cell_spans.give_back(location.first_cell, location.load.cells as u32);
+        self.free_slots.insert(location.slot);
         while self.slots > 0 && self.free_slots.remove(&(self.slots - 1)) {
             self.slots -= 1;
         }
-        self.used = self.used.minus(placement.load);
-        for (batch, count) in placement.batches {
+        self.used = self.used.minus(location.load);
+        for (batch, count) in location.batches {
             match self.batch_counts[&batch] - count {
                 0 => self.batch_counts.remove(&batch),
                 left => self.batch_counts.insert(batch, left),
             };
         }
-        self.unwritten.insert(placement.slot, Default::default());
+        self.unwritten.insert(location.slot, Default::default());
     }
 
     /// Hands `write` each offset in the page's buffer whose bytes changed, with the bytes. None overlap.

@@ -1,7 +1,7 @@
 //! The chunked instance buffer: a few pages that are added and freed whole, and never copied.
 
-use super::page::{Page, Placement};
-use crate::sizing::{Limits, Load, PageSize, instance_bytes};
+use super::page::{Location, Page};
+use crate::sizing::{Limits, Load, PageFormat, PageSize, instance_bytes};
 
 /// Spares a small or streaming world a string of tiny pages.
 fn at_least_a_small_page(load: Load) -> Load {
@@ -62,7 +62,7 @@ impl Pages {
         &mut self,
         chunk: Load,
         coming: impl FnOnce() -> Load,
-        batches: usize,
+        PageFormat { batches }: PageFormat,
         allowance: Allowance,
     ) -> Result<usize, NoRoom> {
         if let Some(index) = self.list.iter().position(|page| page.has_room(chunk)) {
@@ -71,7 +71,7 @@ impl Pages {
         let staying = self.list.iter().filter(|page| !page.draining);
         let held = staying.fold(Load::default(), |sum, page| sum.plus(page.size.capacity));
         let room = (allowance.bytes - allowance.slack()).saturating_sub(self.bytes());
-        let size = Self::next_size(held, chunk, coming(), batches as u64, allowance.limits, room);
+        let size = Self::next_size(held, chunk, coming(), batches, allowance.limits, room);
         let size = size.ok_or(NoRoom::AtAll)?;
         if size.bytes() + allowance.retiring > room {
             return Err(NoRoom::Yet);
@@ -81,9 +81,9 @@ impl Pages {
         Ok(self.list.len() - 1)
     }
 
-    pub fn remove(&mut self, placement: Placement) {
-        if let Some(page) = self.list.iter_mut().find(|page| page.id == placement.page) {
-            page.remove(placement);
+    pub fn remove(&mut self, location: Location) {
+        if let Some(page) = self.list.iter_mut().find(|page| page.id == location.page) {
+            page.remove(location);
         }
     }
 

@@ -21,11 +21,14 @@ impl ListsSize {
 
     /// Room for about one surface on each sample, within a small share of the budget.
     pub fn new(picture: UVec2, samples: u32, limits: Limits, budget: u64) -> Self {
+        if picture.min_element() == 0 || samples == 0 {
+            return Self::UNUSED;
+        }
         let most = limits.largest_buffer(budget / 16).0.min(limits.max_storage_buffer_range).min(64 << 20);
         let row = u64::from(picture.x) * u64::from(samples);
-        let nodes = (row * u64::from(picture.y)).max(1 << 16).min(most / Self::NODE_BYTES).max(2);
+        let nodes = row.saturating_mul(picture.y.into()).max(1 << 16).min(most / Self::NODE_BYTES).max(2);
         let rows = (nodes / row).clamp(1, picture.y.into());
-        let head_bytes = Self::HEADER_BYTES + rows * row * bytes::<u32>();
+        let head_bytes = (rows * row).saturating_mul(bytes::<u32>()).min(1 << 62) + Self::HEADER_BYTES;
         Self { head_bytes, node_bytes: nodes * Self::NODE_BYTES, least_bands: picture.y.div_ceil(rows as u32) }
     }
 

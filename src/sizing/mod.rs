@@ -8,7 +8,7 @@ mod page;
 pub use calculator::{BufferSize, InstanceLayout};
 pub use limits::{Limit, Limits};
 pub(crate) use lists::ListsSize;
-pub(crate) use page::{COMMANDS_PER_SIDE, Load, PageSize, Section, batch_bytes, instance_bytes};
+pub(crate) use page::{COMMANDS_PER_SIDE, Load, PageFormat, PageSize, Section, batch_bytes, instance_bytes};
 
 const fn bytes<T>() -> u64 {
     size_of::<T>() as u64

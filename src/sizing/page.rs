@@ -63,6 +63,13 @@ impl Load {
     }
 }
 
+/// What decides the size of a page besides its capacity.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct PageFormat {
+    /// The registry's number of batches.
+    pub batches: u64,
+}
+
 /// The parts of a page's buffer, in their order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Section {

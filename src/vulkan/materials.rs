@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::error::{Result, ensure};
-use crate::material::BlockMaterial;
+use crate::frame::BlockMaterial;
 use crate::sprite::{MaterialId, Materials};
 
 const MAGIC: u32 = 0x0723_0203;

@@ -6,7 +6,7 @@ use ash::vk;
 use glam::UVec2;
 
 use super::Gpu;
-use super::blocks::{Blocks, Guest, Memory, Statistics, TypeRange};
+use super::blocks::{BlockRenderer, Guest, Memory, Statistics, TypeRange};
 use super::options::RendererOptions;
 use super::recorder::{FrameSlot, Recorder, Scope};
 use super::rendering::Attachments;
@@ -20,9 +20,10 @@ use crate::sprite::{SpriteStatistics, Sprites};
 /// Draws frames into command buffers and attachments that the caller owns.
 ///
 /// [`Headless`](super::Headless) and `WindowTarget` wrap it with no `unsafe`; use it directly to draw inside
-/// another engine's frame. It keeps one world's instances on the device, and follows that world's changes.
+/// another engine's frame. It keeps one world's instances on the device, and follows that world's changes, until the
+/// world is dropped or a frame shows another.
 pub struct Renderer {
-    blocks: Blocks,
+    blocks: BlockRenderer,
     sprites: SpritePass,
     slots: Vec<FrameSlot>,
     /// The slot of the latest frame.
@@ -46,7 +47,12 @@ impl Renderer {
         formats.check(gpu)?;
         let slots = (0..options.frames_in_flight).map(|_| FrameSlot::new()).collect();
         Ok(Self {
-            blocks: Blocks::new(gpu, formats, options.frames_in_flight, Scene::new(options.thread_pool.clone()))?,
+            blocks: BlockRenderer::new(
+                gpu,
+                formats,
+                options.frames_in_flight,
+                Scene::new(options.thread_pool.clone()),
+            )?,
             sprites: SpritePass::default(),
             slots,
             current: 0,
@@ -60,8 +66,8 @@ impl Renderer {
     ///
     /// # Errors
     ///
-    /// A mistake in the views or the size records nothing. After any other error, discard the command buffer; the next
-    /// frame then uploads everything afresh.
+    /// A mistake in the views or the size records nothing. After any other error, discard the command buffer. The next
+    /// frame uploads again what this one was to upload, and all blocks if it had got as far as those.
     ///
     /// # Safety
     ///
@@ -88,11 +94,18 @@ impl Renderer {
     pub(super) unsafe fn prepare_checked(&mut self, commands: vk::CommandBuffer, views: Views) -> Result<Prepared<'_>> {
         self.current = (self.current + 1) % self.slots.len();
         self.collect(self.current);
-        self.slots[self.current].reset(&self.gpu)?;
-
         // SAFETY: the caller's promises are these.
-        unsafe { self.record_uploads(commands, views) }.inspect_err(|_| self.forget())?;
+        unsafe { self.record_uploads(commands, views) }.inspect_err(|_| self.discard_frame())?;
         Ok(Prepared { renderer: self, views: views.list.len(), failed: false })
+    }
+
+    /// Starts to record into the current slot, whose last frame has finished.
+    fn begin(&mut self) -> Result<()> {
+        let slot = &mut self.slots[self.current];
+        let reset = slot.reset(&self.gpu);
+        self.sprites.begin();
+        self.blocks.begin(slot);
+        reset
     }
 
     /// Reads what the device has reported of a slot's frame, which has finished.
@@ -106,7 +119,9 @@ impl Renderer {
     ///
     /// As for [`Self::recorder`], and the slot's last frame has finished.
     unsafe fn record_uploads(&mut self, commands: vk::CommandBuffer, views: Views) -> Result<()> {
+        self.begin()?;
         let Self { blocks, sprites, slots, current, options, gpu, .. } = self;
+        blocks.take_failure()?;
         if views.list.iter().any(|frame| frame.settings.timed) {
             // SAFETY: the caller's promise.
             unsafe { slots[*current].stopwatch.start(gpu, commands)? };
@@ -120,7 +135,7 @@ impl Renderer {
             formats: options.formats(),
             size: frame.viewport_in(views.picture).size,
             camera: &frame.camera,
-            lists: blocks.lists(view),
+            lists: blocks.lists(view).filter(|_| frame.world.is_some()),
         });
         sprites.prepare(&mut recorder, stages)?;
         let memory = Memory {
@@ -147,8 +162,8 @@ impl Renderer {
         offscreen: &Offscreen,
         sprites: Sprites,
     ) -> Result<()> {
+        self.begin()?;
         let slot = &mut self.slots[self.current];
-        slot.reset(&self.gpu)?;
         // SAFETY: the caller's promise.
         offscreen.record(&mut unsafe { Recorder::new(&self.gpu, commands, slot) }, &mut self.sprites, sprites)
     }
@@ -160,6 +175,7 @@ impl Renderer {
     /// Every frame that was prepared has finished on the device, or was discarded.
     pub unsafe fn frames_finished(&mut self) {
         self.sprites.retire_unused(&mut self.slots[self.current]);
+        self.blocks.forget_if_dropped(&mut self.slots[self.current]);
         for age in (0..self.slots.len()).rev() {
             let index = (self.current + self.slots.len() - age) % self.slots.len();
             self.collect(index);
@@ -179,6 +195,9 @@ impl Renderer {
 
     /// The map from block type to its range of the world instance buffer, in the first view of the latest frame
     /// known to have finished. It ascends by page, then by block type and first record together.
+    ///
+    /// A fluid counts under the block that is that fluid and nothing else, wherever it is. If the registry has no such
+    /// block, it counts under air.
     pub fn type_ranges(&self) -> Vec<TypeRange> {
         self.blocks.type_ranges()
     }
@@ -203,14 +222,22 @@ impl Renderer {
         unsafe { Recorder::new(&self.gpu, commands, &mut self.slots[self.current]) }
     }
 
-    /// Drops all that is on the device for the world and the atlases, as after a frame that was never submitted.
-    pub(super) fn forget(&mut self) {
-        // SAFETY: forgetting only retires resources, and records nothing.
-        let mut recorder =
-            unsafe { Recorder::new(&self.gpu, vk::CommandBuffer::null(), &mut self.slots[self.current]) };
-        self.blocks.forget(&mut recorder);
-        self.sprites.forget(recorder.slot);
-        recorder.slot.stopwatch.cancel();
+    /// Frees all that is on the device for the world and the atlases, once the frames in flight have finished. A frame
+    /// that shows them uploads them again.
+    ///
+    /// Without this call they stay until they are dropped, also through frames that do not show them.
+    pub fn release_memory(&mut self) {
+        let slot = &mut self.slots[self.current];
+        self.blocks.forget(slot);
+        self.sprites.forget(slot);
+    }
+
+    /// Forgets what relies on the latest frame's commands, which will never run.
+    pub(super) fn discard_frame(&mut self) {
+        let slot = &mut self.slots[self.current];
+        self.blocks.discard_frame(slot);
+        self.sprites.discard_frame(slot);
+        slot.stopwatch.cancel();
     }
 
     /// Whether the latest frame blends translucent blocks, and so can turn out to need [another try](Self::overflowed).
@@ -293,7 +320,7 @@ impl Prepared<'_> {
         });
         recorder.lap(|times| &mut times.sprites);
         self.failed = drawn.is_err();
-        drawn.inspect_err(|_| self.renderer.forget())
+        drawn.inspect_err(|_| self.renderer.discard_frame())
     }
 
     pub(super) fn renderer(&mut self) -> &mut Renderer {

@@ -1,7 +1,8 @@
 //! Which chunks changed, for any number of renderers to follow without the world knowing of them.
 
 use std::collections::VecDeque;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Weak};
 
 use glam::IVec3;
 use rustc_hash::FxHashSet;
@@ -18,20 +19,25 @@ pub enum Change {
 }
 
 /// How far a reader has come in which world's journal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Bookmark {
-    journal: u64,
+    journal: Weak<()>,
     position: u64,
 }
 
 impl Bookmark {
-    pub fn is_in(self, journal: &Journal) -> bool {
-        self.journal == journal.id
+    pub fn is_in(&self, journal: &Journal) -> bool {
+        std::ptr::eq(self.journal.as_ptr(), Arc::as_ptr(&journal.identity))
+    }
+
+    /// Whether its world has been dropped.
+    pub fn is_orphaned(&self) -> bool {
+        self.journal.strong_count() == 0
     }
 }
 
+#[derive(Default)]
 pub struct Journal {
-    id: u64,
+    identity: Arc<()>,
     dropped: u64,
     changes: VecDeque<Change>,
     /// Edits that no reader has seen yet, which need not be written again.
@@ -40,12 +46,6 @@ pub struct Journal {
 }
 
 impl Journal {
-    pub fn new() -> Self {
-        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
-        let (changes, unread, was_read) = Default::default();
-        Self { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), dropped: 0, changes, unread, was_read }
-    }
-
     pub fn write(&mut self, change: Change) {
         if std::mem::take(self.was_read.get_mut()) || self.unread.len() >= KEPT {
             self.unread.clear();
@@ -63,11 +63,11 @@ impl Journal {
     /// The place after the last change.
     pub fn end(&self) -> Bookmark {
         self.was_read.store(true, Ordering::Relaxed);
-        Bookmark { journal: self.id, position: self.dropped + self.changes.len() as u64 }
+        Bookmark { journal: Arc::downgrade(&self.identity), position: self.dropped + self.changes.len() as u64 }
     }
 
     /// The changes after a bookmark, unless it is another journal's or they are forgotten.
-    pub fn since(&self, bookmark: Bookmark) -> Option<impl Iterator<Item = Change>> {
+    pub fn since(&self, bookmark: &Bookmark) -> Option<impl Iterator<Item = Change>> {
         let start = bookmark.position.checked_sub(self.dropped).filter(|_| bookmark.is_in(self))?;
         Some(self.changes.range(start as usize..).copied())
     }
@@ -79,16 +79,16 @@ mod tests {
 
     #[test]
     fn each_reader_sees_each_edit_once_after_its_bookmark() {
-        let (mut journal, edit) = (Journal::new(), Change::Edited(IVec3::X));
+        let (mut journal, edit) = (Journal::default(), Change::Edited(IVec3::X));
         let early = journal.end();
         journal.write(edit);
         journal.write(edit);
         let late = journal.end();
         journal.write(edit);
-        assert_eq!(journal.since(early).unwrap().count(), 2);
-        assert_eq!(journal.since(late).unwrap().collect::<Vec<_>>(), [edit]);
-        assert!(Journal::new().since(early).is_none());
+        assert_eq!(journal.since(&early).unwrap().count(), 2);
+        assert_eq!(journal.since(&late).unwrap().collect::<Vec<_>>(), [edit]);
+        assert!(Journal::default().since(&early).is_none());
         (0..KEPT).for_each(|_| journal.write(Change::Arrived(IVec3::ZERO)));
-        assert!(journal.since(late).is_none());
+        assert!(journal.since(&late).is_none());
     }
 }

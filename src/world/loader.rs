@@ -1,7 +1,6 @@
 //! Worker threads that ask a [`ChunkSource`] for chunks, nearest first.
 
 use std::cmp::Reverse;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{Receiver, Sender, TryRecvError, channel};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -12,9 +11,8 @@ use glam::IVec3;
 use rayon::{ThreadPool, Yield};
 
 use super::Chunk;
-use crate::error::{BoxError, Error, Result};
-use crate::geom::Bounds;
-use crate::geom::Region;
+use crate::error::{BoxError, Error, Result, catch_panic};
+use crate::geom::{Bounds, ChunkSet};
 
 /// The most chunks that a worker takes at a time.
 const MAX_COLUMN: usize = 32;
@@ -49,17 +47,15 @@ impl<F: Fn(IVec3) -> Result<Chunk, BoxError> + Send + Sync + 'static> ChunkSourc
 
 /// Calls the source, turning its errors and panics into [`Error::Source`].
 pub fn load(source: &dyn ChunkSource, chunk: IVec3) -> Result<Chunk> {
-    let outcome = catch_unwind(AssertUnwindSafe(|| source.load(chunk))).unwrap_or_else(|panic| {
-        let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        Err(format!("the source panicked: {}", text.unwrap_or("no message")).into())
-    });
+    let outcome =
+        catch_panic(|| source.load(chunk)).unwrap_or_else(|text| Err(format!("the source panicked: {text}").into()));
     outcome.map_err(|cause| Error::Source { chunk, cause })
 }
 
 /// A move of the range: chunks outside it are no longer wanted, and `entering` now are.
 pub struct Request {
     pub centres: Vec<IVec3>,
-    pub range: Region,
+    pub range: ChunkSet,
     pub entering: Vec<IVec3>,
 }
 

@@ -49,7 +49,14 @@ impl World {
     /// A world of air.
     pub fn new(registry: &Registry) -> Self {
         let (chunks, air) = Default::default();
-        Self { registry: registry.clone(), chunks, air, written: Bounds::EMPTY, journal: Journal::new(), stream: None }
+        Self {
+            registry: registry.clone(),
+            chunks,
+            air,
+            written: Bounds::EMPTY,
+            journal: Journal::default(),
+            stream: None,
+        }
     }
 
     /// The block types that the world is made of.

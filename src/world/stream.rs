@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use super::loader::{self, ChunkSource, Loader, Request};
 use super::{Change, Chunk, World};
 use crate::error::{Error, Result, ensure};
-use crate::geom::{Bounds, Region, chunk_at, chunk_distance};
+use crate::geom::{Bounds, ChunkSet, chunk_at, chunk_distance};
 use crate::registry::Registry;
 
 /// Chunks stay until they are this much further than those that load, so pacing across a border loads nothing.
@@ -27,12 +27,16 @@ pub struct Stream {
     /// Where the source has anything.
     extent: Bounds,
     centres: Vec<IVec3>,
-    wanted: Region,
-    kept: Region,
+    /// The cube that was asked for around each centre.
+    shown: Vec<Bounds>,
+    wanted: ChunkSet,
+    kept: ChunkSet,
     /// How many wanted chunks are not loaded.
     missing: usize,
     /// Chunks that differ from the source's, and so are never unloaded.
     edited: FxHashSet<IVec3>,
+    /// Chunks that are air only because the source failed.
+    failed: FxHashSet<IVec3>,
     errors: Vec<Error>,
 }
 
@@ -45,8 +49,10 @@ impl World {
             extent: source.bounds().intersection(Bounds::ALL.chunks()),
             source,
             centres: Vec::new(),
-            wanted: Region::default(),
-            kept: Region::default(),
+            shown: Vec::new(),
+            failed: FxHashSet::default(),
+            wanted: ChunkSet::default(),
+            kept: ChunkSet::default(),
             missing: 0,
             edited: FxHashSet::default(),
             errors: Vec::new(),
@@ -60,15 +66,15 @@ impl World {
         let Some(stream) = &mut self.stream else { return };
         stream.loader = Loader::start(&stream.source, Some(pool));
         let entering =
-            stream.wanted.without(&Region::default()).filter(|chunk| !self.chunks.contains_key(chunk)).collect();
+            stream.wanted.without(&ChunkSet::default()).filter(|chunk| !self.chunks.contains_key(chunk)).collect();
         stream.loader.request(Request { centres: stream.centres.clone(), range: stream.wanted.clone(), entering });
     }
 
     /// Asks for what a camera at `eye` needs at a chunk render distance, takes in what the workers have finished
     /// and unloads what is far away, edited chunks aside. Call it once a frame; it never waits.
     ///
-    /// It loads one chunk further than the distance, to know which faces are hidden and how they are lit. A world
-    /// that is not streamed ignores the call.
+    /// No frame draws beyond that distance from `eye`, whatever its own. One chunk further is loaded, to know which
+    /// faces are hidden and how they are lit. A world that is not streamed ignores the call.
     ///
     /// # Errors
     /// [`Error::Limit`] if more than 2^24 chunks are in range. The source's failures go to [`Self::take_errors`].
@@ -86,18 +92,24 @@ impl World {
         let (wanted, kept) = (ranges(views, 1, stream.extent), ranges(views, 1 + HYSTERESIS, stream.extent));
         let count = wanted.clone().map(Bounds::volume).fold(0, u64::saturating_add);
         ensure!(count <= MAX_CHUNKS_IN_RANGE, Limit, "{count} chunks are in range: choose a smaller render distance");
+        stream.shown.clear();
+        stream.shown.extend(views.iter().map(|&(eye, distance)| Bounds::around(chunk_at(eye), distance)));
 
         if !wanted.clone().eq(stream.wanted.0.iter().copied()) {
-            let (wanted, is_absent) = (Region(wanted.collect()), |chunk: &IVec3| !self.chunks.contains_key(chunk));
+            let (wanted, is_absent) = (ChunkSet(wanted.collect()), |chunk: &IVec3| !self.chunks.contains_key(chunk));
             let entering: Vec<_> = wanted.without(&stream.wanted).filter(is_absent).collect();
             stream.missing = stream.missing + entering.len() - stream.wanted.without(&wanted).filter(is_absent).count();
             (stream.centres, stream.wanted) = (views.iter().map(|&(eye, _)| chunk_at(eye)).collect(), wanted.clone());
             stream.loader.request(Request { centres: stream.centres.clone(), range: wanted, entering });
         }
         if !kept.clone().eq(stream.kept.0.iter().copied()) {
-            let before = std::mem::replace(&mut stream.kept, Region(kept.collect()));
+            let before = std::mem::replace(&mut stream.kept, ChunkSet(kept.collect()));
             for chunk in before.without(&stream.kept).filter(|chunk| !stream.edited.contains(chunk)) {
                 self.chunks.remove(&chunk);
+                if stream.failed.remove(&chunk) {
+                    // It may come back with blocks, and a renderer that draws no frame meanwhile has these as they were.
+                    Bounds::around(chunk, 1).cells().for_each(|stale| self.journal.write(Change::Edited(stale)));
+                }
             }
         }
         if stream.missing > 0 {
@@ -141,6 +153,21 @@ impl World {
         self.stream.as_ref().map_or(self.written, |stream| stream.extent.union(self.written))
     }
 
+    /// Boxes of the chunks that may be drawn. A streamed world holds more, but which depends on where it has been.
+    pub(crate) fn shown(&self) -> &[Bounds] {
+        self.stream.as_ref().map_or(&[Bounds::ALL], |stream| &stream.shown)
+    }
+
+    /// How many chunks from an eye in this one streaming ends, if the eye is in the streamed range and the world goes on.
+    pub(crate) fn streamed_distance(&self, eye: IVec3) -> Option<u32> {
+        let (extent, around) = (self.extent(), self.shown().iter().filter(|cube| cube.contains(eye)));
+        let to_the_edge = |cube: &Bounds| {
+            let aside = |corner: IVec3| eye.x.abs_diff(corner.x).min(eye.z.abs_diff(corner.z));
+            if cube.intersection(extent) == extent { u32::MAX } else { aside(cube.min).min(aside(cube.max)) }
+        };
+        around.map(to_the_edge).max().filter(|&distance| distance < u32::MAX && !extent.is_empty())
+    }
+
     /// A box around the chunks that are in memory.
     pub(crate) fn held_extent(&self) -> Bounds {
         self.stream.as_ref().map_or(self.written, |stream| stream.kept.hull().union(self.written))
@@ -174,6 +201,7 @@ impl World {
             return;
         }
         let chunk = result.unwrap_or_else(|error| {
+            stream.failed.insert(at);
             if stream.errors.len() < MAX_KEPT_ERRORS {
                 stream.errors.push(error);
             }

@@ -6,6 +6,7 @@ mod churn;
 #[path = "../sprites/counting.rs"]
 mod counting;
 mod edits;
+mod history;
 mod host;
 mod land;
 mod pool;

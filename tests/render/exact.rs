@@ -18,7 +18,8 @@ fn pictures_equal_a_ray_cast_after_jumps_and_at_odd_sizes() {
                 camera = camera.with_projection(Projection::Orthographic { height: 1.0 }).framing(world.bounds(), 1.0);
             }
             let wrong = differing(&studio.shoot(&world, camera), &trace(&world, camera, size), 2);
-            assert!(wrong <= GRAZING_PIXELS, "{wrong} pixels differ: seed {seed}, shot {shot}");
+            let allowed = GRAZING_PIXELS.min((size[0] * size[1]) as usize / 500);
+            assert!(wrong <= allowed, "{wrong} pixels differ: seed {seed}, shot {shot}");
         }
     }
 }

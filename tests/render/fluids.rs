@@ -3,7 +3,7 @@
 use ashvox::image::{Rgba, RgbaImage};
 use ashvox::{Block, BlockId, Bounds, Camera, Fluid, Fog, Model, Projection, RegistryBuilder, World};
 
-use crate::support::{MAGENTA, Studio, count, is_near};
+use crate::support::{MAGENTA, Studio, count, is_near, plain_fluid};
 
 const BLUE: [u8; 4] = [0, 0, 255, 255];
 const MURK: [u8; 3] = [0, 90, 90];
@@ -107,5 +107,28 @@ fn animations_step_or_blend_with_time_and_upload_no_instance() {
         let picture = studio.shoot(&world, camera);
         assert_eq!([picture[(1, 1)].0, picture[(6, 1)].0], expected, "at {time}");
         assert_eq!(studio.target.renderer().statistics().uploaded_instances == 0, time != 0.0);
+    }
+}
+
+#[test]
+fn a_fluid_is_filed_under_its_own_block_or_else_under_air() {
+    for has_own_block in [true, false] {
+        let mut builder = RegistryBuilder::new();
+        let blue = builder.add_colour(BLUE);
+        let fluid = builder.add_fluid(plain_fluid(blue)).unwrap();
+        let pebble = builder.add_model(Model::new().cuboid([0.4; 3], [0.6; 3])).unwrap();
+        let wet = builder.add_block("wet", Block::new(pebble, [blue]).holding(fluid, 14)).unwrap();
+        let mut expected = BlockId::AIR;
+        for height in [4, 14].into_iter().filter(|_| has_own_block) {
+            expected = builder.add_block(&height.to_string(), Block::invisible().holding(fluid, height)).unwrap();
+        }
+        let (mut world, mut studio) = (World::new(&builder.finish().unwrap()), Studio::new([32, 32]));
+        world.set_block([0; 3], wet).unwrap();
+        studio.settings.culling = false;
+        studio.shoot(&world, Camera::look_at([3.0; 3], [0.0; 3]));
+        let ranges = studio.target.renderer().type_ranges();
+        let of = |block| ranges.iter().filter(|range| range.block == block).map(|range| range.count).sum::<u32>();
+        // The fluid's top is seen from below too.
+        assert_eq!([of(wet), of(expected)], [6, 7]);
     }
 }

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
+use crate::frame::BlockMaterial;
 use crate::frame::Frame;
 use crate::layout::BatchRange;
-use crate::material::BlockMaterial;
 
 #[derive(Default)]
 pub struct Materials {

@@ -32,7 +32,7 @@ use super::owned::Sampler;
 use super::pipeline::Formats;
 use super::recorder::{FrameSlot, Recorder, Scope};
 use crate::error::Result;
-use crate::frame::{Frame, Views};
+use crate::frame::{Frame, ViewKind, Views};
 use crate::layout::*;
 use crate::scene::{Allowance, Baking, Focus, Page, Request, Scene};
 use crate::world::World;
@@ -52,7 +52,7 @@ pub struct Memory {
     pub retired_pages: u64,
 }
 
-pub struct Blocks {
+pub struct BlockRenderer {
     scene: Scene,
     pages: DevicePages,
     assets: Option<Assets>,
@@ -67,9 +67,11 @@ pub struct Blocks {
     slot: usize,
     world_is_ready: bool,
     uploaded_instances: u64,
+    /// Whether the latest frame has recorded copies that later ones rely on.
+    has_copied: bool,
 }
 
-impl Blocks {
+impl BlockRenderer {
     pub fn new(gpu: &Gpu, formats: Formats, frames_in_flight: usize, scene: Scene) -> Result<Self> {
         Ok(Self {
             scene,
@@ -84,12 +86,24 @@ impl Blocks {
             frames_in_flight: frames_in_flight as u64,
             world_is_ready: true,
             uploaded_instances: 0,
+            has_copied: false,
         })
+    }
+
+    /// Comes before all else in a frame.
+    pub fn begin(&mut self, slot: &mut FrameSlot) {
+        self.has_copied = false;
+        self.forget_if_dropped(slot);
+    }
+
+    /// Reports a chunk that an earlier frame could not extract.
+    pub fn take_failure(&mut self) -> Result<()> {
+        self.scene.take_failure()
     }
 
     /// Gives each view its memory, before the instances take what is left.
     pub fn fit_views(&mut self, recorder: &mut Recorder, views: Views) -> Result<()> {
-        self.views.iter_mut().skip(views.list.len()).for_each(|view| view.forget(recorder));
+        self.views.iter_mut().skip(views.list.len()).for_each(|view| view.forget(recorder.slot));
         self.views.resize_with(views.list.len(), View::default);
         for (view, frame) in self.views.iter_mut().zip(views.list) {
             view.viewport = frame.viewport_in(views.picture);
@@ -118,7 +132,10 @@ impl Blocks {
         let world = views.world();
         match world {
             Some(world) => self.upload(recorder, world, views, memory, wait)?,
-            None => self.forget(recorder),
+            None => {
+                self.foci.clear();
+                self.uploaded_instances = 0;
+            }
         }
         (self.slot, self.world_is_ready) = (slot, world.is_none_or(World::is_ready));
         self.counts.begin(slot, world.map(World::registry), self.pages.list.len());
@@ -131,16 +148,20 @@ impl Blocks {
     }
 
     fn prepare_view(&mut self, recorder: &mut Recorder, number: usize, frame: &Frame) -> Result<()> {
-        let (view, pages, formats) = (&mut self.views[number], &self.scene.pages, self.pipelines.formats);
-        let samples = if frame.shows_data { formats.for_data() } else { formats }.samples;
+        let (view, pages, formats) = (&mut self.views[number], &self.scene.grid.pages, self.pipelines.formats);
+        let samples = if frame.kind == ViewKind::Data { formats.for_data() } else { formats }.samples;
         view.uniforms = Uniforms::new(recorder, frame, view.viewport, self.scene.cut(), samples)?;
         view.materials.follow(frame);
         view.sets.clear();
-        let (Some(assets), Some(pyramid), Some(lists)) = (&self.assets, &view.pyramid, &mut view.lists) else {
+        view.bands = 0;
+        let (Some(assets), Some(pyramid), Some(lists), Some(_)) =
+            (&self.assets, &view.pyramid, &mut view.lists, frame.world)
+        else {
             return Ok(());
         };
         let blends = |page: &Page| page.ranges.first_translucent() < page.ranges.list.len() as u32;
-        view.bands = lists.begin(recorder, self.slot, !frame.shows_data && pages.list.iter().any(blends))?;
+        view.bands =
+            lists.begin(recorder, self.slot, frame.kind == ViewKind::Colour && pages.list.iter().any(blends))?;
         let [heads, nodes] = lists.slices().map(Resource::Storage);
 
         for (page, device_page) in pages.list.iter().zip(&self.pages.list) {
@@ -175,18 +196,16 @@ impl Blocks {
         wait: bool,
     ) -> Result<()> {
         let staged_before = recorder.slot.staging.bytes();
-        let assets = match self.assets.take() {
-            Some(assets) if assets.registry == *world.registry() => assets,
-            other => {
-                recorder.retire(other);
-                Assets::upload(recorder, world.registry())?
-            }
-        };
+        if self.assets.as_ref().is_none_or(|assets| assets.registry != *world.registry()) {
+            let old = self.assets.replace(Assets::upload(recorder, world.registry())?);
+            recorder.retire(old);
+        }
+        self.has_copied = true;
         let memory = Memory { staging: memory.staging + recorder.slot.staging.bytes() - staged_before, ..memory };
         let showing = || views.list.iter().filter(|frame| frame.world.is_some());
         let time = showing().next().map_or(0.0, |frame| frame.settings.time);
         let (allowance, upload_bytes) = self.allowance(recorder.gpu, memory);
-        self.assets.insert(assets).animate(recorder, time)?;
+        self.assets.as_mut().map_or(Ok(()), |assets| assets.animate(recorder, time))?;
 
         self.foci.clear();
         self.foci.extend(showing().map(|frame| Focus::new(frame.camera.eye, frame.settings.distance)));
@@ -194,7 +213,7 @@ impl Blocks {
         let mut bakings = showing().map(|frame| Baking::of(&frame.settings));
         let baking = bakings.find(|&baking| baking != Baking::default()).unwrap_or_default();
         self.scene.update(world, Request { foci: &self.foci, baking, allowance, upload_bytes, wait });
-        self.uploaded_instances = self.pages.follow(recorder, &mut self.scene.pages, world.registry())?;
+        self.uploaded_instances = self.pages.follow(recorder, &mut self.scene.grid.pages, world.registry())?;
         Ok(())
     }
 
@@ -204,7 +223,7 @@ impl Blocks {
             view: &mut self.views[view],
             history: view as u32 % HISTORIES,
             slot: self.slot,
-            pages: (&self.scene.pages.list, &self.pages.list),
+            pages: (&self.scene.grid.pages.list, &self.pages.list),
             ranges_are_new: &mut self.pages.ranges_are_new,
             assets: self.assets.as_ref(),
             pipelines: &mut self.pipelines,
@@ -229,16 +248,26 @@ impl Blocks {
     }
 
     /// Lets go of everything that is on the device for the world.
-    pub fn forget(&mut self, recorder: &mut Recorder) {
-        self.views.iter_mut().for_each(|view| view.forget(recorder));
-        if let Some(assets) = self.assets.take() {
-            recorder.retire(assets);
-        }
-        self.pages.retire_unless(recorder, |_| false);
-        if self.scene.has_world() {
-            self.scene = self.scene.afresh();
-        }
+    pub fn forget(&mut self, slot: &mut FrameSlot) {
+        self.views.iter_mut().for_each(|view| view.forget(slot));
+        slot.retire(self.assets.take());
+        self.pages.retire_unless(slot, |_| false);
+        self.scene.clear();
         self.uploaded_instances = 0;
+    }
+
+    pub fn forget_if_dropped(&mut self, slot: &mut FrameSlot) {
+        if self.scene.world_is_dropped() {
+            self.forget(slot);
+        }
+    }
+
+    /// Lets go of what relies on the latest frame's commands, which will never run.
+    pub fn discard_frame(&mut self, slot: &mut FrameSlot) {
+        self.views.iter_mut().for_each(|view| view.forget(slot));
+        if std::mem::take(&mut self.has_copied) {
+            self.forget(slot);
+        }
     }
 
     /// Whether the latest frame blends translucent surfaces.
@@ -260,7 +289,7 @@ impl Blocks {
     }
 
     pub fn is_loading(&self) -> bool {
-        !self.scene.is_complete()
+        !self.foci.is_empty() && !self.scene.is_complete()
     }
 
     pub fn type_ranges(&self) -> Vec<TypeRange> {
@@ -268,13 +297,13 @@ impl Blocks {
     }
 
     pub fn statistics(&self) -> Statistics {
-        let (resident, [drawn_instances, draws]) = (self.scene.pages.used(), self.counts.totals());
+        let (resident, [drawn_instances, draws]) = (self.scene.grid.pages.used(), self.counts.totals());
         Statistics {
-            complete: self.world_is_ready && self.scene.is_complete(),
+            complete: self.world_is_ready && !self.is_loading(),
             distance_that_fits: self.scene.cut().map(|shells| shells.saturating_sub(1)),
-            chunks: resident.chunks,
+            chunks: self.scene.grid.placed_count(),
             instances: resident.instances,
-            instance_bytes: self.scene.pages.instance_bytes(),
+            instance_bytes: self.scene.grid.pages.instance_bytes(),
             pages: self.pages.list.len(),
             page_bytes: self.pages.bytes(),
             uploaded_instances: self.uploaded_instances,

@@ -10,7 +10,7 @@ use crate::scene::Pages;
 use crate::sizing::{PageSize, Section};
 use crate::vulkan::descriptors::{Layout, Resource};
 use crate::vulkan::memory::{Buffer, Slice};
-use crate::vulkan::recorder::Recorder;
+use crate::vulkan::recorder::{FrameSlot, Recorder};
 
 const SECTIONS: [(u32, Section); 9] = [
     (BINDING_CHUNKS, Section::Chunks),
@@ -61,16 +61,16 @@ impl DevicePages {
         self.list.iter().map(|page| page.buffer.size).sum()
     }
 
-    pub fn retire_unless(&mut self, recorder: &mut Recorder, stays: impl Fn(u64) -> bool) {
+    pub fn retire_unless(&mut self, slot: &mut FrameSlot, stays: impl Fn(u64) -> bool) {
         for page in self.list.extract_if(.., |page| !stays(page.id)) {
-            recorder.slot.retired_page_bytes += page.buffer.size;
-            recorder.retire(page.buffer);
+            slot.retired_page_bytes += page.buffer.size;
+            slot.retire(page.buffer);
         }
     }
 
     /// Frees and adds buffers to match the scene, and copies what changed. Returns the instances copied.
     pub fn follow(&mut self, recorder: &mut Recorder, pages: &mut Pages, registry: &Registry) -> Result<u64> {
-        self.retire_unless(recorder, |id| pages.list.iter().any(|page| page.id == id));
+        self.retire_unless(recorder.slot, |id| pages.list.iter().any(|page| page.id == id));
         for page in &pages.list[self.list.len()..] {
             use vk::BufferUsageFlags as Usage;
             let usage = Usage::STORAGE_BUFFER | Usage::INDIRECT_BUFFER | Usage::TRANSFER_DST;

@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 
 use crate::atlas::Opacity;
 use crate::error::Result;
+use crate::frame::BlockMaterial;
 use crate::layout::*;
-use crate::material::BlockMaterial;
 use crate::registry::{Pass, Shape};
 use crate::vulkan::Gpu;
 use crate::vulkan::descriptors::Layout;

@@ -4,12 +4,12 @@ use glam::{DVec3, Vec3};
 
 use super::pipelines::Options;
 use super::pyramid::Pyramid;
-use crate::air::Air;
 use crate::error::Result;
-use crate::frame::{Frame, Viewport};
-use crate::geom::{CHUNK_SIDE, Camera, Projection, chunk_at};
+use crate::frame::Atmosphere;
+use crate::frame::{Background, Filter, Lighting};
+use crate::frame::{Frame, ViewKind, Viewport};
+use crate::geom::{Bounds, CHUNK_SIDE, Camera, Projection, chunk_at};
 use crate::layout::*;
-use crate::settings::{Background, Filter, Lighting};
 use crate::vulkan::memory::Slice;
 use crate::vulkan::recorder::Recorder;
 
@@ -43,8 +43,12 @@ impl Uniforms {
         let chunk = chunk_at(camera.eye);
         let distance =
             (settings.distance.min(MAX_DISTANCE) as i32).min(cut.map_or(i32::MAX, |shells| shells as i32 - 1));
-        let air = Air::of(frame, distance);
+        let air = Atmosphere::of(frame, distance);
 
+        let shown = frame.world.into_iter().flat_map(|world| world.shown()).copied().fold(Bounds::EMPTY, Bounds::union);
+        let range = u32::try_from(distance)
+            .map_or(Bounds::EMPTY, |distance| Bounds::around(chunk, distance))
+            .intersection(shown);
         let aspect = f64::from(size.x) / f64::from(size.y);
         let ([right, down, forward], half) = (camera.axes(), camera.half_extent(aspect));
         let pixel = 2.0 * half.y / f64::from(size.y);
@@ -68,7 +72,9 @@ impl Uniforms {
             glow: colour(air.day.glow),
             sky_light: colour(air.day.sky_light),
             sun_light: colour(air.day.sun_light),
-            chunk: chunk.extend(distance).to_array(),
+            chunk: chunk.extend(0).to_array(),
+            range_least: range.min.extend(range.is_empty().into()).to_array(),
+            range_greatest: range.max.extend(0).to_array(),
             origin: origin.as_vec2().to_array(),
             size: size.as_vec2().to_array(),
             fog: air.fog.unwrap_or_default(),
@@ -93,7 +99,8 @@ impl Uniforms {
         };
         options[OPTION_BEST_FILTER as usize] = (settings.filter == Filter::Best).into();
         // A point has one depth for all of a pixel's samples, and only the built-in shader draws points.
-        options[OPTION_DOTS as usize] = (samples == 1 && !frame.shows_data && frame.materials.is_empty()).into();
+        options[OPTION_DOTS as usize] =
+            (samples == 1 && frame.kind == ViewKind::Colour && frame.materials.is_empty()).into();
         options[OPTION_FOG as usize] = air.fog.is_some().into();
         options[OPTION_NIGHT as usize] = (air.day.stars > 0.0).into();
         options[OPTION_BIOMES as usize] =
@@ -101,7 +108,7 @@ impl Uniforms {
         options[OPTION_SKY as usize] = sky.into();
         options[OPTION_RAYS_VARY as usize] = (gathers_uniforms && samples == 1 && !orthographic).into();
         options[OPTION_MODELS as usize] = frame.world.is_some_and(|world| world.registry().has_models()).into();
-        options[OPTION_DATA as usize] = frame.shows_data.into();
+        options[OPTION_DATA as usize] = (frame.kind == ViewKind::Data).into();
         let buffer = recorder.slot.data.write(recorder.gpu, bytemuck::bytes_of(&view))?;
         Ok(Self { buffer, options, background: air.background, sky, culling: settings.culling })
     }

@@ -11,10 +11,10 @@ use super::pyramid::Pyramid;
 use super::slices::Slices;
 use super::uniforms::Uniforms;
 use crate::error::Result;
-use crate::frame::{Frame, Viewport};
+use crate::frame::{Frame, ViewKind, Viewport};
 use crate::scene::Page;
 use crate::sizing::ListsSize;
-use crate::vulkan::recorder::Recorder;
+use crate::vulkan::recorder::{FrameSlot, Recorder};
 
 #[derive(Default)]
 pub struct View {
@@ -36,11 +36,8 @@ impl View {
     /// Makes the pyramid and the lists suit a frame.
     pub fn fit(&mut self, recorder: &mut Recorder, frame: &Frame, samples: u32, slots: usize) -> Result<()> {
         let (gpu, picture) = (recorder.gpu, self.viewport.size);
-        let Some(world) = frame.world else {
-            self.forget(recorder);
-            return Ok(());
-        };
-        let in_use = world.registry().has_translucency() && !frame.shows_data;
+        let Some(world) = frame.world else { return Ok(()) };
+        let in_use = world.registry().has_translucency() && frame.kind == ViewKind::Colour;
         // Lists that suited an earlier budget are kept, since new ones would have to fit beside them.
         let suits = |lists: &Lists| lists.picture_size == picture && (lists.size != ListsSize::UNUSED) == in_use;
         if !self.lists.as_ref().is_some_and(suits) {
@@ -56,9 +53,9 @@ impl View {
         Ok(())
     }
 
-    pub fn forget(&mut self, recorder: &mut Recorder) {
+    pub fn forget(&mut self, slot: &mut FrameSlot) {
         if self.pyramid.is_some() || self.lists.is_some() {
-            recorder.retire((self.pyramid.take(), self.lists.take()));
+            slot.retire((self.pyramid.take(), self.lists.take()));
         }
         self.bands = 0;
         self.sets.clear();

@@ -78,9 +78,19 @@ impl SpritePass {
         self.pipelines.retire_unused(slot);
     }
 
-    /// Retires every texture, since uploads that were recorded may never run.
+    /// Comes before all else in a frame.
+    pub fn begin(&mut self) {
+        self.textures.written.clear();
+    }
+
+    /// Retires every texture.
     pub fn forget(&mut self, slot: &mut FrameSlot) {
         self.textures.retire(slot, true);
+    }
+
+    /// Retires the textures that the latest frame was to write, since its commands will never run.
+    pub fn discard_frame(&mut self, slot: &mut FrameSlot) {
+        self.textures.retire_written(slot);
     }
 
     pub fn prepare<'a>(

@@ -24,18 +24,28 @@ struct Texture {
 }
 
 #[derive(Default)]
-pub struct Textures(FxHashMap<AtlasId, Texture>);
+pub struct Textures {
+    by_atlas: FxHashMap<AtlasId, Texture>,
+    /// Those that the latest frame copies to.
+    pub written: Vec<AtlasId>,
+}
 
 impl Textures {
     /// Retires those of atlases that have gone, even from a set that no frame shows any more, or else all.
     pub fn retire(&mut self, slot: &mut FrameSlot, all: bool) {
-        self.0.extract_if(|_, texture| all || texture.life.strong_count() == 0).for_each(|gone| slot.retire(gone));
+        self.by_atlas
+            .extract_if(|_, texture| all || texture.life.strong_count() == 0)
+            .for_each(|gone| slot.retire(gone));
+    }
+
+    pub fn retire_written(&mut self, slot: &mut FrameSlot) {
+        self.written.drain(..).filter_map(|atlas| self.by_atlas.remove(&atlas)).for_each(|gone| slot.retire(gone));
     }
 
     /// Brings an atlas's copy up to date, after [`Self::retire`]. Returns the bytes that it uploads.
     pub fn follow(&mut self, recorder: &mut Recorder, atlas: AtlasId, page: &Page) -> Result<u64> {
-        let numerous = self.0.len() >= MOST_DEDICATED;
-        let texture = match self.0.entry(atlas) {
+        let numerous = self.by_atlas.len() >= MOST_DEDICATED;
+        let texture = match self.by_atlas.entry(atlas) {
             Entry::Occupied(found) => found.into_mut(),
             Entry::Vacant(missing) => {
                 let (size, life) = (page.size(), page.texture_life());
@@ -49,6 +59,7 @@ impl Textures {
         if since == texture.version {
             return Ok(0);
         }
+        self.written.push(atlas);
 
         let (image, colour) = (texture.image.raw(), vk::ImageAspectFlags::COLOR);
         let reading = (Scope::DRAW_READ, ImageLayout::SHADER_READ_ONLY_OPTIMAL);
@@ -75,10 +86,10 @@ impl Textures {
 
     /// The view of an atlas that has been followed.
     pub fn view(&self, atlas: AtlasId) -> vk::ImageView {
-        self.0[&atlas].image.view()
+        self.by_atlas[&atlas].image.view()
     }
 
     pub fn bytes(&self) -> u64 {
-        self.0.values().map(|texture| 4 * texture.image.size.as_u64vec2().element_product()).sum()
+        self.by_atlas.values().map(|texture| 4 * texture.image.size.as_u64vec2().element_product()).sum()
     }
 }

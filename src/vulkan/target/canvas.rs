@@ -6,7 +6,7 @@ use glam::UVec2;
 use super::queue::CommandRing;
 use crate::atlas::{Atlases, ImageId};
 use crate::error::{Error, Result};
-use crate::frame::{Viewport, Views};
+use crate::frame::{ViewKind, Viewport, Views};
 use crate::sprite::{Layer, Sprites};
 use crate::vulkan::memory::{Buffer, Image, ImageDescription};
 use crate::vulkan::recorder::Scope;
@@ -57,19 +57,23 @@ impl Canvas {
         self.renderer.gpu().validation_log().check()
     }
 
+    pub fn release_memory(&mut self) -> Result<()> {
+        self.renderer.release_memory();
+        self.wait()
+    }
+
     /// If the budget caused the error, frees the instances for a second try; they load again. Other errors are returned.
     fn make_way_after(&mut self, error: Error) -> Result<()> {
         if !error.is_over_budget() {
             return Err(error);
         }
-        self.renderer.forget();
-        self.wait()
+        self.release_memory()
     }
 
     /// Makes the renderer forget a recording that was never submitted.
     fn recover(&mut self) -> Result<()> {
         if self.unsubmitted {
-            self.renderer.forget();
+            self.renderer.discard_frame();
             // The renderer has moved on to its next slot and the ring has not, so nothing may stay in flight.
             self.wait()?;
             self.unsubmitted = false;
@@ -185,7 +189,7 @@ impl Canvas {
                 clear: true,
             };
             for (view, frame) in views.list.iter().enumerate() {
-                let attachments = match (output.data.filter(|_| frame.shows_data), multisampled) {
+                let attachments = match (output.data.filter(|_| frame.kind == ViewKind::Data), multisampled) {
                     (Some([data, depth]), _) => attach(data.view(), None, depth),
                     (None, Some(multisampled)) => attach(multisampled.view(), Some(output.view), depth),
                     (None, None) => attach(output.view, None, depth),

@@ -4,7 +4,7 @@ use glam::UVec2;
 use image::RgbaImage;
 
 use crate::colour;
-use crate::data_set::DataSet;
+use crate::frame::DataSet;
 use crate::vulkan::memory::Buffer;
 
 /// What a [`Capture`] is to hold.

@@ -11,10 +11,10 @@ use image::RgbaImage;
 use super::canvas::{Canvas, Output};
 use super::capture::{Capture, Planes, Readback};
 use crate::atlas::{Atlases, ImageId};
-use crate::data_set::DataSet;
 use crate::error::{Error, Result};
-use crate::frame::{Frame, Views};
-use crate::settings::{Background, Fog, Lighting, Settings};
+use crate::frame::DataSet;
+use crate::frame::{Background, Fog, Lighting, Settings};
+use crate::frame::{Frame, ViewKind, Views};
 use crate::sprite::Layer;
 use crate::vulkan::memory::{Buffer, Image, ImageDescription};
 use crate::vulkan::recorder::Scope;
@@ -181,7 +181,7 @@ impl Headless {
                 settings,
                 sprites: None,
                 materials: &[],
-                shows_data: true,
+                kind: ViewKind::Data,
                 ..first.with_viewport([0, 0], data.size())
             });
         }
@@ -280,7 +280,7 @@ impl Headless {
     /// Submits frames that only upload, until one draws.
     fn submit_once(&mut self, views: Views, captures: bool) -> Result<()> {
         let picture = self.picture.as_mut().expect("the views were checked against its size");
-        let data = self.data_images.as_ref().filter(|_| views.list.iter().any(|frame| frame.shows_data));
+        let data = self.data_images.as_ref().filter(|_| views.list.iter().any(|frame| frame.kind == ViewKind::Data));
         let mut copies = Vec::new();
         if let Some(readback) = self.filling.as_ref().filter(|_| captures) {
             copies.push((&picture.image, &readback.picture));
@@ -305,6 +305,15 @@ impl Headless {
     /// For billboards, for a sprite on the image's own atlas, and as for [`Self::submit`].
     pub fn draw_into(&mut self, atlases: &mut Atlases, image: ImageId, layers: &[Layer]) -> Result<()> {
         self.canvas.draw_into(atlases, image, layers)
+    }
+
+    /// As [`Renderer::release_memory`]. It waits for the frames in flight, so the memory is free on return.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Self::wait`].
+    pub fn release_memory(&mut self) -> Result<()> {
+        self.canvas.release_memory()
     }
 
     /// The renderer inside, for its statistics.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{IVec2, IVec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
-use crate::geom::Region;
+use crate::geom::ChunkSet;
 use crate::light::Heights;
 use crate::world::World;
 
@@ -45,7 +45,7 @@ impl Columns {
         self.0.values_mut().for_each(|column| column.heights = None);
     }
 
-    pub fn keep_within(&mut self, chunks: &Region) {
+    pub fn keep_within(&mut self, chunks: &ChunkSet) {
         self.0.retain(|place, _| chunks.contains_column(place.x, place.y));
     }
 }

@@ -2,21 +2,20 @@
 
 use glam::Vec3;
 
+use super::Frame;
+use super::daylight::Daylight;
+use super::settings::{Background, Fog};
 use crate::colour;
-use crate::daylight::Daylight;
-use crate::frame::Frame;
 use crate::geom::{CHUNK_SIDE, chunk_at};
 use crate::layout::MAX_DISTANCE;
 use crate::registry::BakedFluid;
-use crate::scene::farthest;
-use crate::settings::{Background, Fog};
 
 /// The share of the render distance at which fog begins.
 const FOG_START: f32 = 0.55;
 /// The square root of how much murk there is right at the eye.
 const MURK_AT_THE_EYE: f32 = 0.45;
 
-pub struct Air {
+pub struct Atmosphere {
     pub day: Daylight,
     /// Linear and premultiplied.
     pub background: [f32; 4],
@@ -24,12 +23,15 @@ pub struct Air {
     pub fog: Option<[f32; 2]>,
 }
 
-impl Air {
-    /// `distance` is the chunk render distance that is really drawn.
+impl Atmosphere {
+    /// `distance` is the chunk render distance that the frame asks for and the budget allows.
     pub fn of(frame: &Frame, distance: i32) -> Self {
         let settings = frame.settings;
         let mut day = Daylight::at(settings.time_of_day);
-        let world_reach = frame.world.map_or(0, |world| farthest(world.extent(), chunk_at(frame.camera.eye)));
+        let eye = chunk_at(frame.camera.eye);
+        let world_reach = frame.world.map_or(0, |world| world.extent().farthest(eye));
+        let streamed = frame.world.and_then(|world| world.streamed_distance(eye)).unwrap_or(MAX_DISTANCE);
+        let distance = distance.min(streamed.min(MAX_DISTANCE) as i32);
         // With no distance of the user's, fog reaches past the world's far corner.
         let chunks = if distance == MAX_DISTANCE as i32 {
             world_reach.saturating_mul(2).min(MAX_DISTANCE) as i32

@@ -6,9 +6,9 @@ use super::Bounds;
 
 /// Boxes of chunks, which may overlap.
 #[derive(Clone, Default)]
-pub struct Region(pub Vec<Bounds>);
+pub struct ChunkSet(pub Vec<Bounds>);
 
-impl Region {
+impl ChunkSet {
     pub fn contains(&self, chunk: IVec3) -> bool {
         self.0.iter().any(|bounds| bounds.contains(chunk))
     }

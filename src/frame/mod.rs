@@ -1,13 +1,22 @@
 //! What a frame shows.
 
+mod atmosphere;
+mod data_set;
+mod daylight;
+mod material;
+mod settings;
+
+pub use atmosphere::Atmosphere;
+pub use data_set::DataSet;
+pub use material::BlockMaterial;
+pub use settings::{Background, Filter, Fog, Lighting, Settings};
+
 use glam::UVec2;
 
 use crate::atlas::Atlases;
 use crate::error::{Result, ensure};
 use crate::geom::Camera;
-use crate::material::BlockMaterial;
 use crate::registry::BlockId;
-use crate::settings::{Background, Settings};
 use crate::sprite::{Layer, Sprites};
 use crate::world::World;
 
@@ -24,6 +33,15 @@ impl Viewport {
     pub(crate) fn whole(picture: UVec2) -> Self {
         Self { origin: UVec2::ZERO, size: picture }
     }
+}
+
+/// What a view writes for each pixel.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum ViewKind {
+    #[default]
+    Colour,
+    /// The cell, normal and depth of the nearest surface, for a [`DataSet`].
+    Data,
 }
 
 /// Everything that one view shows.
@@ -45,8 +63,7 @@ pub struct Frame<'a> {
     pub viewport: Option<Viewport>,
     pub(crate) sprites: Option<Sprites<'a>>,
     pub(crate) materials: &'a [(BlockId, &'a BlockMaterial)],
-    /// Whether it draws a data set instead of colours.
-    pub(crate) shows_data: bool,
+    pub(crate) kind: ViewKind,
 }
 
 impl<'a> Frame<'a> {
@@ -64,7 +81,7 @@ impl<'a> Frame<'a> {
             viewport: None,
             sprites: None,
             materials: &[],
-            shows_data: false,
+            kind: ViewKind::Colour,
         }
     }
 

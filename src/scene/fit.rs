@@ -3,7 +3,7 @@
 //! When a chunk finds no room, the outermost shell goes. Once something has changed, one more shell is tried. It
 //! is not drawn until all of it has a place, so a try that fails shows nothing.
 
-use super::Allowance;
+use super::pages::Allowance;
 
 /// What decides whether another shell fits.
 #[derive(Clone, Copy)]
@@ -15,7 +15,7 @@ pub struct Circumstances {
 }
 
 #[derive(Clone, Copy, Default)]
-pub enum Reach {
+pub enum Fit {
     #[default]
     Unlimited,
     /// This many shells fit, counting the camera's own chunk as the first, and one more has just failed.
@@ -26,7 +26,7 @@ pub enum Reach {
     Trying { shells: u32 },
 }
 
-impl Reach {
+impl Fit {
     /// How many of the shells that the caller wants are drawn.
     pub fn drawn(self, wanted: u32) -> u32 {
         match self {

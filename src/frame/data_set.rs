@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{DMat3, DMat4, DVec3, DVec4, IVec3, UVec2, Vec3};
 use rustc_hash::FxHashMap;
 
-use crate::frame::Frame;
+use super::Frame;
 use crate::geom::{Bounds, CHUNK_SIDE, Camera, chunk_at, chunk_of};
 use crate::registry::BlockId;
 use crate::world::Chunk;
