@@ -34,6 +34,8 @@ pub(crate) use self::{
     state::{FACE_NAMES, face_named, pairs},
     traits::Liquid,
 };
+#[cfg(feature = "import")]
+pub(crate) use shape::is_invisible;
 pub(crate) use traits::animate;
 
 use image::RgbaImage;

@@ -18,10 +18,14 @@ use crate::geom::Face;
 
 const SIDES: [Face; 4] = [Face::North, Face::East, Face::South, Face::West];
 
+/// Whether the game draws no shape for a block, given its name without a namespace.
+pub fn is_invisible(name: &str) -> bool {
+    matches!(name, "air" | "cave_air" | "void_air" | "barrier" | "light" | "moving_piston" | "structure_void")
+}
+
 /// What a block is drawn with: nothing if it is invisible.
 pub fn pieces(state: State) -> Vec<Piece> {
-    if matches!(state.name, "air" | "cave_air" | "void_air" | "barrier" | "light" | "moving_piston" | "structure_void")
-    {
+    if is_invisible(state.name) {
         return Vec::new();
     }
     let paint = materials::paint_or_plain(state);
