@@ -9,6 +9,7 @@ use super::error::{Error, Outcome, blaming, plain_text};
 use super::mesh::{self, Mesh};
 use super::options::Options;
 use super::pack::Packs;
+use super::patch::{self, Patch};
 use super::showcase;
 use super::store::extension;
 use super::structure::Structure;
@@ -28,6 +29,20 @@ pub struct Imported {
     pub unresolved: Vec<String>,
     /// What was skipped, such as damaged chunks.
     pub warnings: Vec<String>,
+    /// As [`Packs::has_game_assets`].
+    pub has_game_assets: bool,
+    /// Of a save, whose world is not loaded.
+    columns: Option<Vec<Patch>>,
+}
+
+impl Imported {
+    /// Where the blocks that can be seen are: a patch for each chunk that has any, or for each such chunk column of a
+    /// save. It loads nothing, and the order is always the same.
+    pub fn patches(&self) -> Vec<Patch> {
+        let mut patches = self.columns.clone().unwrap_or_else(|| patch::of_world(&self.world));
+        patches.sort_unstable_by_key(|patch| patch.bounds.min.to_array());
+        patches
+    }
 }
 
 /// What a file holds.
@@ -44,6 +59,19 @@ pub struct Summary {
     pub unresolved: Vec<String>,
     /// What was skipped, such as damaged chunks.
     pub warnings: Vec<String>,
+    /// As [`Packs::has_game_assets`].
+    pub has_game_assets: bool,
+}
+
+/// Whether [`Options::origin`] moves a file's blocks. A save keeps its own coordinates.
+pub fn uses_origin(path: impl AsRef<Path>) -> bool {
+    !anvil::is_save(path.as_ref())
+}
+
+/// Whether [`Options::packs`] give a file's blocks their looks. A .vox file and a mesh bring their own.
+pub fn uses_packs(path: impl AsRef<Path>) -> bool {
+    let (path, kind) = (path.as_ref(), extension(path.as_ref()));
+    !(path.is_file() && (kind == "vox" || mesh::EXTENSIONS.contains(&&*kind)))
 }
 
 /// Reads a file of any supported format, and gives its blocks their looks from the options' packs.
@@ -55,18 +83,27 @@ pub struct Summary {
 pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Imported, Error> {
     let path = path.as_ref();
     blaming(path, || {
-        let Loaded { blocks, builder, biomes, unresolved } = load(path, options, Depth::Palettes)?;
+        let Loaded { blocks, builder, biomes, unresolved, has_game_assets } = load(path, options, Depth::Palettes)?;
         let registry = builder.finish()?;
         Ok(match blocks {
             Blocks::Structure(structure) => {
                 let world = structure.into_world(&registry, &biomes);
-                Imported { bounds: world.bounds(), world, unresolved, warnings: Vec::new() }
+                Imported {
+                    bounds: world.bounds(),
+                    world,
+                    unresolved,
+                    warnings: Vec::new(),
+                    has_game_assets,
+                    columns: None,
+                }
             }
-            Blocks::Save(save) => Imported {
+            Blocks::Save(mut save) => Imported {
                 bounds: save.bounds(),
                 warnings: save.warnings(),
+                columns: Some(save.take_patches()),
                 world: save.into_world(&registry, &biomes),
                 unresolved,
+                has_game_assets,
             },
         })
     })
@@ -79,7 +116,7 @@ pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Imported, Error
 pub fn inspect(path: impl AsRef<Path>, options: &Options) -> Result<Summary, Error> {
     let path = path.as_ref();
     blaming(path, || {
-        let Loaded { blocks, builder, biomes, unresolved } = load(path, options, Depth::Blocks)?;
+        let Loaded { blocks, builder, biomes, unresolved, has_game_assets } = load(path, options, Depth::Blocks)?;
         let (counts, bounds, warnings) = match blocks {
             Blocks::Structure(structure) => {
                 let world = structure.into_world(&builder.finish()?, &biomes);
@@ -88,7 +125,7 @@ pub fn inspect(path: impl AsRef<Path>, options: &Options) -> Result<Summary, Err
             }
             Blocks::Save(save) => (by_name(save.counts()), save.bounds(), save.warnings()),
         };
-        Ok(Summary { blocks: counts.values().sum(), bounds, counts, unresolved, warnings })
+        Ok(Summary { blocks: counts.values().sum(), bounds, counts, unresolved, warnings, has_game_assets })
     })
 }
 
@@ -111,6 +148,7 @@ struct Loaded {
     builder: RegistryBuilder,
     biomes: Biomes,
     unresolved: Vec<String>,
+    has_game_assets: bool,
 }
 
 fn load(path: &Path, options: &Options, depth: Depth) -> Outcome<Loaded> {
@@ -145,20 +183,20 @@ fn load(path: &Path, options: &Options, depth: Depth) -> Outcome<Loaded> {
         };
         builder.add_block(state, block)?;
     }
-    Ok(Loaded { blocks, builder, biomes, unresolved: packs.unresolved() })
+    Ok(Loaded { blocks, builder, biomes, unresolved: packs.unresolved(), has_game_assets: packs.has_game_assets() })
 }
 
 fn load_model(path: &Path, options: &Options) -> Outcome<Loaded> {
     let mut builder = RegistryBuilder::new();
-    let (block, unresolved) = if extension(path) == "json" {
+    let (block, unresolved, has_game_assets) = if extension(path) == "json" {
         let mut packs = Packs::open(&options.packs)?;
-        (packs.model_file(&mut builder, path)?, packs.unresolved())
+        (packs.model_file(&mut builder, path)?, packs.unresolved(), packs.has_game_assets())
     } else {
         let mesh = Mesh::open(path)?;
-        (mesh.block(&mut builder, mesh.fit())?, mesh.unresolved().to_vec())
+        (mesh.block(&mut builder, mesh.fit())?, mesh.unresolved().to_vec(), false)
     };
     let name = plain_text(&path.file_name().unwrap_or_default().to_string_lossy()).into_owned();
     builder.add_block(&name, block)?;
     let blocks = Blocks::Structure(showcase::lay_out(&[name], options)?);
-    Ok(Loaded { blocks, builder, biomes: Biomes::default(), unresolved })
+    Ok(Loaded { blocks, builder, biomes: Biomes::default(), unresolved, has_game_assets })
 }

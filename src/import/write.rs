@@ -90,7 +90,10 @@ pub fn write_schem(world: &World, bounds: Bounds, path: impl AsRef<Path>) -> Res
 
         let folder = std::path::absolute(path)?.with_file_name("");
         // Creating the file here gives it the usual permissions instead of a temporary file's.
-        let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+        let mut file = tempfile::Builder::new()
+            .prefix("ashvox-")
+            .suffix(".part")
+            .make_in(folder, |path| std::fs::File::create_new(path))?;
         let mut gzip = GzEncoder::new(BufWriter::new(&mut file), Compression::default());
         fastnbt::to_writer(&mut gzip, &BTreeMap::from([("Schematic", schematic)]))?;
         gzip.finish()?.flush()?;

@@ -1,14 +1,16 @@
-//! What a scan of a save's columns learns. Its size does not depend on the save's.
+//! What a scan of a save's columns learns. Only the patches grow with the save, by 28 bytes a column.
 
 use std::collections::BTreeSet;
 
 use glam::IVec2;
 use rustc_hash::FxHashSet;
 
-use super::column::Column;
+use super::column::{Column, Section};
+use crate::builtin;
 use crate::geom::Bounds;
 use crate::import::error::{Error, Outcome};
-use crate::import::nbt;
+use crate::import::nbt::{self, Entry};
+use crate::import::patch::Patch;
 use crate::import::state::Palette;
 use crate::registry::BlockId;
 use crate::world::{Chunk, Tally};
@@ -30,6 +32,7 @@ pub struct Census {
     /// Room for the unpacked chunks of a column.
     mixed: Vec<[BlockId; Chunk::VOLUME]>,
     pub bounds: Bounds,
+    pub patches: Vec<Patch>,
     pub finished_columns: u64,
     pub old_columns: u64,
     pub damaged_columns: FxHashSet<IVec2>,
@@ -48,6 +51,7 @@ impl Census {
             counts,
             mixed,
             bounds: Bounds::EMPTY,
+            patches: Vec::new(),
             finished_columns,
             old_columns,
             damaged_columns,
@@ -57,7 +61,7 @@ impl Census {
     }
 
     pub fn add(&mut self, column: Column, kept: Bounds, depth: Depth) -> Outcome<()> {
-        let Column::Finished(sections) = column else {
+        let Column::Finished(mut sections) = column else {
             self.old_columns += u64::from(matches!(column, Column::Old));
             return Ok(());
         };
@@ -82,6 +86,9 @@ impl Census {
         self.counts.grow(self.palette.id_count());
         filled.into_iter().for_each(|block| self.counts.add_many(block, Chunk::VOLUME as u64));
         self.mixed.iter().for_each(|blocks| self.counts.add(blocks));
+        if depth == Depth::Palettes {
+            self.patches.extend(patch_of(&mut sections, kept));
+        }
         self.finished_columns += 1;
         Ok(())
     }
@@ -105,6 +112,7 @@ impl Census {
             self.counts.add_many(ours, other.counts.count(theirs));
         }
         self.bounds = self.bounds.union(other.bounds);
+        self.patches.extend(other.patches);
         self.finished_columns += other.finished_columns;
         self.old_columns += other.old_columns;
         self.damaged_columns.extend(other.damaged_columns);
@@ -121,4 +129,28 @@ impl Census {
             .extend((self.old_columns > 0).then(|| format!("skipped {} chunks: {}", self.old_columns, nbt::TOO_OLD)));
         warnings
     }
+}
+
+/// What can be seen of a column. The packs have given no block its look yet, so names decide.
+fn patch_of(sections: &mut [Section], kept: Bounds) -> Option<Patch> {
+    let is_visible = |entry: &Entry| {
+        let state = entry.state();
+        !builtin::is_invisible(state.name) || state.get("waterlogged") == Some("true")
+    };
+    sections.sort_unstable_by_key(|section| -section.chunk.y);
+    let (mut patch, mut rest) = (Patch::EMPTY, sections.iter().filter(|section| !section.inside(kept).is_empty()));
+    while patch.blocks < Patch::COUNTED_IN_A_COLUMN
+        && let Some(section) = rest.next()
+    {
+        let ids: Vec<_> = section.palette.iter().map(|entry| BlockId(is_visible(entry).into())).collect();
+        // Damage is reported when the world loads the column.
+        if let Some(Ok(chunk)) = ids.contains(&BlockId(1)).then(|| section.unpack(&ids, kept)) {
+            patch = patch.union(Patch::of_chunk(section.chunk, &chunk));
+        }
+    }
+    // Unpacking the ground below would slow the scan, and tell little.
+    if let Some(lowest) = rest.rfind(|section| section.palette.iter().any(is_visible)) {
+        patch.bounds = patch.bounds.union(lowest.inside(kept));
+    }
+    (patch.blocks > 0).then_some(Patch { blocks: patch.blocks.min(Patch::COUNTED_IN_A_COLUMN), ..patch })
 }

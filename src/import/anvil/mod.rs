@@ -28,6 +28,7 @@ use super::biomes::{Biomes, Detail};
 use super::error::{Error, Outcome, blaming, refuse, require};
 use super::nbt;
 use super::options::Options;
+use super::patch::Patch;
 use crate::geom::Bounds;
 use crate::registry::Registry;
 use crate::world::World;
@@ -85,6 +86,14 @@ impl Save {
     pub fn into_world(self, registry: &Registry, biomes: &Biomes) -> World {
         let Census { bounds, damaged_columns, .. } = self.census;
         World::streamed(registry, Source::new(self.regions, registry, biomes.clone(), bounds, damaged_columns))
+    }
+
+    /// One for each column that has something to see, after a scan to [`Depth::Palettes`].
+    pub(super) fn take_patches(&mut self) -> Vec<Patch> {
+        let Census { patches, bounds, .. } = &mut self.census;
+        patches.iter_mut().for_each(|patch| patch.bounds = patch.bounds.intersection(*bounds));
+        patches.retain(|patch| !patch.bounds.is_empty());
+        std::mem::take(patches)
     }
 
     /// How many there are of each state. Complete only after a scan to [`Depth::Blocks`].

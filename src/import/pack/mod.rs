@@ -15,7 +15,7 @@ use std::fmt;
 use std::path::Path;
 
 use self::assets::Assets;
-use self::files::Pack;
+use self::files::{Kind, Pack};
 use self::pieces::{Added, Assembler};
 use super::biomes::Biomes;
 use super::error::{Error, blaming, plain_text, require};
@@ -93,6 +93,12 @@ impl Packs {
     /// What was asked for so far and is missing, sorted: block states, `model ID`, `texture ID` and `file NAME`.
     pub fn unresolved(&self) -> Vec<String> {
         self.assets.unresolved.iter().cloned().collect()
+    }
+
+    /// Whether one of the packs is Minecraft's own assets. Other packs inherit its basic models and lack them.
+    pub fn has_game_assets(&self) -> bool {
+        let has_cube = |pack: &Pack| pack.has(Kind::Model, "minecraft:block/cube_all", "json").unwrap_or(false);
+        self.assets.packs.iter().any(has_cube)
     }
 
     fn assembler<'a>(&'a mut self, builder: &'a mut RegistryBuilder) -> Assembler<'a> {
