@@ -1,16 +1,16 @@
 //! The window and its events.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use ashvox::ash::vk::PhysicalDeviceType;
 use ashvox::glam::{DVec2, UVec2};
-use ashvox::{Filter, WindowOptions, WindowTarget};
+use ashvox::{Filter, Headless, WindowOptions, WindowTarget};
 use winit::application::ApplicationHandler;
 use winit::dpi::PhysicalSize;
 use winit::event::{DeviceEvent, DeviceId, KeyEvent, MouseScrollDelta, WindowEvent};
-use winit::event_loop::{ActiveEventLoop, EventLoop};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::keyboard::PhysicalKey;
 use winit::window::{CursorGrabMode, Window, WindowId};
 
@@ -18,6 +18,7 @@ use crate::controls::{Action, Keys};
 use crate::game::{self, Game};
 use crate::hud::Hud;
 use crate::level::Level;
+use crate::shared::signals::Postponed;
 use crate::shared::view::View;
 use crate::{files, shared};
 
@@ -27,16 +28,35 @@ const HOURS_PER_SECOND: f64 = 2.5;
 const PIXELS_PER_NOTCH: f64 = 40.0;
 /// After a longer stall, in seconds, the game goes on from where it was.
 const LONGEST_FRAME: f64 = 0.25;
+/// How often a hidden window, which draws nothing, looks for a signal to quit.
+const SIGNAL_CHECK: Duration = Duration::from_millis(200);
 
-/// Plays until the window is closed.
+/// Plays until the window is closed, a signal comes or something fails, and then saves the edits.
 pub fn run(events: EventLoop<()>, level: Level, view: &View) -> Result<()> {
-    let mut app = App { view, level: Some(level), session: None, outcome: Ok(()) };
-    events.run_app(&mut app)?;
-    app.outcome
+    let signals = Postponed::new().with_hang_up();
+    let mut app = App { view, signals, level: Some(level), session: None, outcome: Ok(()) };
+    let ran = events.run_app(&mut app);
+    if app.signals.is_waiting() {
+        // The signal ends the program before an error could be returned.
+        std::mem::replace(&mut app.outcome, Ok(())).unwrap_or_else(shared::warn);
+    }
+    app.outcome.and(ran.map_err(Into::into))
+}
+
+/// Exports what the player has not, to the temporary folder if the working folder takes no files.
+fn save_edits(game: &mut Game) -> Result<()> {
+    if !game.has_unsaved_edits() {
+        return Ok(());
+    }
+    files::working_folder().and_then(|folder| game.export_unsaved(&folder)).or_else(|error| {
+        shared::warn(error);
+        game.export_unsaved(&std::env::temp_dir()).context("the edits are lost")
+    })
 }
 
 struct App<'a> {
     view: &'a View,
+    signals: Postponed,
     /// Until there is a window to play it in.
     level: Option<Level>,
     session: Option<Session>,
@@ -73,10 +93,23 @@ impl ApplicationHandler for App<'_> {
         }
     }
 
+    fn about_to_wait(&mut self, events: &ActiveEventLoop) {
+        events.set_control_flow(ControlFlow::wait_duration(SIGNAL_CHECK));
+        if self.signals.is_waiting() {
+            events.exit();
+        }
+    }
+
     /// The surface must go while the display is still open, and the layer reports leaks only then.
     fn exiting(&mut self, events: &ActiveEventLoop) {
-        let log = self.session.take().map(|session| session.target.renderer().gpu().validation_log().clone());
-        self.stop_on_error(events, log.map_or(Ok(()), |log| Ok(log.check()?)));
+        let Some(mut session) = self.session.take() else { return };
+        // Losing the edits matters more than whatever ended the game.
+        if let Err(error) = save_edits(&mut session.game) {
+            std::mem::replace(&mut self.outcome, Err(error)).unwrap_or_else(shared::warn);
+        }
+        let log = session.target.renderer().gpu().validation_log().clone();
+        drop(session);
+        self.stop_on_error(events, log.check().map_err(Into::into));
     }
 }
 
@@ -146,14 +179,14 @@ impl Session {
         }
         // A full disk or a damaged chunk is no reason to lose what was built.
         if let Some(Err(error)) = action.map(|action| self.act(events, action)) {
-            eprintln!("warning: {error:#}");
+            shared::warn(&error);
             self.hud.announce(format!("{error:#}"));
         }
         Ok(())
     }
 
     fn act(&mut self, events: &ActiveEventLoop, action: Action) -> Result<()> {
-        let (size, game, mut saved) = (self.size(), &mut self.game, None);
+        let (size, game, mut saved) = (self.size(), &mut self.game, Vec::new());
         match action {
             Action::Break => game.break_block()?,
             Action::Place => game.place_block()?,
@@ -164,20 +197,21 @@ impl Session {
             Action::Fly => game.toggle_flight(),
             Action::Nearer => game.look_nearer(),
             Action::Further => game.look_further(),
-            Action::Export => saved = Some(game.export()?),
+            Action::Export => saved = game.export(&files::working_folder()?)?,
             Action::Screenshot => {
                 let renderer = self.target.renderer();
-                saved =
-                    Some(files::save_picture(&game.photograph(renderer.gpu(), size, renderer.options().samples)?)?);
+                let mut target = Headless::with_samples(renderer.gpu(), size, renderer.options().samples)?;
+                saved.push(files::save_picture(&game.photograph(&mut target)?, &files::working_folder()?)?);
+                files::announce(&saved[0]);
             }
             Action::Help => self.hud.shows_help ^= true,
             Action::Statistics => self.hud.shows_statistics ^= true,
             Action::Leave if self.has_mouse => self.hold_mouse(false),
             Action::Leave => events.exit(),
         }
-        if let Some(path) = saved {
-            shared::print(format_args!("Saved {}", path.display()))?;
-            self.hud.announce(format!("Saved {}", path.display()));
+        if let [first, others @ ..] = &saved[..] {
+            let more = if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
+            self.hud.announce(format!("Saved {}{more}", first.display()));
         }
         Ok(())
     }
@@ -208,7 +242,7 @@ impl Session {
         self.keys.end_frame();
 
         for news in self.game.materials.reload() {
-            eprintln!("{news}");
+            shared::tell(&news);
             self.hud.announce(news);
         }
         self.hud.count_frame(elapsed);

@@ -1,20 +1,21 @@
 //! The rules of the game, which know nothing of windows.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use ashvox::glam::{DVec3, IVec3, UVec2};
 use ashvox::image::RgbaImage;
-use ashvox::{BlockId, Bounds, CHUNK_SIDE, Frame, Gpu, Headless, Hit, Settings, World, chunk_of};
+use ashvox::{BlockId, CHUNK_SIDE, Frame, Gpu, Headless, Hit, Settings, World};
 
 use crate::body::Ground;
-use crate::files;
+use crate::edits::Edits;
 use crate::hotbar::Hotbar;
 use crate::level::Level;
 use crate::materials::Materials;
 use crate::player::{Gait, Intent, Player};
-use crate::shared::framing;
+use crate::shared::sight::{Sight, has_edge};
 use crate::shared::view::View;
+use crate::shared::warn;
 use crate::solidity::Solidity;
 
 /// The default render distance of a streamed world on a software driver.
@@ -25,10 +26,6 @@ pub const FAR: u32 = 24;
 const DISTANCES: [u32; 15] = [1, 2, 3, 4, 6, 8, 10, 12, 16, 20, 24, 32, 48, 64, 96];
 const REACH_ON_FOOT: f64 = 6.0;
 const REACH_IN_FLIGHT: f64 = 48.0;
-/// An export holds this many blocks around the edits, so that a hole comes with the ground that it is in.
-const EXPORT_MARGIN: u32 = 2;
-/// An edit that would stretch the edited area beyond this many blocks a side starts a new one.
-const LONGEST_EXPORT: i64 = 256;
 
 pub struct Game {
     pub world: World,
@@ -37,12 +34,14 @@ pub struct Game {
     pub settings: Settings,
     pub materials: Materials,
     solidity: Solidity,
-    edited: Bounds,
+    edits: Edits,
+    name: String,
+    sight: Sight,
 }
 
 impl Game {
     /// `distance` is for a world that streams, where the flags give none.
-    pub fn new(mut level: Level, view: &View, distance: u32) -> Result<Self> {
+    pub fn new(level: Level, view: &View, distance: u32) -> Result<Self> {
         let mut view = view.clone();
         view.distance = view.distance.or(level.streams().then_some(distance));
         // A landscape is for playing in, so its caves are dark.
@@ -53,7 +52,13 @@ impl Game {
             hotbar: Hotbar::new(level.world.registry()),
             settings: view.settings(),
             solidity: Solidity::new(level.world.registry()),
-            edited: Bounds::EMPTY,
+            edits: Edits::default(),
+            sight: Sight {
+                patches: level.patches(),
+                settings: view.settings(),
+                is_aimed: view.eye.or(view.target).is_some(),
+            },
+            name: level.name,
             materials: level.materials,
             world: level.world,
         })
@@ -63,7 +68,7 @@ impl Game {
         self.player.advance(Ground { world: &self.world, solidity: &self.solidity }, intent, seconds);
         self.settings.time += seconds;
         self.world.stream_around(self.player.camera().eye, self.settings.distance)?;
-        self.world.take_errors().iter().for_each(|error| eprintln!("warning: {error}"));
+        self.world.take_errors().iter().for_each(warn);
         Ok(())
     }
 
@@ -112,28 +117,47 @@ impl Game {
         *distance = DISTANCES.into_iter().find(|step| step > distance).unwrap_or(*distance);
     }
 
+    /// As [`Self::photograph`], before any play. It fails if the picture can show no block.
+    pub fn first_picture(mut self, gpu: &Gpu, size: UVec2, samples: u32) -> Result<RgbaImage> {
+        let (camera, name) = (self.player.camera(), self.name.clone());
+        let mut draw = || {
+            self.sight.check_range(&[camera])?;
+            let mut target = Headless::with_samples(gpu, size, samples)?;
+            let picture = self.photograph(&mut target)?;
+            if !has_edge(&picture) {
+                self.sight.check_plain(self.frame(), &mut target, &self.name)?;
+            }
+            anyhow::Ok(picture)
+        };
+        draw().context(name)
+    }
+
     /// The view with everything in range loaded, and no overlay.
-    pub fn photograph(&mut self, gpu: &Gpu, size: UVec2, samples: u32) -> Result<RgbaImage> {
+    pub fn photograph(&mut self, target: &mut Headless) -> Result<RgbaImage> {
         self.advance(Intent::default(), 0.0)?;
         self.world.wait_until_ready();
-        let mut target = Headless::with_samples(gpu, size, samples)?;
         let picture = target.render(&self.frame().with_materials(&self.materials.assigned()))?;
+        self.sight.settings = self.settings;
+        self.sight.check_budget(&self.player.camera(), target.renderer())?;
         if let Some(distance) = target.renderer().statistics().distance_that_fits {
-            eprintln!("warning: the memory budget holds only a render distance of {distance} for the picture");
+            warn(format_args!("the memory budget holds only a render distance of {distance} for the picture"));
         }
         Ok(picture)
     }
 
-    pub fn export(&mut self) -> Result<PathBuf> {
-        ensure!(!self.edited.is_empty(), "there is nothing to export: break or place a block first");
-        // The player may have walked away from the chunks between the edits.
-        if !self.edited.chunks().cells().all(|chunk| self.world.is_loaded(chunk)) {
-            let middle = framing::middle(self.edited);
-            let radius = chunk_of(middle.floor().as_ivec3()).chebyshev_distance(self.edited.chunks().min);
-            self.world.stream_around(middle, radius)?;
-            self.world.wait_until_ready();
-        }
-        files::save_schematic(&self.world, self.edited)
+    /// Saves every area that was edited.
+    pub fn export(&mut self, folder: &Path) -> Result<Vec<PathBuf>> {
+        ensure!(!self.edits.is_empty(), "there is nothing to export: break or place a block first");
+        self.edits.export_all(&mut self.world, folder)
+    }
+
+    /// Saves the areas that were edited since their last export.
+    pub fn export_unsaved(&mut self, folder: &Path) -> Result<()> {
+        self.edits.export_unsaved(&mut self.world, folder)
+    }
+
+    pub fn has_unsaved_edits(&self) -> bool {
+        self.edits.has_unsaved()
     }
 
     fn ground(&self) -> Ground<'_> {
@@ -149,9 +173,7 @@ impl Game {
 
     fn edit(&mut self, cell: IVec3, block: BlockId) -> Result<()> {
         self.world.set_block(cell, block)?;
-        let around = Bounds::around(cell, EXPORT_MARGIN);
-        let grown = self.edited.union(around);
-        self.edited = if grown.size().max_element() <= LONGEST_EXPORT { grown } else { around };
+        self.edits.add(cell);
         Ok(())
     }
 }

@@ -3,13 +3,16 @@
 use std::path::Path;
 
 use anyhow::Result;
-use ashvox::import::{Imported, Packs};
+use ashvox::import::{Packs, Patch};
 use ashvox::{Bounds, Camera, World};
 
 use crate::materials::Materials;
-use crate::shared::input::Input;
+use crate::shared::input::{Input, shown};
 use crate::shared::view::{Style, View};
 use crate::terrain::{self, Terrain};
+
+/// How many blocks around the start an orthographic view of the landscape frames.
+const LANDSCAPE_RADIUS: u32 = 40;
 
 pub struct Level {
     pub name: String,
@@ -20,7 +23,7 @@ pub struct Level {
 
 enum Start {
     Standing(Camera),
-    Overlooking(Bounds),
+    Overlooking(Vec<Patch>),
 }
 
 impl Level {
@@ -37,13 +40,14 @@ impl Level {
     }
 
     pub fn open(path: &Path, input: &Input) -> Result<Self> {
-        let Imported { world, bounds, .. } = input.open(path, None)?;
-        Ok(Self {
-            name: path.display().to_string(),
-            world,
-            start: Start::Overlooking(bounds),
-            materials: Materials::default(),
-        })
+        let imported = input.open(path, None)?;
+        let start = Start::Overlooking(input.patches(path, &imported, None)?);
+        Ok(Self { name: shown(path), world: imported.world, start, materials: Materials::default() })
+    }
+
+    /// Where a file's blocks are.
+    pub fn patches(&self) -> Option<Vec<Patch>> {
+        if let Start::Overlooking(patches) = &self.start { Some(patches.clone()) } else { None }
     }
 
     pub fn is_generated(&self) -> bool {
@@ -56,16 +60,21 @@ impl Level {
     }
 
     /// The first camera, and whether that is the eye of someone who stands on the ground.
-    pub fn first_view(&mut self, view: &View) -> Result<(Camera, bool)> {
-        Ok(match self.start {
-            Start::Overlooking(bounds) => (view.cameras(&mut self.world, bounds, 1)?[0], false),
+    pub fn first_view(&self, view: &View) -> Result<(Camera, bool)> {
+        Ok(match &self.start {
+            Start::Overlooking(patches) => {
+                let subject = view.subject(patches);
+                view.warn_of_strays(&self.name, patches, subject);
+                (view.cameras(subject, 1)?[0], false)
+            }
             Start::Standing(spawn) => {
                 let (mut view, eye) = (view.clone(), view.eye.unwrap_or(spawn.eye));
                 let standing = view.style == Style::Perspective && view.eye.is_none();
                 if view.style == Style::Perspective {
                     (view.eye, view.target) = (Some(eye), view.target.or(Some(eye + spawn.direction)));
                 }
-                (view.cameras(&mut self.world, Bounds::around(eye.as_ivec3(), 40), 1)?[0], standing)
+                let radius = view.framed_radius().map_or(LANDSCAPE_RADIUS, |radius| radius.min(LANDSCAPE_RADIUS));
+                (view.cameras(Bounds::around(view.target.unwrap_or(eye).as_ivec3(), radius), 1)?[0], standing)
             }
         })
     }

@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use ashvox::{Camera, Frame, Gpu, Headless, PassTimes};
 use serde_json::json;
 
 use crate::print;
-use crate::shared::input::Input;
+use crate::shared::input::{Input, shown};
 use crate::shared::view::View;
-use crate::shots::{Sequence, load_around};
+use crate::shots::{Sequence, Shots, load_around};
 
 /// Enough for both frames in flight to give back the memory that staged the first upload.
 const WARM_UP_FRAMES: usize = 5;
@@ -31,9 +31,11 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
+    args.view.check()?;
+    args.input.check(std::slice::from_ref(&args.world))?;
     let settings = args.view.settings();
     let start = Instant::now();
-    let (mut world, cameras) = args.sequence.open(&args.world, &args.input, &args.view)?;
+    let Shots { mut world, cameras, sight } = args.sequence.open(&args.world, &args.input, &args.view)?;
     load_around(&mut world, cameras[0].eye, settings.distance, &args.world, &args.input)?;
     let load_s = start.elapsed().as_secs_f64();
 
@@ -46,7 +48,9 @@ pub fn run(args: &Args) -> Result<()> {
         let start = Instant::now();
         target.submit(&Frame::new(&world, camera).with_settings(settings))?;
         target.wait()?;
-        anyhow::Ok((start.elapsed().as_secs_f64() * 1e3, target.renderer().statistics()))
+        let milliseconds = start.elapsed().as_secs_f64() * 1e3;
+        sight.check_budget(&camera, target.renderer()).with_context(|| shown(&args.world))?;
+        anyhow::Ok((milliseconds, target.renderer().statistics()))
     };
     let (_, first) = draw(cameras[0], false)?;
     for _ in 1..WARM_UP_FRAMES {

@@ -11,9 +11,8 @@ use serde_json::{Value, json};
 
 use crate::shared::input::{Input, shown};
 use crate::shared::view::Light;
-use crate::shared::{framing, values};
+use crate::shared::{framing, print, refuse_if, values};
 use crate::shots::load_around;
-use crate::{print, wrong_usage};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Layout {
@@ -23,7 +22,12 @@ enum Layout {
     Packed,
 }
 
+/// The flags that only say how a world is measured.
+const OF_A_WORLD: [&str; 9] = ["eye", "size", "msaa", "lighting", "min_light", "packs", "origin", "crop", "strict"];
+
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("measuring").args(OF_A_WORLD).multiple(true).requires("world"))]
+#[command(mut_arg("time", |time| time.hide(true)))]
 pub struct Args {
     /// Give the size at this chunk render distance
     #[arg(long, value_name = "N", conflicts_with_all = ["budget", "device"])]
@@ -47,7 +51,7 @@ pub struct Args {
     #[arg(long)]
     world: Option<PathBuf>,
     /// The camera's position in that world [default: its middle]
-    #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true, requires = "world")]
+    #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true)]
     eye: Option<DVec3>,
     /// The picture size, for the forecast of all device memory
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = values::size)]
@@ -70,16 +74,30 @@ pub fn run(args: &Args) -> Result<()> {
         Layout::Matrix => (InstanceLayout::Matrix, "matrix"),
         Layout::Packed => (InstanceLayout::Packed, "packed"),
     };
-    let measured = args.world.as_ref().filter(|_| layout == InstanceLayout::Packed);
-    if measured.is_some() && args.side != CHUNK_SIDE as u64 {
-        wrong_usage("a world is measured in the renderer's own chunks, so --side must be 16");
+    let has_world = args.world.is_some();
+    refuse_if(
+        has_world && args.side != CHUNK_SIDE as u64,
+        "a world is measured in the renderer's own chunks, so --side must be 16",
+    )?;
+    refuse_if(args.light.time.is_some(), "--time changes no size")?;
+    args.light.check()?;
+    args.input.check(args.world.as_slice())?;
+    if args.distance.is_none() && args.budget.is_none() && !args.device {
+        let asks_for_more = args.json || has_world || args.layout.is_some();
+        refuse_if(asks_for_more, "give --distance, --budget or --device")?;
+        return table(args.side);
     }
-    let mut report = match args.distance {
-        Some(distance) => size(args, layout, distance, measured)?,
-        None if args.budget.is_some() || args.device => largest_distance(args, layout, measured)?,
-        None if args.json || args.world.is_some() => wrong_usage("give --distance, --budget or --device"),
-        None => return table(args.side),
+    let answer = |layout, world| match args.distance {
+        Some(distance) => size(args, layout, distance, world),
+        None => largest_distance(args, layout, world),
     };
+    let mut report = answer(layout, args.world.as_ref().filter(|_| layout == InstanceLayout::Packed))?;
+    // The matrix layout is as large for any world, so the world's packed figures stand beside it.
+    if has_world && layout == InstanceLayout::Matrix {
+        for (key, value) in answer(InstanceLayout::Packed, args.world.as_ref())?.as_object().into_iter().flatten() {
+            report[format!("packed_{key}")] = value.clone();
+        }
+    }
     report["layout"] = name.into();
     if args.json {
         return print(report);
@@ -88,7 +106,7 @@ pub fn run(args: &Args) -> Result<()> {
         let in_bytes = value.as_u64().filter(|_| key.ends_with("bytes") || key.ends_with("size"));
         let readable = in_bytes.map(|bytes| format!(" ({})", DecimalBytes(bytes))).unwrap_or_default();
         print(format_args!(
-            "{:<27}{}{readable}",
+            "{:<26} {}{readable}",
             key.replace('_', " "),
             value.as_str().map_or(value.to_string(), str::to_owned)
         ))?;

@@ -1,7 +1,7 @@
-//! Writes data sets, for NumPy and for image tools.
+//! Encodes data sets, for NumPy and for image tools.
 
 use std::io::Cursor;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use ashvox::glam::UVec2;
@@ -11,7 +11,19 @@ use tiff::encoder::colortype::{ColorType, Gray16, Gray32Float, RGB32Float};
 use tiff::encoder::{Compression, DeflateLevel, TiffEncoder, TiffValue};
 use tiff::tags::{PhotometricInterpretation, SampleFormat};
 
-use crate::shared::output::Pending;
+use crate::shared::output::{Kind, Output};
+
+const NPY_MAGIC: &[u8] = b"\x93NUMPY\x01\x00";
+const NPY: Kind = Kind { name: "an array for NumPy", starts: |start| start.starts_with(NPY_MAGIC) };
+const TIFF: Kind =
+    Kind { name: "a TIFF image", starts: |start| start.starts_with(b"II*\0") || start.starts_with(b"MM\0*") };
+const CAMERA: Kind = Kind {
+    name: "the camera of a data set",
+    starts: |start| start.starts_with(b"{") && String::from_utf8_lossy(start).contains("\"clip_from_eye\":"),
+};
+pub const BLOCK_NAMES: Kind =
+    Kind { name: "the block names of a data set", starts: |start| start.starts_with(b"[\n  \"air\"") };
+const PLANES: [&str; 4] = ["depth", "normal", "block", "position"];
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Format {
@@ -35,24 +47,45 @@ impl ColorType for RgbI32 {
     }
 }
 
-/// Writes the planes and the camera beside a picture, as `NAME.depth.npy` and so on.
-pub fn write(data: &DataSet, formats: &[Format], picture: &Path) -> Result<Vec<Pending>> {
+impl Format {
+    pub const ALL: [Self; 2] = [Self::Npy, Self::Tiff];
+
+    /// The file of one plane beside a picture.
+    fn file(self, picture: &Path, plane: &str) -> (PathBuf, Kind) {
+        let (extension, kind) = if self == Self::Npy { ("npy", NPY) } else { ("tiff", TIFF) };
+        (picture.with_extension(format!("{plane}.{extension}")), kind)
+    }
+}
+
+/// The files that [`encode`] makes.
+pub fn files(formats: &[Format], picture: &Path) -> Vec<(PathBuf, Kind)> {
+    let planes = formats.iter().flat_map(|format| PLANES.map(|plane| format.file(picture, plane)));
+    planes.chain((!formats.is_empty()).then(|| (camera_file(picture), CAMERA))).collect()
+}
+
+/// The planes and the camera that go beside a picture, as `NAME.depth.npy` and so on.
+pub fn encode(data: &DataSet, formats: &[Format], picture: &Path) -> Result<Vec<Output>> {
     let (planes, blocks) = (Planes { formats, picture, size: data.size() }, data.blocks());
-    let mut files = vec![write_camera(data, picture)?];
-    planes.write::<Gray32Float>("depth", &data.depths(), &mut files)?;
-    planes.write::<RGB32Float>("normal", bytemuck::cast_slice(&data.normals()), &mut files)?;
-    planes.write::<Gray16>("block", &blocks.iter().map(|block| block.0).collect::<Vec<_>>(), &mut files)?;
-    planes.write::<RgbI32>("position", bytemuck::cast_slice(&data.positions()), &mut files)?;
+    let [depth, normal, block, position] = PLANES;
+    let mut files = vec![encode_camera(data, picture)];
+    planes.encode::<Gray32Float>(depth, &data.depths(), &mut files)?;
+    planes.encode::<RGB32Float>(normal, bytemuck::cast_slice(&data.normals()), &mut files)?;
+    planes.encode::<Gray16>(block, &blocks.iter().map(|block| block.0).collect::<Vec<_>>(), &mut files)?;
+    planes.encode::<RgbI32>(position, bytemuck::cast_slice(&data.positions()), &mut files)?;
     Ok(files)
 }
 
 /// The list that the numbers of a block plane index.
-pub fn write_block_names(registry: &Registry, destination: &Path) -> Result<Pending> {
+pub fn block_names(registry: &Registry, path: PathBuf) -> Result<Output> {
     let names: Vec<_> = registry.blocks().map(|(_, name)| name).collect();
-    Pending::new(destination, || Ok(serde_json::to_vec_pretty(&names)?))
+    Ok(Output { path, kind: BLOCK_NAMES, bytes: serde_json::to_vec_pretty(&names)? })
 }
 
-fn write_camera(data: &DataSet, picture: &Path) -> Result<Pending> {
+fn camera_file(picture: &Path) -> PathBuf {
+    picture.with_extension("camera.json")
+}
+
+fn encode_camera(data: &DataSet, picture: &Path) -> Output {
     let (camera, size) = (data.camera(), data.size());
     let is_perspective = matches!(camera.projection, Projection::Perspective { .. });
     let rows = json!({
@@ -63,7 +96,7 @@ fn write_camera(data: &DataSet, picture: &Path) -> Result<Pending> {
         "camera_from_world": data.camera_from_world().transpose().to_cols_array_2d(),
         "clip_from_eye": camera.clip_from_eye(f64::from(size.x) / f64::from(size.y)).transpose().to_cols_array_2d(),
     });
-    Pending::new(&picture.with_extension("camera.json"), || Ok(format!("{rows}\n").into_bytes()))
+    Output { path: camera_file(picture), kind: CAMERA, bytes: format!("{rows}\n").into_bytes() }
 }
 
 struct Planes<'a> {
@@ -73,43 +106,41 @@ struct Planes<'a> {
 }
 
 impl Planes<'_> {
-    fn write<Kind: ColorType>(&self, name: &str, values: &[Kind::Inner], files: &mut Vec<Pending>) -> Result<()>
+    fn encode<Pixel: ColorType>(&self, name: &str, values: &[Pixel::Inner], files: &mut Vec<Output>) -> Result<()>
     where
-        Kind::Inner: bytemuck::Pod,
-        [Kind::Inner]: TiffValue,
+        Pixel::Inner: bytemuck::Pod,
+        [Pixel::Inner]: TiffValue,
     {
-        let UVec2 { x: width, y: height } = self.size;
-        let named = |extension| self.picture.with_extension(format!("{name}.{extension}"));
-        if self.formats.contains(&Format::Npy) {
-            files.push(Pending::new(&named("npy"), || {
-                Ok([&npy_header::<Kind>(self.size), bytemuck::cast_slice(values)].concat())
-            })?);
-        }
-        if self.formats.contains(&Format::Tiff) {
-            files.push(Pending::new(&named("tiff"), || {
-                let mut bytes = Cursor::new(Vec::new());
-                let mut encoder =
-                    TiffEncoder::new(&mut bytes)?.with_compression(Compression::Deflate(DeflateLevel::Fast));
-                encoder.write_image::<Kind>(width, height, values)?;
-                Ok(bytes.into_inner())
-            })?);
+        for format in Format::ALL.into_iter().filter(|format| self.formats.contains(format)) {
+            let bytes = match format {
+                Format::Npy => [&npy_header::<Pixel>(self.size), bytemuck::cast_slice(values)].concat(),
+                Format::Tiff => {
+                    let mut bytes = Cursor::new(Vec::new());
+                    let mut encoder =
+                        TiffEncoder::new(&mut bytes)?.with_compression(Compression::Deflate(DeflateLevel::Fast));
+                    encoder.write_image::<Pixel>(self.size.x, self.size.y, values)?;
+                    bytes.into_inner()
+                }
+            };
+            let (path, kind) = format.file(self.picture, name);
+            files.push(Output { path, kind, bytes });
         }
         Ok(())
     }
 }
 
 /// What comes before the values in version 1.0 of NumPy's format: a Python literal, padded to 128 bytes.
-fn npy_header<Kind: ColorType>(size: UVec2) -> Vec<u8> {
-    let kind = match Kind::SAMPLE_FORMAT[0] {
+fn npy_header<Pixel: ColorType>(size: UVec2) -> Vec<u8> {
+    let kind = match Pixel::SAMPLE_FORMAT[0] {
         SampleFormat::IEEEFP => 'f',
         SampleFormat::Int => 'i',
         _ => 'u',
     };
-    let (order, bytes) = (if cfg!(target_endian = "big") { '>' } else { '<' }, size_of::<Kind::Inner>());
-    let channels = if Kind::BITS_PER_SAMPLE.len() == 3 { ", 3" } else { "" };
+    let (order, bytes) = (if cfg!(target_endian = "big") { '>' } else { '<' }, size_of::<Pixel::Inner>());
+    let channels = if Pixel::BITS_PER_SAMPLE.len() == 3 { ", 3" } else { "" };
     let literal = format!(
         "{{'descr': '{order}{kind}{bytes}', 'fortran_order': False, 'shape': ({}, {}{channels}), }}",
         size.y, size.x
     );
-    [b"\x93NUMPY\x01\x00\x76\x00", format!("{literal:117}\n").as_bytes()].concat()
+    [NPY_MAGIC, b"\x76\x00", format!("{literal:117}\n").as_bytes()].concat()
 }

@@ -8,7 +8,7 @@ use ashvox::import;
 use serde_json::json;
 
 use crate::print;
-use crate::shared::input::Input;
+use crate::shared::input::{Input, describe_lacking};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,7 +22,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let import::Summary { blocks, bounds, counts, unresolved, warnings, .. } =
+    args.input.check(std::slice::from_ref(&args.world))?;
+    let import::Summary { blocks, bounds, counts, unresolved, warnings, has_game_assets, .. } =
         args.input.read(None, |options| import::inspect(&args.world, options))?;
     let (size, min) = (bounds.size(), (!bounds.is_empty()).then_some(bounds.min));
     if args.json {
@@ -35,5 +36,5 @@ pub fn run(args: &Args) -> Result<()> {
         commonest.into_iter().try_for_each(|(name, count)| print(format_args!("{count:>12}  {name}")))?;
         unresolved.iter().try_for_each(|name| print(format_args!("  unresolved  {name}")))?;
     }
-    args.input.report(&args.world, &unresolved, &warnings)
+    args.input.report(warnings.into_iter().chain(describe_lacking(&args.world, &unresolved, has_game_assets)))
 }

@@ -1,12 +1,16 @@
 //! `ashvox`: draws, times and inspects voxel worlds.
+#![deny(clippy::print_stdout, clippy::print_stderr, reason = "they panic on a closed or full stream")]
 
 mod bench;
 mod crd;
 mod data;
+mod frames;
 mod inspect;
+mod names;
 mod render;
 mod shared;
 mod shots;
+mod sink;
 
 use std::process::ExitCode;
 
@@ -20,7 +24,7 @@ use crate::shared::print;
 #[derive(Parser)]
 #[command(name = "ashvox", version)]
 enum Command {
-    /// Draw worlds to PNG files
+    /// Draw worlds to pictures
     Render(render::Args),
     /// Time the frames of a camera path
     Bench(bench::Args),
@@ -48,9 +52,4 @@ fn list_devices() -> Result<()> {
         print(format_args!("{number}: {} ({:?}{lacks})", device.name, device.kind))?;
     }
     Ok(())
-}
-
-/// Ends the program as clap does on wrong usage.
-fn wrong_usage(message: &str) -> ! {
-    <Command as clap::CommandFactory>::command().error(clap::error::ErrorKind::ArgumentConflict, message).exit()
 }

@@ -7,38 +7,52 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use ashvox::glam::DVec3;
-use ashvox::{Bounds, Camera, Projection, World, import};
+use ashvox::{Bounds, CHUNK_SIDE, Camera, Projection, World, import};
 use serde::Deserialize;
 
 use crate::shared::input::{Input, shown};
+use crate::shared::sight::Sight;
+use crate::shared::subject::longest;
 use crate::shared::view::View;
 
+/// A save whose subject is this many times shorter than itself is read again, without the rest.
+const SPARSE: i64 = 3;
 /// The most bytes of a camera path: hours of frames.
 const PATH_BYTES: u64 = 64_000_000;
 
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("cameras").args(["path", "turntable"]))]
 pub struct Sequence {
     /// Cameras, as {"fov": 70, "frames": [{"eye": [x, y, z], "target": [x, y, z]}, ...]}
     #[arg(long, value_name = "PATH.json", conflicts_with_all = ["eye", "target", "style"])]
     path: Option<PathBuf>,
     /// Go once round the world in this many frames
-    #[arg(long, value_name = "N", conflicts_with = "path", value_parser = clap::value_parser!(u16).range(1..))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     turntable: Option<u16>,
     /// Take only the first N frames
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", requires = "cameras")]
     frames: Option<NonZeroUsize>,
 }
 
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 struct CameraPath {
     fov: Option<f64>,
     frames: Vec<Pose>,
 }
 
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 struct Pose {
     eye: DVec3,
     target: DVec3,
+}
+
+/// A world, and the cameras to draw it from.
+pub struct Shots {
+    pub world: World,
+    pub cameras: Vec<Camera>,
+    pub sight: Sight,
 }
 
 impl Sequence {
@@ -48,7 +62,8 @@ impl Sequence {
     }
 
     /// Opens a world, reading no more of it than the cameras see where they are known beforehand.
-    pub fn open(&self, file: &Path, input: &Input, view: &View) -> Result<(World, Vec<Camera>)> {
+    /// Fails if none of them has a block in range.
+    pub fn open(&self, file: &Path, input: &Input, view: &View) -> Result<Shots> {
         let frames = self.frames.map_or(usize::MAX, NonZeroUsize::get);
         let read = |path: &PathBuf| {
             read_path(path, view.fov, frames).map_err(|cause| import::Error::new(path, format!("{cause:#}")))
@@ -56,15 +71,34 @@ impl Sequence {
         let path = self.path.as_ref().map(read).transpose()?;
         let eyes: Vec<_> = match &path {
             Some(cameras) => cameras.iter().map(|camera| camera.eye).collect(),
-            None => view.eye.filter(|_| self.turntable.is_none() && view.target.is_some()).into_iter().collect(),
+            None => view.eye.filter(|_| self.turntable.is_none()).into_iter().collect(),
         };
-        let seen_from = |eye: &DVec3| Some(Bounds::around(eye.floor().as_ivec3(), (view.distance? + 3) * 16));
-        let mut imported = input.open(file, eyes.iter().filter_map(seen_from).reduce(Bounds::union))?;
+        let settings = view.settings();
+        let seen_from =
+            |eye: &DVec3| Bounds::around(eye.floor().as_ivec3(), (settings.distance + 3) * CHUNK_SIDE as u32);
+        let within = eyes.iter().map(seen_from).reduce(Bounds::union);
+        let mut imported = input.open(file, within)?;
+        let mut patches = input.patches(file, &imported, within)?;
 
-        let around = || view.cameras(&mut imported.world, imported.bounds, self.turntable.unwrap_or(1));
-        let mut cameras = path.map_or_else(around, Ok)?;
+        let is_aimed = path.is_some() || view.eye.or(view.target).is_some();
+        let mut cameras = match path {
+            Some(cameras) => cameras,
+            None => {
+                let subject = view.subject(&patches);
+                view.warn_of_strays(&shown(file), &patches, subject);
+                // A save loads all the space between its chunks, which for a distant one is more than memory holds.
+                let is_sparse = SPARSE * longest(subject) < longest(imported.bounds) && !import::uses_origin(file);
+                if is_sparse && view.eye.is_none() && view.distance.is_none() {
+                    imported = input.read(Some(subject), |options| import::open(file, options))?;
+                    patches = imported.patches();
+                }
+                view.cameras(subject, self.turntable.unwrap_or(1))?
+            }
+        };
         cameras.truncate(frames);
-        Ok((imported.world, cameras))
+        let sight = Sight { patches: Some(patches), settings, is_aimed };
+        sight.check_range(&cameras).with_context(|| shown(file))?;
+        Ok(Shots { world: imported.world, cameras, sight })
     }
 }
 
@@ -86,6 +120,5 @@ fn read_path(file: &Path, fov: Option<f64>, frames: usize) -> Result<Vec<Camera>
 pub fn load_around(world: &mut World, eye: DVec3, distance: u32, file: &Path, input: &Input) -> Result<()> {
     world.stream_around(eye, distance).with_context(|| shown(file))?;
     world.wait_until_ready();
-    let damage: Vec<_> = world.take_errors().iter().map(|error| format!("{}: {error}", shown(file))).collect();
-    input.report(file, &[], &damage)
+    input.report(world.take_errors().iter().map(|error| format!("{}: {error}", shown(file))))
 }

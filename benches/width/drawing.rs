@@ -1,14 +1,14 @@
 //! Frames at large sizes, the translucent sort, readback and PNG writing.
 
 #[allow(dead_code, reason = "the programs use the rest")]
-#[path = "../../tools/shared/output.rs"]
-mod output;
+#[path = "../../tools/shared/picture.rs"]
+mod picture;
 
 use anyhow::Result;
 use ashvox::glam::UVec2;
 use ashvox::{Background, Block, Bounds, Camera, Frame, Gpu, GpuOptions, Headless, RegistryBuilder, World};
 
-use self::output::Pending;
+use self::picture::Format;
 use crate::row::{Row, Size, Work};
 use crate::support::Scratch;
 use crate::{files, programs};
@@ -61,7 +61,9 @@ fn reading_back(size: Size, background: Background) -> Result<Work> {
 
 fn writing(size: Size) -> Result<Work> {
     let (picture, scratch) = (drawn(size, Background::Sky)?.read()?, Scratch::new());
-    Work::new(pixels(size).element_product(), move || Pending::png(&picture, &scratch.path("out.png"))?.commit())
+    Work::new(pixels(size).element_product(), move || {
+        Ok(std::fs::write(scratch.path("out.png"), Format::Png.encode(&picture)?)?)
+    })
 }
 
 fn program(line: &str, size: Size) -> Result<Work> {

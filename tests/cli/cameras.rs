@@ -5,7 +5,7 @@ use ashvox::image::RgbaImage;
 
 use crate::folder::Folder;
 
-const CUT_OUT: &str = "--size 96x64 --background transparent --msaa 1";
+pub const CUT_OUT: &str = "--size 96x64 --background transparent --msaa 1";
 
 /// The box of pixels that show a block.
 fn covered(picture: &RgbaImage) -> Bounds {
@@ -105,4 +105,84 @@ fn a_stray_block_far_out_does_not_shrink_the_rest() {
     folder.schematic("strayed.schem", [island, ("ashvox:stone", [900, 0, 900], [900, 0, 900])]);
     let draw = |name| folder.draw(&format!("ashvox render {name}.schem {CUT_OUT}"));
     assert_eq!(draw("strayed"), draw("island"));
+}
+
+#[test]
+fn a_small_build_is_framed_without_strays_near_or_far_but_with_its_mast() {
+    let folder = Folder::new();
+    let (hut, block) = (("ashvox:stone", [0; 3], [7; 3]), |at| ("ashvox:bricks", at, at));
+    folder.schematic("hut.schem", [hut]);
+    folder.schematic("litter.schem", [hut, block([200, 0, 0]), block([500, 0, 300]), block([0, 0, 900])]);
+    folder.schematic("mast.schem", [hut, ("ashvox:bricks", [3, 8, 3], [3, 150, 3])]);
+    for view in ["perspective", "isometric", "top"] {
+        let draw = |name| folder.draw(&format!("ashvox render {name}.schem {CUT_OUT} --view {view}"));
+        assert_eq!(draw("litter"), draw("hut"), "{view}");
+    }
+    let warning = |name| folder.succeed(&format!("ashvox render {name}.schem {CUT_OUT} -o out.png")).err;
+    assert!(warning("litter").contains("from 0,0,0 to 7,7,7"));
+    assert_eq!(warning("mast"), "");
+}
+
+#[test]
+fn invisible_blocks_are_not_framed() {
+    let folder = Folder::new();
+    let hut = ("ashvox:stone", [0; 3], [7; 3]);
+    folder.schematic("hut.schem", [hut]);
+    let (wall, lamp) = (("minecraft:barrier", [9, 0, 0], [40, 30, 30]), ("minecraft:light", [900, 0, 0], [900, 0, 0]));
+    folder.schematic("arena.schem", [hut, wall, lamp]);
+    folder.save("plain", [("ashvox:stone", [0, 0])]);
+    let walls = (1..9).map(|x| ("minecraft:barrier", [x, 0]));
+    folder.save("walled", walls.chain([("ashvox:stone", [0, 0])]));
+    for view in ["perspective", "isometric"] {
+        let draw = |name| folder.draw(&format!("ashvox render {name} {CUT_OUT} --lighting flat --view {view}"));
+        assert!(draw("arena.schem") == draw("hut.schem") && draw("walled") == draw("plain"), "{view}");
+    }
+}
+
+/// A square of chunk columns, from the one at `x`, `x`.
+fn town(x: i32, side: i32) -> impl Iterator<Item = (&'static str, [i32; 2])> + Clone {
+    (0..side * side).map(move |index| ("ashvox:stone", [x + index % side, x + index / side]))
+}
+
+#[test]
+fn a_save_is_framed_where_most_of_it_is_however_far_the_rest_lies() {
+    let folder = Folder::new();
+    folder.save("town", town(0, 4));
+    folder.save("strayed", town(0, 4).chain(town(1_800_000, 1)));
+    folder.save("outposts", town(0, 4).chain(town(700, 3)).chain(town(9000, 3)).chain(town(90_000, 2)));
+    for flags in ["", "--view isometric", "--view top", "--distance 3 --fog on", "--distance 12 --fog off"] {
+        let draw = |program, name| folder.draw(&format!("{program} {name} {CUT_OUT} {flags}"));
+        let alone = draw("ashvox render", "town");
+        assert!(alone.pixels().filter(|pixel| pixel[3] > 127).count() > 96 * 64 / 8, "{flags}");
+        assert!(draw("ashvox render", "strayed") == alone && draw("ashvox render", "outposts") == alone, "{flags}");
+    }
+    assert_framed(covered(&folder.draw(&format!("ashvox-demo outposts {CUT_OUT}"))));
+    folder.succeed(&format!("ashvox render outposts {CUT_OUT} --turntable 2 -o turn"));
+    assert!(covered(&folder.picture("turn/0001.png")).size().x > 48);
+    let outpost = folder.draw(&format!("ashvox render outposts {CUT_OUT} --target 11224,8,11224"));
+    assert!(covered(&outpost).size().x > 48);
+}
+
+#[test]
+fn a_short_distance_frames_ground_even_if_the_middle_is_empty_or_the_lens_narrow() {
+    let folder = Folder::new();
+    folder.save("pair", town(0, 8).chain(town(20, 1)));
+    for flags in ["--distance 2", "--distance 6 --fov 15", "--distance 4 --view top"] {
+        let picture = folder.draw(&format!("ashvox render pair {CUT_OUT} {flags}"));
+        assert!(picture.pixels().filter(|pixel| pixel[3] > 127).count() > 96 * 64 / 5, "{flags}");
+    }
+}
+
+#[test]
+fn a_cube_shows_its_top_and_two_sides() {
+    let folder = Folder::new();
+    for (side, flags) in [(1, ""), (20, ""), (1, "--fov 110"), (1, "--turntable 3 --frames 1")] {
+        folder.schematic("cube.schem", [("ashvox:stone", [0; 3], [side - 1; 3])]);
+        folder.succeed(&format!("ashvox render cube.schem --size 96x64 --data npy {flags} -o out"));
+        let bytes =
+            folder.read(if flags.contains("turntable") { "out/0000.normal.npy" } else { "out/cube.normal.npy" });
+        let normals: Vec<[f32; 3]> = bytes[128..].chunks(12).map(bytemuck::pod_read_unaligned).collect();
+        let pixels = [0, 1, 2].map(|axis| normals.iter().filter(|normal| normal[axis] > 0.9).count());
+        assert!(pixels.iter().all(|&count| 12 * count > pixels.iter().sum()), "{side} {flags}: {pixels:?}");
+    }
 }

@@ -34,6 +34,14 @@ fn a_budget_gives_the_largest_distance_that_fits() {
 }
 
 #[test]
+fn a_world_is_measured_beside_the_matrix_layout() {
+    let folder = Folder::new();
+    let both = folder.json("ashvox crd --distance 5 --layout matrix --world yard.schem");
+    assert_eq!(both["buffer_bytes"], 348_913_664);
+    assert_eq!(both["packed_buffer_bytes"], folder.json("ashvox crd --distance 5 --world yard.schem")["buffer_bytes"]);
+}
+
+#[test]
 fn the_device_gives_its_limit_by_name() {
     let folder = Folder::new();
     let device = folder.json("ashvox crd --device");

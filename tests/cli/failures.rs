@@ -44,7 +44,8 @@ fn a_fault_is_named_and_leaves_every_file_as_it_was() {
         "still.json",
         r#"{"frames": [{"eye": [9, 9, 9], "target": [0, 0, 0]}, {"eye": [1, 1, 1], "target": [1, 1, 1]}]}"#,
     );
-    folder.write("old.png", "earlier");
+    folder.succeed("ashvox render yard.schem --size 5x5 -o old.png");
+    let earlier = folder.read("old.png");
     let before = folder.list("");
     for (line, cause) in [
         ("ashvox render absent.vox -o old.png", "absent.vox"),
@@ -57,16 +58,16 @@ fn a_fault_is_named_and_leaves_every_file_as_it_was() {
         ("ashvox render yard.schem --size 99999x9 -o old.png", "99999"),
         ("ashvox render yard.schem --gpu abacus -o old.png", "abacus"),
         ("ashvox render yard.schem --size 9x9 -o absent/new.png", "absent"),
-        ("ashvox render yard.schem -o yard.schem", "is the input"),
+        ("ashvox render yard.schem -o yard.schem", "is not a picture"),
         ("ashvox bench cut.schem --json", "cut.schem"),
         ("ashvox inspect cut.schem --json", "cut.schem"),
         ("ashvox-demo cut.schem", "cut.schem"),
-        ("ashvox-demo yard.schem --size 9x9 -o yard.schem", "is the input"),
+        ("ashvox-demo yard.schem --size 9x9 -o yard.schem", "is not a picture"),
     ] {
         assert_refused(run(&mut folder.command(line)), cause);
         assert_eq!(folder.list(""), before, "{line}");
     }
-    assert_eq!(fs::read(folder.path("old.png")).unwrap(), b"earlier");
+    assert_eq!(folder.read("old.png"), earlier);
     assert_eq!(fs::read(folder.path("yard.schem")).unwrap(), yard);
 }
 
@@ -99,9 +100,9 @@ fn validation_without_the_layer_fails() {
 #[test]
 fn undefined_blocks_are_one_warning_or_under_strict_an_error() {
     let folder = Folder::new();
-    let names: Vec<_> = ('a'..='l').map(|letter| format!("mod:thing_{letter}")).collect();
+    let names: Vec<_> = ('a'..='l').map(|letter| format!("minecraft:thing_{letter}")).collect();
     folder.schematic("odd.schem", names.iter().zip(0..).map(|(name, x)| (&**name, [x, 0, 0], [x, 0, 0])));
-    assert_refused(run(&mut folder.command("ashvox render odd.schem --strict -o out.png")), "mod:thing_a");
+    assert_refused(run(&mut folder.command("ashvox render odd.schem --strict -o out.png")), "minecraft:thing_a");
     assert!(!folder.path("out.png").exists());
     assert_eq!(run(&mut folder.command("ashvox inspect odd.schem --strict")).status, Some(1));
     assert_eq!(folder.json("ashvox inspect odd.schem")["unresolved"], serde_json::json!(names));
@@ -119,7 +120,27 @@ fn one_bad_input_among_many_costs_no_other_picture() {
     let outcome =
         run(&mut folder.command("ashvox render yard.schem absent.vox post.schem yard.schem --size 32x32 -o all"));
     assert!(outcome.status == Some(1) && outcome.err.contains("absent.vox"), "{}", outcome.err);
-    assert_eq!(folder.list("all"), ["post.png", "yard-2.png", "yard.png"]);
+    assert_eq!(folder.list("all"), ["post.png", "yard.png"]);
     assert_eq!(folder.picture("all/post.png"), folder.draw("ashvox render post.schem --size 32x32"));
-    assert_eq!(folder.picture("all/yard-2.png"), folder.picture("all/yard.png"));
+    assert_eq!(folder.picture("all/yard.png"), folder.draw("ashvox render yard.schem --size 32x32"));
+}
+
+#[test]
+fn the_games_assets_are_advised_only_where_they_would_help() {
+    let folder = Folder::new();
+    folder.schematic("new.schem", [("minecraft:newer_block", [0; 3], [0; 3])]);
+    folder.schematic("modded.schem", [("mod:machine", [0; 3], [0; 3])]);
+    folder.write("game/assets/minecraft/models/block/cube_all.json", "{}");
+    folder.write("skin/assets/minecraft/models/block/stone.json", "{}");
+    for (input, helps) in [
+        ("new.schem", true),
+        ("new.schem --pack skin", true),
+        ("new.schem --pack game --pack skin", false),
+        ("modded.schem", false),
+    ] {
+        for command in ["render --size 9x9 -o out.png", "inspect"] {
+            let warning = folder.succeed(&format!("ashvox {command} {input}")).err;
+            assert!(warning.contains("no pack defines") && warning.contains("--pack") == helps, "{input}: {warning}");
+        }
+    }
 }

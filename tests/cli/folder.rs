@@ -1,12 +1,14 @@
 //! A scratch folder with worlds in it, where the programs run. The window's tests use it too.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
 use ashvox::image::RgbaImage;
 use ashvox::{Block, Bounds, RegistryBuilder, World, import};
+use fastanvil::Region;
+use fastnbt::nbt;
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -44,12 +46,31 @@ impl Folder {
         import::write_schem(&world, world.bounds(), self.path(name)).unwrap();
     }
 
+    /// A save with a chunk full of one state at y = 0 in each of these chunk columns.
+    pub fn save<'a>(&self, name: &str, columns: impl IntoIterator<Item = (&'a str, [i32; 2])>) {
+        let (folder, mut regions) = (self.path(name).join("region"), HashMap::new());
+        fs::create_dir_all(&folder).unwrap();
+        for (state, [x, z]) in columns {
+            let file = folder.join(format!("r.{}.{}.mca", x >> 5, z >> 5));
+            let create = |file: &PathBuf| Region::create(fs::File::create_new(file).unwrap()).unwrap();
+            let section = nbt!({"Y": 0_i8, "block_states": {"palette": [{"Name": state}]}});
+            let column = fastnbt::to_bytes(&nbt!({"DataVersion": 4000, "Status": "full", "sections": [section]}));
+            let region = regions.entry(file).or_insert_with_key(create);
+            region.write_chunk(x as usize % 32, z as usize % 32, &column.unwrap()).unwrap();
+        }
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
 
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), contents).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
     }
 
     /// The names in a subfolder, hidden ones too, sorted.
@@ -99,4 +120,10 @@ pub fn run(command: &mut Command) -> Outcome {
     let output = command.output().unwrap();
     let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     Outcome { status: output.status.code(), out, err }
+}
+
+/// Sends a signal, such as `TERM`, to a child.
+#[cfg(unix)]
+pub fn signal(child: &std::process::Child, name: &str) {
+    assert!(Command::new("sh").args(["-c", &format!("kill -{name} {}", child.id())]).status().unwrap().success());
 }

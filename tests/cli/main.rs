@@ -1,9 +1,15 @@
 //! The two programs, run as a user or a script runs them.
 #![cfg(feature = "demo")]
 
+mod blanks;
 mod cameras;
 mod crd;
 mod data;
 mod failures;
+mod flags;
 mod folder;
+mod outputs;
 mod results;
+mod sequences;
+#[cfg(target_os = "linux")]
+mod streams;

@@ -1,39 +1,68 @@
 //! The demo, played with a keyboard and a mouse.
 
 use std::fs;
-use std::process::Stdio;
+use std::process::Command;
 
-use ashvox::image::RgbaImage;
+use ashvox::image::{Rgba, RgbaImage};
 use ashvox::import::{self, Options};
 
 use crate::display::{Display, Running, screen, wait_for};
-use crate::folder::{Folder, YARD};
+use crate::folder::{Folder, YARD, signal};
 
 const LOOK: &str = "--filter fast --msaa 1";
 /// Looks north and down, at the side of the wall's block (8, 2, 0).
 const START: &str = "yard.schem --eye 8.5,4.5,8.5 --target 8.5,2.5,1 --size 400x300";
+/// The player's camera is rebuilt from angles, which can move a texel's edge across the centre of a pixel.
+const EDGE_PIXELS: usize = 4;
 
-/// Whether the upper third, where the overlay has nothing, shows a picture but for stray pixels at edges.
+/// Whether the upper half of the screen shows a picture, but for the middle, which has the crosshair and an outline.
 fn shows(folder: &Folder, expected: &RgbaImage) -> bool {
-    let found = screen(&folder.path(""), (expected.width(), expected.height() / 3));
-    let differs = |(a, b): &(&u8, &u8)| a.abs_diff(**b) > 2;
-    found.iter().zip(expected.iter()).filter(differs).count() < found.len() / 25
+    let (width, height) = expected.dimensions();
+    let is_free = |x: u32, y: u32| x.abs_diff(width / 2).max(height / 2 - y) > height / 12;
+    let differs = |x, y, found: &Rgba<u8>| found.0.iter().zip(expected[(x, y)].0).any(|(a, b)| a.abs_diff(b) > 2);
+    let found = screen(&folder.path(""), (width, height / 2));
+    let wrong = found.enumerate_pixels().filter(|&(x, y, pixel)| is_free(x, y) && differs(x, y, pixel)).count();
+    wrong <= EDGE_PIXELS
+}
+
+/// Starts the demo, and waits until it has drawn a frame and taken the mouse.
+fn play(folder: &Folder, display: &Display, command: &mut Command) -> Running {
+    let [out, err] = ["out", "err"].map(|name| fs::File::create(folder.path(name)).unwrap());
+    let demo = Running(display.connect(command).stdout(out).stderr(err).spawn().unwrap());
+    wait_for("the window", || screen(&folder.path(""), (400, 300)).pixels().any(|pixel| pixel.0 != [0, 0, 0, 255]));
+    display.xdotool("search --name ashvox windowfocus --sync");
+    display.xdotool("mousemove 200 150 click 1");
+    demo
+}
+
+/// Waits until the demo has handled all that was typed before, by a screenshot that is then removed.
+fn catch_up(folder: &Folder, display: &Display) {
+    display.xdotool("key F2");
+    wait_for("the screenshot", || fs::remove_file(folder.path("ashvox-0001.png")).is_ok());
+}
+
+/// How many blocks of a kind each export holds that the demo has named.
+fn exported(folder: &Folder, block: &str) -> Vec<u64> {
+    let said = String::from_utf8(folder.read("out")).unwrap();
+    let paths = said.lines().filter_map(|line| line.strip_prefix("Saved ")).filter(|path| path.ends_with(".schem"));
+    paths
+        .map(|path| import::inspect(path, &Options::default()).unwrap().counts.get(block).copied().unwrap_or(0))
+        .collect()
 }
 
 #[test]
 fn a_player_builds_exports_walks_resizes_and_quits() {
     let folder = Folder::new();
     let (display, yard) = (Display::start(&folder.path("")), fs::read(folder.path("yard.schem")).unwrap());
-    let mut command = folder.command(&format!("ashvox-demo {LOOK} {START} --validate"));
-    let mut demo = Running(display.connect(&mut command).stdout(Stdio::null()).spawn().unwrap());
     let first_view = folder.draw(&format!("ashvox render {LOOK} {START}"));
-    let is_blank = || screen(&folder.path(""), (400, 300)).pixels().all(|pixel| pixel.0 == [0, 0, 0, 255]);
-    wait_for("the window", || !is_blank());
+    let mut demo = play(&folder, &display, &mut folder.command(&format!("ashvox-demo {LOOK} {START} --validate")));
     assert!(!shows(&folder, &first_view), "the statistics cover part of the view");
-    // The first click takes the mouse.
-    display.xdotool("search --name ashvox windowfocus --sync");
-    display.xdotool("mousemove 200 150 click 1 key F1 F3");
+    display.xdotool("key F1 F3");
     wait_for("the first view", || shows(&folder, &first_view));
+
+    folder.schematic("chipped.schem", YARD.into_iter().chain([("air", [15, 3, 0], [15, 3, 0])]));
+    let chipped = folder.draw(&format!("ashvox render {LOOK} {}", START.replace("yard", "chipped")));
+    assert!(!shows(&folder, &chipped), "one wrong block must fail the comparison");
 
     let save = |key: &str, name: &str| {
         display.xdotool(&format!("key {key}"));
@@ -72,6 +101,65 @@ fn a_player_builds_exports_walks_resizes_and_quits() {
     wait_for("the end", || demo.0.try_wait().unwrap().is_some());
     assert!(demo.0.wait().unwrap().success());
     assert_eq!(fs::read(folder.path("yard.schem")).unwrap(), yard);
+    assert!(!folder.path("ashvox-0003.schem").exists(), "all edits were exported already");
+}
+
+#[test]
+fn edits_are_saved_however_the_game_ends() {
+    for ending in ["Escape", "INT", "TERM", "HUP"] {
+        let folder = Folder::new();
+        let display = Display::start(&folder.path(""));
+        let mut demo = play(&folder, &display, &mut folder.command(&format!("ashvox-demo {LOOK} {START}")));
+        display.xdotool("key 2 click 3");
+        catch_up(&folder, &display);
+        if ending == "Escape" {
+            display.xdotool("key Escape Escape")
+        } else {
+            signal(&demo.0, ending)
+        }
+        wait_for("the end", || demo.0.try_wait().unwrap().is_some());
+        assert_eq!(demo.0.wait().unwrap().success(), ending == "Escape");
+        // The placed block, and five by four of the floor.
+        assert_eq!(exported(&folder, "ashvox:stone"), [21], "{ending}");
+        assert!(String::from_utf8(folder.read("err")).unwrap().contains("from 6,0,-1 to 10,4,3"));
+    }
+}
+
+#[test]
+fn edits_go_to_the_temporary_folder_if_the_working_folder_is_gone() {
+    let folder = Folder::new();
+    let display = Display::start(&folder.path(""));
+    let [gone, temporary] = ["gone", "temporary"].map(|name| folder.path(name));
+    [&gone, &temporary].into_iter().for_each(|path| fs::create_dir(path).unwrap());
+    let mut command = folder.command(&format!("ashvox-demo {LOOK} ../{START}"));
+    let mut demo = play(&folder, &display, command.current_dir(&gone).env("TMPDIR", temporary));
+    fs::remove_dir(gone).unwrap();
+    display.xdotool("key 2 click 3 key Escape Escape");
+    wait_for("the end", || demo.0.try_wait().unwrap().is_some());
+    assert_eq!(exported(&folder, "ashvox:stone"), [21]);
+    assert_eq!(folder.list("temporary"), ["ashvox-0001.schem"]);
+}
+
+#[test]
+fn an_export_keeps_a_build_after_a_distant_edit() {
+    let folder = Folder::new();
+    // A road that turns to bricks further on than one export reaches.
+    folder.schematic(
+        "road.schem",
+        [("ashvox:stone", [0; 3], [299, 0, 15]), ("ashvox:bricks", [300, 0, 0], [8000, 0, 15])],
+    );
+    let display = Display::start(&folder.path(""));
+    let view = "--size 400x300 --distance 2 --lighting none --eye 4.5,5,8.5 --target 7.5,1,8.5";
+    let _demo = play(&folder, &display, &mut folder.command(&format!("ashvox-demo road.schem {LOOK} {view}")));
+    display.xdotool("click 1 keydown Control_L keydown w");
+    let is_brick = |pixel: &&Rgba<u8>| i32::from(pixel[0]) > i32::from(pixel[2]) + 40;
+    wait_for("the bricks", || {
+        screen(&folder.path(""), (400, 230)).pixels().skip(400 * 200).filter(is_brick).count() > 4000
+    });
+    display.xdotool("keyup w keyup Control_L click 1 key F4");
+    catch_up(&folder, &display);
+    // Five by five of the road around each hole.
+    assert_eq!([exported(&folder, "ashvox:stone"), exported(&folder, "ashvox:bricks")], [[24, 0], [0, 24]]);
 }
 
 #[cfg(feature = "shaderc")]
@@ -88,7 +176,7 @@ fn a_material_reloads_when_its_file_changes_and_survives_a_mistake() {
     save("1, 0, 0");
     let (display, log) = (Display::start(&folder.path("")), fs::File::create(folder.path("log")).unwrap());
     let mut command = folder.command(&format!("ashvox-demo {LOOK} {START} --validate --material bricks=wall.frag"));
-    let _demo = Running(display.connect(&mut command).stdout(Stdio::null()).stderr(log).spawn().unwrap());
+    let _demo = Running(display.connect(&mut command).stderr(log).spawn().unwrap());
     wait_for("the first material", || wall_is([255, 0, 0, 255]));
     save("mistake");
     wait_for("the message", || fs::read_to_string(folder.path("log")).unwrap().contains("wall.frag:3"));

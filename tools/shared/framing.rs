@@ -1,15 +1,18 @@
 //! Where a camera goes when the user does not say.
 
-use anyhow::Result;
-use ashvox::glam::{DVec2, DVec3, IVec3, Vec3Swizzles};
-use ashvox::{Bounds, CHUNK_SIDE, Camera, Projection, Settings, World, chunk_of};
+use ashvox::glam::{DVec2, DVec3, Vec3Swizzles};
+use ashvox::{Bounds, Camera, Projection};
 
 /// How much of the picture's width or height a turning world takes.
 const FILL: f64 = 0.94;
-/// A world with a longer side than this, in blocks, may be framed without its stray chunks.
-const LARGE: i64 = 256;
-/// The ground of a streamed world is looked for within these distances in turn.
-const SEARCH_DISTANCES: [u32; 7] = [1, 2, 4, 8, 16, 32, 64];
+/// A side of a box should show if it would take this share of an orthographic picture of the box.
+const NOTABLE_SHARE: f64 = 0.15;
+/// The sine of the flattest angle at which such a side is seen.
+const FLATTEST: f64 = 0.2;
+/// The camera's direction changes by this much at a time, and at most so many times.
+const TURN: (f64, usize) = (0.04, 4);
+/// It then steps back by this share of its distance at a time, and at most so many times.
+const STEP_BACK: (f64, usize) = (0.03, 40);
 
 pub fn middle(bounds: Bounds) -> DVec3 {
     bounds.min.as_dvec3() + bounds.size().as_dvec3() / 2.0
@@ -24,53 +27,28 @@ pub fn flattering_direction(bounds: Bounds) -> DVec3 {
     -DVec3::new(yaw.sin() * pitch.cos(), pitch.sin(), yaw.cos() * pitch.cos())
 }
 
-/// As much of a world as a camera that frames it has within a render distance, around the ground near its middle.
-pub fn part_in_range(world: &mut World, bounds: Bounds, distance: u32) -> Result<Bounds> {
-    // The camera stands about two radii back, and the fog needs the rest.
-    let radius = distance * CHUNK_SIDE as u32 / 4;
-    if bounds.size().max_element() <= 2 * i64::from(radius) {
-        return Ok(bounds);
+/// Frames a box with a camera that looks down to the north-west, and moves it until the top and two sides show.
+///
+/// A wide lens stands so close that it can end up level with the top or a side, and see a cube as a wall.
+pub fn showing_sides(camera: Camera, bounds: Bounds, frame: impl Fn(Camera) -> Camera) -> Camera {
+    let size = bounds.size().as_dvec3();
+    let areas = size.yzx() * size.zxy() * camera.direction.abs();
+    let is_notable = areas.cmpge(DVec3::splat(NOTABLE_SHARE * areas.element_sum()));
+    let hidden = |framed: Camera| {
+        let outward = framed.eye - middle(bounds);
+        is_notable & ((outward - size / 2.0) / outward.length()).cmplt(DVec3::splat(FLATTEST))
+    };
+    let mut framed = frame(camera);
+    for _ in 0..TURN.1 {
+        let turn = DVec3::select(hidden(framed), DVec3::splat(TURN.0), DVec3::ZERO);
+        framed = frame(Camera { direction: (framed.direction - turn).normalize(), ..camera });
     }
-    let top = middle(bounds).with_y(bounds.max.y.into());
-    for distance in SEARCH_DISTANCES {
-        let aside = |at: IVec3| (at - chunk_of(top.as_ivec3())).xz().as_i64vec2().length_squared();
-        let nearest = load(world, top, distance)?.into_iter().min_by_key(|&(at, _)| (aside(at), -at.y, at.x, at.z));
-        if let Some((_, blocks)) = nearest {
-            let ground = middle(blocks).floor().as_ivec3().with_y(blocks.max.y);
-            return Ok(bounds.intersection(Bounds::around(ground, radius)));
+    for _ in 0..STEP_BACK.1 {
+        if hidden(framed).any() {
+            framed.eye -= framed.direction * STEP_BACK.0 * framed.eye.distance(middle(bounds));
         }
     }
-    Ok(bounds)
-}
-
-/// A whole world, unless a few chunks lie so far out that the rest would be a speck.
-pub fn bulk(world: &mut World, bounds: Bounds) -> Result<Bounds> {
-    let longest = |bounds: Bounds| bounds.size().max_element();
-    if longest(bounds) <= LARGE {
-        return Ok(bounds);
-    }
-    let chunks = load(world, middle(bounds), Settings::default().distance)?;
-    let mut core = Bounds::EMPTY;
-    for axis in (0..3).filter(|_| !chunks.is_empty()) {
-        let mut along: Vec<_> = chunks.iter().map(|(at, _)| at[axis]).collect();
-        along.sort_unstable();
-        (core.min[axis], core.max[axis]) = (along[along.len() / 20], along[along.len() - 1 - along.len() / 20]);
-    }
-    let is_near = |at: IVec3| i64::from(at.chebyshev_distance(at.max(core.min).min(core.max))) <= longest(core) / 2;
-    let bulk = chunks.iter().filter(|&&(at, _)| is_near(at)).map(|&(_, blocks)| blocks).reduce(Bounds::union);
-    let Some(bulk) = bulk.filter(|&bulk| 3 * longest(bulk) < longest(bounds)) else { return Ok(bounds) };
-    eprintln!("warning: a few blocks lie far from the rest and are not framed; --eye and --target choose another view");
-    Ok(bulk)
-}
-
-/// Loads around a point, and lists every chunk that has a block, with the box around its blocks.
-fn load(world: &mut World, around: DVec3, distance: u32) -> Result<Vec<(IVec3, Bounds)>> {
-    world.stream_around(around, distance)?;
-    world.wait_until_ready();
-    let filled = world.chunks().map(|(at, chunk)| (at, chunk.bounds())).filter(|(_, blocks)| !blocks.is_empty());
-    Ok(filled
-        .map(|(at, Bounds { min, max })| (at, Bounds::new(at * CHUNK_SIDE + min, at * CHUNK_SIDE + max)))
-        .collect())
+    framed
 }
 
 /// Like [`Camera::framing`], for the cylinder that a box sweeps as it turns about its middle.

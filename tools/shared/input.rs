@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use ashvox::Bounds;
 use ashvox::glam::IVec3;
-use ashvox::import::{self, Imported};
+use ashvox::import::{self, Imported, Packs, Patch};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::values;
+use super::{refuse_if, values, warn};
 
 /// How many missing things the warning names.
 const NAMED: usize = 24;
@@ -32,6 +32,18 @@ pub struct Input {
 }
 
 impl Input {
+    /// Refuses flags that would have no effect on any of these worlds.
+    pub fn check(&self, worlds: &[PathBuf]) -> Result<()> {
+        let is_origin_unused = self.origin != IVec3::ZERO && !worlds.iter().any(import::uses_origin);
+        refuse_if(is_origin_unused, "--origin moves a structure, but a save keeps its coordinates")?;
+        let are_packs_unused = !self.packs.is_empty() && !worlds.iter().any(import::uses_packs);
+        if are_packs_unused {
+            // A pack that cannot be read is the more useful thing to hear of.
+            Packs::open(&self.packs)?;
+        }
+        refuse_if(are_packs_unused, "--pack has no effect on a .vox file or a mesh, which bring their own colours")
+    }
+
     /// Runs one of the importer's functions under a progress bar. `within` is all that cameras will see.
     pub fn read<T>(
         &self,
@@ -54,31 +66,57 @@ impl Input {
 
     pub fn open(&self, path: &Path, within: Option<Bounds>) -> Result<Imported> {
         let imported = self.read(within, |options| import::open(path, options))?;
-        self.report(path, &imported.unresolved, &imported.warnings)?;
+        let lacking = describe_lacking(path, &imported.unresolved, imported.has_game_assets);
+        self.report(imported.warnings.iter().cloned().chain(lacking))?;
         Ok(imported)
     }
 
-    /// Warns of what is missing or damaged, or fails on it under `--strict`.
-    pub fn report(&self, path: &Path, unresolved: &[String], warnings: &[String]) -> Result<()> {
-        let mut problems = warnings.to_vec();
-        if !unresolved.is_empty() {
-            // The states of one block are one name.
-            let mut names: Vec<_> = unresolved.iter().map(|name| name.split('[').next().unwrap_or(name)).collect();
-            names.sort_unstable();
-            names.dedup();
-            let more = names.len().saturating_sub(NAMED);
-            let more = if more > 0 { format!(" and {more} more (`ashvox inspect` lists all)") } else { String::new() };
-            let names = names[..names.len().min(NAMED)].join(", ");
-            problems.push(format!(
-                "{}: no pack defines {names}{more}, so built-in stand-ins are used. For Minecraft's own look, add \
-                 --pack .minecraft/versions/VERSION/VERSION.jar",
-                shown(path),
-            ));
+    /// Where a world that was opened `within` a box has blocks that can be seen. Fails if it has none.
+    pub fn patches(&self, path: &Path, imported: &Imported, within: Option<Bounds>) -> Result<Vec<Patch>> {
+        let patches = imported.patches();
+        if !patches.is_empty() {
+            return Ok(patches);
         }
+        let is_part = within.is_some() && !import::uses_origin(path);
+        let place = match (self.crop.is_some(), is_part) {
+            (true, true) => " inside --crop and within the camera's render distance",
+            (true, false) => " inside --crop",
+            (false, true) => " within the camera's render distance",
+            (false, false) => "",
+        };
+        let what = if imported.bounds.is_empty() { "no block" } else { "only invisible blocks" };
+        let advice = if place.is_empty() { "" } else { "; `ashvox inspect` tells where its blocks are" };
+        bail!("{}: there is nothing to draw, as it has {what}{place}{advice}", shown(path))
+    }
+
+    /// Warns of what is missing or damaged, or fails on it under `--strict`.
+    pub fn report(&self, problems: impl IntoIterator<Item = String>) -> Result<()> {
+        let problems = Vec::from_iter(problems);
         ensure!(!self.strict || problems.is_empty(), "{}", problems.join("\n"));
-        problems.iter().for_each(|problem| eprintln!("warning: {problem}"));
+        problems.iter().for_each(warn);
         Ok(())
     }
+}
+
+/// One message for all that the packs lack, with advice only if the game's assets would supply some of it.
+pub fn describe_lacking(path: &Path, unresolved: &[String], has_game_assets: bool) -> Option<String> {
+    // The states of one block are one name.
+    let mut names: Vec<_> = unresolved.iter().map(|name| name.split('[').next().unwrap_or(name)).collect();
+    names.sort_unstable();
+    names.dedup();
+    let is_the_games = |name: &&str| {
+        let id = ["model ", "texture "].iter().find_map(|kind| name.strip_prefix(kind)).unwrap_or(name);
+        id.starts_with("minecraft:")
+    };
+    let advice = match !has_game_assets && names.iter().any(is_the_games) {
+        true => ". For Minecraft's own look, add --pack .minecraft/versions/VERSION/VERSION.jar before any other pack",
+        false => "",
+    };
+    let more = names.len().saturating_sub(NAMED);
+    let more = if more > 0 { format!(" and {more} more (`ashvox inspect` lists all)") } else { String::new() };
+    let names = names[..names.len().min(NAMED)].join(", ");
+    (!unresolved.is_empty())
+        .then(|| format!("{}: no pack defines {names}{more}, so built-in stand-ins are used{advice}", shown(path)))
 }
 
 /// A path as plain text, since a name that a wildcard matched may hold anything.

@@ -1,63 +1,112 @@
-//! Writes files so that a failure leaves no partial file and keeps an existing one.
+//! Writes files so that each appears whole, and replaces only a file of its own kind.
 
-use std::fs;
-use std::io::{Cursor, Write};
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use ashvox::image::{ImageFormat, RgbaImage};
 use tempfile::{NamedTempFile, TempPath};
 
-/// A finished file that is not yet in its place. Dropping it removes it.
-pub struct Pending {
-    /// `None` if the destination is a pipe or a device, and has been written already.
-    written: Option<TempPath>,
-    destination: PathBuf,
+use super::input::shown;
+use super::picture;
+use super::signals::Postponed;
+
+/// Enough of a file to tell its kind.
+const START_BYTES: u64 = 4096;
+/// As many links in a row as Linux follows.
+const MOST_LINKS: usize = 40;
+
+/// A kind of file that the programs write.
+#[derive(Clone, Copy)]
+pub struct Kind {
+    pub name: &'static str,
+    /// Whether a file that starts with these bytes is one.
+    pub starts: fn(&[u8]) -> bool,
 }
 
-impl Pending {
-    pub fn png(picture: &RgbaImage, destination: &Path) -> Result<Self> {
-        Self::new(destination, || {
-            let mut png = Cursor::new(Vec::new());
-            picture.write_to(&mut png, ImageFormat::Png)?;
-            Ok(png.into_inner())
+pub const PICTURE: Kind = Kind { name: "a picture", starts: picture::is_picture };
+
+/// A file that is yet to be written.
+pub struct Output {
+    pub path: PathBuf,
+    pub kind: Kind,
+    pub bytes: Vec<u8>,
+}
+
+/// Files that are written but not yet in their places. Dropping it removes them.
+pub struct Staged {
+    files: Vec<(TempPath, PathBuf)>,
+    /// Last, so that it outlives the temporary files.
+    _signals: Postponed,
+}
+
+impl Staged {
+    pub fn new(outputs: &[Output]) -> Result<Self> {
+        let mut staged = Self { files: Vec::new(), _signals: Postponed::new() };
+        for Output { path, kind, bytes } in outputs {
+            ensure_replaceable(path, *kind)?;
+            let stage = || {
+                // A link stays a link.
+                let place = links_from(path).last().expect("the path itself comes first");
+                let mut file = temporary_file(folder_of(&place))?;
+                file.write_all(bytes)?;
+                io::Result::Ok((file.into_temp_path(), place))
+            };
+            staged.files.push(stage().with_context(|| cannot_write(path))?);
+        }
+        Ok(staged)
+    }
+
+    pub fn commit(mut self) -> Result<()> {
+        self.files.drain(..).try_for_each(|(file, place)| {
+            file.persist(&place).map_err(|failure| failure.error).with_context(|| cannot_write(&place))
         })
     }
+}
 
-    pub fn new(destination: &Path, encode: impl FnOnce() -> Result<Vec<u8>>) -> Result<Self> {
-        let write = || {
-            ensure!(!destination.is_dir(), "it is a folder");
-            let bytes = encode()?;
-            if destination.exists() && !destination.is_file() {
-                fs::write(destination, bytes)?;
-                return Ok(Self { written: None, destination: destination.into() });
-            }
-            // A link stays a link.
-            let destination = destination.canonicalize().or_else(|_| std::path::absolute(destination))?;
-            let folder = destination.parent().context("it has no folder")?;
-            ensure!(folder.is_dir(), "the folder {} does not exist", folder.display());
-            let mut file = temporary_file(folder)?;
-            file.write_all(&bytes)?;
-            Ok(Self { written: Some(file.into_temp_path()), destination })
+/// Fails unless a path is free, or has an empty file or one of this kind.
+pub fn ensure_replaceable(path: &Path, kind: Kind) -> Result<()> {
+    let check = || {
+        let metadata = match fs::metadata(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
+            metadata => metadata?,
         };
-        write().with_context(|| format!("cannot write {}", destination.display()))
-    }
-
-    pub fn commit(self) -> Result<()> {
-        let moved = self.written.map_or(Ok(()), |written| written.persist(&self.destination));
-        moved.map_err(|failure| failure.error).with_context(|| format!("cannot write {}", self.destination.display()))
-    }
+        ensure!(metadata.is_file(), "it is not an ordinary file");
+        let is_same_kind = metadata.len() == 0 || (kind.starts)(&start_of(path)?);
+        ensure!(is_same_kind, "it exists and is not {}, so it is kept. Give -o another name", kind.name);
+        ensure!(!metadata.permissions().readonly(), "it is read-only");
+        Ok(())
+    };
+    check().with_context(|| cannot_write(path))
 }
 
-/// A hidden file that goes when it is dropped, with the permissions of an ordinary one.
-pub fn temporary_file(folder: &Path) -> std::io::Result<NamedTempFile> {
-    tempfile::Builder::new().prefix(".ashvox").make_in(folder, |path| fs::File::create_new(path))
+/// The first bytes of an ordinary file.
+pub fn start_of(path: &Path) -> io::Result<Vec<u8>> {
+    let mut start = Vec::new();
+    File::open(path)?.take(START_BYTES).read_to_end(&mut start)?;
+    Ok(start)
 }
 
-/// Refuses to write over the file that was read.
-pub fn ensure_apart(input: Option<&Path>, output: &Path) -> Result<()> {
-    let input = input.filter(|input| input.is_file()).and_then(|input| input.canonicalize().ok());
-    let is_input = input.is_some() && input == output.canonicalize().ok();
-    ensure!(!is_input, "{} is the input, and would be overwritten", output.display());
-    Ok(())
+/// A path, and then each that it leads to as a symbolic link. The last need not exist.
+pub fn links_from(path: &Path) -> impl Iterator<Item = PathBuf> {
+    let follow = |link: &PathBuf| Some(folder_of(link).join(link.read_link().ok()?));
+    std::iter::successors(Some(path.to_owned()), follow).take(MOST_LINKS + 1)
+}
+
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+pub fn make_folder(folder: &Path) -> Result<()> {
+    fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", shown(folder)))
+}
+
+pub fn cannot_write(path: &Path) -> String {
+    format!("cannot write {}", shown(path))
+}
+
+/// A file that goes when it is dropped, with the permissions of an ordinary one. It is not hidden, because SIGKILL
+/// can leave it behind.
+pub fn temporary_file(folder: &Path) -> io::Result<NamedTempFile> {
+    tempfile::Builder::new().prefix("ashvox-").suffix(".part").make_in(folder, |path| File::create_new(path))
 }

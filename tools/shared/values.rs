@@ -26,6 +26,11 @@ pub fn cell(text: &str) -> Parsed<IVec3> {
     numbers::<i32, 3>(text, &[','], "X,Y,Z in whole blocks").map(IVec3::from)
 }
 
+/// A cell as [`cell`] reads it.
+pub fn written(IVec3 { x, y, z }: IVec3) -> String {
+    format!("{x},{y},{z}")
+}
+
 pub fn bounds(text: &str) -> Parsed<Bounds> {
     let [a, b, c, x, y, z] = numbers(text, &[',', ':'], "two corner blocks, as X,Y,Z:X,Y,Z")?;
     Ok(Bounds::new([a, b, c], [x, y, z]))

@@ -4,10 +4,11 @@ use std::f64::consts::TAU;
 
 use anyhow::Result;
 use ashvox::glam::{DVec3, UVec2};
-use ashvox::{Background, Bounds, Camera, Filter, Fog, GpuOptions, Lighting, Projection, Settings, World};
+use ashvox::import::Patch;
+use ashvox::{Background, Bounds, CHUNK_SIDE, Camera, Filter, Fog, GpuOptions, Lighting, Projection, Settings};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::{framing, values};
+use super::{framing, refuse_if, subject, values, warn};
 
 const DEFAULT_FOV: f64 = 70.0;
 
@@ -37,13 +38,17 @@ pub struct Light {
     lighting: Lighting,
     /// The time of day, from 0 to 24 [default: 10]
     #[arg(long, value_name = "HOURS", value_parser = values::up_to::<24>)]
-    time: Option<f32>,
+    pub time: Option<f32>,
     /// The light in the darkest place, from 0 to 1 [default: 0.2; 0.02 in the demo's landscape]
     #[arg(long, value_name = "LIGHT", value_parser = values::up_to::<1>)]
     pub min_light: Option<f32>,
 }
 
 impl Light {
+    pub fn check(&self) -> Result<()> {
+        refuse_if(self.min_light.is_some() && self.lighting != Lighting::Smooth, "--min-light needs --lighting smooth")
+    }
+
     pub fn settings(&self) -> Settings {
         let mut settings = Settings::default();
         settings.lighting = self.lighting;
@@ -104,6 +109,14 @@ pub struct View {
 }
 
 impl View {
+    /// Refuses flags that would have no effect.
+    pub fn check(&self) -> Result<()> {
+        refuse_if(self.fov.is_some() && self.style != Style::Perspective, "--fov needs --view perspective")?;
+        let shows_time = self.light.lighting == Lighting::Smooth || self.background == Background::Sky;
+        refuse_if(self.light.time.is_some() && !shows_time, "--time needs --lighting smooth or --background sky")?;
+        self.light.check()
+    }
+
     pub fn gpu_options(&self) -> GpuOptions {
         GpuOptions { device: self.gpu.clone(), validate: self.validate, budget: self.budget, ..GpuOptions::default() }
     }
@@ -118,14 +131,41 @@ impl View {
         settings
     }
 
-    /// The camera of the flags for a world within `bounds`, then others that make `steps` evenly round it.
-    pub fn cameras(&self, world: &mut World, bounds: Bounds, steps: u16) -> Result<Vec<Camera>> {
-        let bounds = match self.distance {
-            _ if self.eye.and(self.target).is_some() => bounds,
-            Some(distance) => framing::part_in_range(world, bounds, distance)?,
-            None => framing::bulk(world, bounds)?,
-        };
-        let bounds = if bounds.is_empty() { Bounds::new([0; 3], [0; 3]) } else { bounds };
+    /// The part of a world that the camera frames or, with `--eye`, turns to.
+    pub fn subject(&self, patches: &[Patch]) -> Bounds {
+        let point = self.target.or(self.eye.filter(|_| self.distance.is_some()));
+        let bulk = point.map_or_else(|| subject::bulk(patches), |point| subject::bulk_near(patches, point));
+        let Some(radius) = self.framed_radius().filter(|_| self.eye.and(self.target).is_none()) else { return bulk };
+        subject::part_within(&Vec::from_iter(subject::touching(patches, bulk).copied()), radius, point)
+    }
+
+    /// How many blocks around its middle a subject may reach for all of it to be within the render distance.
+    pub fn framed_radius(&self) -> Option<u32> {
+        // At the default field of view the camera stands about two radii back, and the fog needs the rest.
+        let slope = |fov: f64| (fov.to_radians() / 2.0).tan();
+        let narrowness = self.aspect().min(1.0) * slope(self.fov.unwrap_or(DEFAULT_FOV)) / slope(DEFAULT_FOV);
+        let narrowness = if self.style == Style::Perspective { narrowness.min(1.0) } else { 1.0 };
+        Some((f64::from(self.distance?) * f64::from(CHUNK_SIDE) / 4.0 * narrowness) as u32)
+    }
+
+    /// Warns if the whole world was to be framed, and `subject` leaves some of it out.
+    pub fn warn_of_strays(&self, world: &str, patches: &[Patch], subject: Bounds) {
+        if self.eye.or(self.target).is_none() && self.distance.is_none() && subject != subject::hull(patches) {
+            warn(format_args!(
+                "{world}: only the blocks from {} to {} are framed, as the rest lie far from them; \
+                 --target X,Y,Z frames another part",
+                values::written(subject.min),
+                values::written(subject.max)
+            ));
+        }
+    }
+
+    fn aspect(&self) -> f64 {
+        f64::from(self.size.x) / f64::from(self.size.y)
+    }
+
+    /// The camera of the flags for a subject within `bounds`, then others that make `steps` evenly round it.
+    pub fn cameras(&self, bounds: Bounds, steps: u16) -> Result<Vec<Camera>> {
         let (direction, projection) = match self.style {
             Style::Perspective => (
                 framing::flattering_direction(bounds),
@@ -135,12 +175,18 @@ impl View {
             Style::Top => (DVec3::NEG_Y, Projection::Orthographic { height: 1.0 }),
         };
         let up = if self.style == Style::Top { DVec3::NEG_Z } else { DVec3::Y };
-        let (aimed, aspect) =
-            (Camera { eye: DVec3::ZERO, direction, up, projection }, f64::from(self.size.x) / f64::from(self.size.y));
-        let framed = if steps > 1 { framing::turning(aimed, bounds, aspect) } else { aimed.framing(bounds, aspect) };
+        let (aimed, aspect) = (Camera { eye: DVec3::ZERO, direction, up, projection }, self.aspect());
+        let frame = |camera| match steps {
+            1 => Camera::framing(camera, bounds, aspect),
+            _ => framing::turning(camera, bounds, aspect),
+        };
+        let framed = match self.style {
+            Style::Perspective => framing::showing_sides(aimed, bounds, frame),
+            _ => frame(aimed),
+        };
 
         let (eye, pivot) = (self.eye.unwrap_or(framed.eye), self.target.unwrap_or(framing::middle(bounds)));
-        let direction = if self.eye.or(self.target).is_some() { pivot - eye } else { direction };
+        let direction = if self.eye.or(self.target).is_some() { pivot - eye } else { framed.direction };
         let turned = (1..steps).map(|step| {
             let turn = |vector: DVec3| vector.rotate_y(TAU * f64::from(step) / f64::from(steps));
             Camera { eye: pivot + turn(eye - pivot), direction: turn(direction), up: turn(up), ..framed }
