@@ -174,6 +174,17 @@ fn a_short_distance_frames_ground_even_if_the_middle_is_empty_or_the_lens_narrow
 }
 
 #[test]
+fn an_isometric_part_of_the_ground_is_not_cut_open() {
+    let folder = Folder::new();
+    folder.schematic("plain.schem", [("ashvox:stone", [0; 3], [299, 59, 299])]);
+    let picture = folder.draw(&format!("ashvox render plain.schem {CUT_OUT} --view isometric --distance 8 --fog off"));
+    assert!(picture.rows().skip(32).flatten().all(|pixel| pixel[3] == 255));
+    assert_framed(covered(
+        &folder.draw(&format!("ashvox render yard.schem {CUT_OUT} --view isometric --distance 2047")),
+    ));
+}
+
+#[test]
 fn a_cube_shows_its_top_and_two_sides() {
     let folder = Folder::new();
     for (side, flags) in [(1, ""), (20, ""), (1, "--fov 110"), (1, "--turntable 3 --frames 1")] {

@@ -11,6 +11,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use super::{framing, refuse_if, subject, values, warn};
 
 const DEFAULT_FOV: f64 = 70.0;
+/// An isometric camera stands this many radii from a part of the ground, or its lowest rays would start underground.
+const ISOMETRIC_RADII: f64 = 3.2;
 
 /// A parser for a fixed list of names.
 fn one_of<T: Copy + Send + Sync + 'static>(choices: &'static [(&'static str, T)]) -> impl TypedValueParser<Value = T> {
@@ -143,9 +145,12 @@ impl View {
     pub fn framed_radius(&self) -> Option<u32> {
         // At the default field of view the camera stands about two radii back, and the fog needs the rest.
         let slope = |fov: f64| (fov.to_radians() / 2.0).tan();
-        let narrowness = self.aspect().min(1.0) * slope(self.fov.unwrap_or(DEFAULT_FOV)) / slope(DEFAULT_FOV);
-        let narrowness = if self.style == Style::Perspective { narrowness.min(1.0) } else { 1.0 };
-        Some((f64::from(self.distance?) * f64::from(CHUNK_SIDE) / 4.0 * narrowness) as u32)
+        let narrowness = match self.style {
+            Style::Perspective => self.aspect().min(1.0) * slope(self.fov.unwrap_or(DEFAULT_FOV)) / slope(DEFAULT_FOV),
+            Style::Isometric => 2.0 / ISOMETRIC_RADII,
+            Style::Top => 1.0,
+        };
+        Some((f64::from(self.distance?) * f64::from(CHUNK_SIDE) / 4.0 * narrowness.min(1.0)) as u32)
     }
 
     /// Warns if the whole world was to be framed, and `subject` leaves some of it out.
@@ -182,7 +187,13 @@ impl View {
         };
         let framed = match self.style {
             Style::Perspective => framing::showing_sides(aimed, bounds, frame),
-            _ => frame(aimed),
+            Style::Isometric => {
+                let radius = i64::from(self.framed_radius().unwrap_or(0)).min(subject::longest(bounds) / 2);
+                let (framed, least) = (frame(aimed), ISOMETRIC_RADII * radius as f64);
+                let further = (least - framed.eye.distance(framing::middle(bounds))).max(0.0);
+                Camera { eye: framed.eye - direction.normalize() * further, ..framed }
+            }
+            Style::Top => frame(aimed),
         };
 
         let (eye, pivot) = (self.eye.unwrap_or(framed.eye), self.target.unwrap_or(framing::middle(bounds)));
