@@ -153,9 +153,6 @@ impl Gpu {
 
     fn assemble(device: Device, instance: Instance, mut adapter: Adapter, options: &GpuOptions) -> Result<Self> {
         let heap = Mutex::new(Heap::new(&instance.raw, &adapter, &device.raw));
-        if adapter.info.kind == vk::PhysicalDeviceType::CPU {
-            keep_the_heap_between_frames();
-        }
         adapter.info.limits = adapter.info.limits.min(options.limits);
         let (budget, sampler) = Default::default();
         let gpu = Self(Arc::new(Shared { heap, device, instance, adapter, budget, sampler }));
@@ -240,12 +237,6 @@ impl Gpu {
     pub(super) fn heap(&self) -> MutexGuard<'_, Heap> {
         self.0.heap.lock().unwrap_or_else(PoisonError::into_inner)
     }
-}
-
-/// A software driver takes tens of megabytes from the heap in each frame. glibc returns them to the system after
-/// each, at a page fault for every 4 KiB, until it has once seen a block of that size freed. No page is touched here.
-fn keep_the_heap_between_frames() {
-    drop(std::hint::black_box(Vec::<u8>::with_capacity(31 << 20)));
 }
 
 impl fmt::Debug for Gpu {
