@@ -4,7 +4,8 @@ use ash::prelude::VkResult;
 use ash::vk;
 
 use super::features;
-use super::instance::{INSTALL_A_DRIVER, Instance};
+use super::instance::Instance;
+use super::loader::INSTALL_A_DRIVER;
 use crate::error::{Error, Result};
 use crate::sizing::Limits;
 

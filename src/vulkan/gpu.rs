@@ -9,7 +9,8 @@ use ash::{khr, vk};
 
 use super::adapter::{Adapter, DeviceInfo};
 use super::heap::Heap;
-use super::instance::{self, Instance, ValidationLog, lists};
+use super::instance::{Instance, ValidationLog, lists};
+use super::loader;
 use super::owned::Owned;
 use crate::error::{Error, Result};
 use crate::sizing::Limits;
@@ -72,7 +73,7 @@ impl Gpu {
     ///
     /// [`Error::Unsupported`] says what to install, or lists the devices and what each lacks.
     pub fn new(options: &GpuOptions) -> Result<Self> {
-        let instance = Instance::new(instance::load()?, &[], options.validate)?;
+        let instance = Instance::new(loader::load()?, &[], options.validate)?;
         let (adapter, family) = Adapter::choose(&instance, options.device.as_deref(), |_, _| Ok(true))?;
         Self::open(instance, adapter, family, false, options)
     }
@@ -83,7 +84,7 @@ impl Gpu {
     ///
     /// [`Error::Unsupported`] if Vulkan is not installed.
     pub fn devices() -> Result<Vec<DeviceInfo>> {
-        Ok(Adapter::all(&Instance::new(instance::load()?, &[], false)?)?
+        Ok(Adapter::all(&Instance::new(loader::load()?, &[], false)?)?
             .into_iter()
             .map(|adapter| adapter.info)
             .collect())

@@ -5,13 +5,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use ash::{ext, khr, vk};
 
+use super::loader::INSTALL_A_DRIVER;
 use crate::error::{Error, Result, ensure};
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 const MAX_KEPT_ERRORS: usize = 16;
-
-pub const INSTALL_A_DRIVER: &str = "install your GPU's Vulkan driver, or a software one \
-    (on Debian or Ubuntu: sudo apt install libvulkan1 mesa-vulkan-drivers; on macOS: the Vulkan SDK, with MoltenVK)";
 
 /// The errors that the validation layer has reported. It outlives its [`Gpu`](super::Gpu), so it can show leaks.
 #[derive(Clone, Debug, Default)]
@@ -35,13 +33,6 @@ pub struct Instance {
     pub log: ValidationLog,
     messenger: Option<vk::DebugUtilsMessengerEXT>,
     owned: bool,
-}
-
-/// Opens the system's Vulkan loader.
-pub fn load() -> Result<ash::Entry> {
-    // SAFETY: loading it runs no code but its own initialisers.
-    unsafe { ash::Entry::load() }
-        .map_err(|error| Error::Unsupported(format!("Vulkan is not installed ({error}): {INSTALL_A_DRIVER}")))
 }
 
 impl Instance {

@@ -17,9 +17,9 @@ use crate::error::{Error, Result};
 use crate::frame::{Frame, Views};
 use crate::sprite::Layer;
 use crate::vulkan::adapter::Adapter;
-use crate::vulkan::instance::{self, Instance};
+use crate::vulkan::instance::Instance;
 use crate::vulkan::recorder::Scope;
-use crate::vulkan::{Gpu, GpuOptions, Renderer, RendererOptions};
+use crate::vulkan::{Gpu, GpuOptions, Renderer, RendererOptions, loader};
 
 const LOST: vk::Result = vk::Result::ERROR_DEVICE_LOST;
 /// How long a frame waits for an image, in nanoseconds. A compositor may never release a hidden window's.
@@ -67,7 +67,7 @@ impl WindowTarget {
     pub fn new(window: impl HasWindowHandle + HasDisplayHandle + 'static, options: &WindowOptions) -> Result<Self> {
         let no_handle = |error: HandleError| Error::Unsupported(format!("the window has no handle: {error}"));
         let window = Box::new(window);
-        let (entry, display) = (instance::load()?, window.display_handle().map_err(no_handle)?.as_raw());
+        let (entry, display) = (loader::load()?, window.display_handle().map_err(no_handle)?.as_raw());
         let handles = (display, window.window_handle().map_err(no_handle)?.as_raw());
         #[cfg(target_os = "linux")]
         // SAFETY: the window keeps them alive.
