@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use ash::{ext, khr, vk};
 
+use super::layer_lock;
 use super::loader::INSTALL_A_DRIVER;
 use crate::error::{Error, Result, ensure};
 
@@ -33,10 +34,18 @@ pub struct Instance {
     pub log: ValidationLog,
     messenger: Option<vk::DebugUtilsMessengerEXT>,
     owned: bool,
+    /// Keeps the loader's library open, which an `entry` that locks does not.
+    _loader: ash::Entry,
 }
 
 impl Instance {
-    pub fn new(entry: ash::Entry, surface_extensions: &[&CStr], validate: bool) -> Result<Self> {
+    pub fn new(loader: ash::Entry, surface_extensions: &[&CStr], validate: bool) -> Result<Self> {
+        let entry = if validate && layer_version(&loader) < Some(layer_lock::NEEDED_BEFORE) {
+            // SAFETY: the instance keeps the loader.
+            unsafe { layer_lock::locking(&loader) }
+        } else {
+            loader.clone()
+        };
         for name in surface_extensions {
             let offered = has_extension(&entry, None, name);
             ensure!(offered, Unsupported, "no driver has {name:?}, which this window needs: {INSTALL_A_DRIVER}");
@@ -84,7 +93,8 @@ impl Instance {
             vk::Result::ERROR_OUT_OF_HOST_MEMORY | vk::Result::ERROR_OUT_OF_DEVICE_MEMORY => error.into(),
             _ => Error::Unsupported(format!("Vulkan did not start ({error:?}): {INSTALL_A_DRIVER}")),
         })?;
-        let mut instance = Self { entry, raw, log: ValidationLog::default(), messenger: None, owned: true };
+        let mut instance =
+            Self { entry, raw, log: ValidationLog::default(), messenger: None, owned: true, _loader: loader };
         if validate {
             instance.listen()?;
         }
@@ -93,7 +103,7 @@ impl Instance {
 
     /// A host's instance, which is not destroyed.
     pub fn borrowed(entry: ash::Entry, raw: ash::Instance) -> Self {
-        Self { entry, raw, log: ValidationLog::default(), messenger: None, owned: false }
+        Self { _loader: entry.clone(), entry, raw, log: ValidationLog::default(), messenger: None, owned: false }
     }
 
     fn listen(&mut self) -> Result<()> {
@@ -122,6 +132,12 @@ impl Drop for Instance {
             }
         }
     }
+}
+
+fn layer_version(entry: &ash::Entry) -> Option<u32> {
+    // SAFETY: the call has no preconditions.
+    let layers = unsafe { entry.enumerate_instance_layer_properties() }.ok()?;
+    layers.iter().find(|layer| layer.layer_name_as_c_str() == Ok(VALIDATION_LAYER)).map(|layer| layer.spec_version)
 }
 
 pub fn has_extension(entry: &ash::Entry, layer: Option<&CStr>, name: &CStr) -> bool {

@@ -15,6 +15,7 @@ mod formats;
 mod gpu;
 mod heap;
 mod instance;
+mod layer_lock;
 mod loader;
 mod materials;
 mod memory;

@@ -10,3 +10,4 @@ mod inputs;
 mod leaks;
 mod stage;
 mod sweep;
+mod threads;
