@@ -2,9 +2,10 @@
 
 use std::fmt;
 use std::ops::Deref;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
+use ash::prelude::VkResult;
 use ash::{khr, vk};
 
 use super::adapter::{Adapter, DeviceInfo};
@@ -59,6 +60,7 @@ struct Shared {
     instance: Instance,
     adapter: Adapter,
     budget: AtomicU64,
+    abandoned: AtomicBool,
     sampler: Mutex<Weak<Owned<vk::Sampler>>>,
 }
 
@@ -155,8 +157,8 @@ impl Gpu {
     fn assemble(device: Device, instance: Instance, mut adapter: Adapter, options: &GpuOptions) -> Result<Self> {
         let heap = Mutex::new(Heap::new(&instance.raw, &adapter, &device.raw));
         adapter.info.limits = adapter.info.limits.min(options.limits);
-        let (budget, sampler) = Default::default();
-        let gpu = Self(Arc::new(Shared { heap, device, instance, adapter, budget, sampler }));
+        let (budget, abandoned, sampler) = Default::default();
+        let gpu = Self(Arc::new(Shared { heap, device, instance, adapter, budget, abandoned, sampler }));
         gpu.set_budget(options.budget);
         Ok(gpu)
     }
@@ -229,6 +231,21 @@ impl Gpu {
 
     pub(super) fn is_software(&self) -> bool {
         self.info().kind == vk::PhysicalDeviceType::CPU
+    }
+
+    /// Gives up on a device whose work may still run. From now on nothing of it is freed, and targets fail.
+    pub(super) fn abandon(&self) {
+        self.0.abandoned.store(true, Ordering::SeqCst);
+        std::mem::forget(self.clone());
+    }
+
+    pub(super) fn is_abandoned(&self) -> bool {
+        self.0.abandoned.load(Ordering::SeqCst)
+    }
+
+    /// Reports an abandoned device as lost, since the caller's remedy is the same.
+    pub(super) fn check_not_abandoned(&self) -> VkResult<()> {
+        if self.is_abandoned() { Err(vk::Result::ERROR_DEVICE_LOST) } else { Ok(()) }
     }
 
     pub(super) fn shared_sampler(&self) -> MutexGuard<'_, Weak<Owned<vk::Sampler>>> {

@@ -22,6 +22,7 @@ struct Memory {
 
 impl Memory {
     fn new(gpu: &Gpu, description: &AllocationCreateDesc) -> Result<Self> {
+        gpu.check_not_abandoned()?;
         let (name, size) = (description.name, description.requirements.size);
         let most = gpu.info().limits.max_memory_allocation_size;
         ensure!(size <= most, Limit, "{name} needs {size} bytes, and maxMemoryAllocationSize is {most}");
@@ -31,7 +32,9 @@ impl Memory {
 
 impl Drop for Memory {
     fn drop(&mut self) {
-        self.gpu.heap().free(std::mem::take(&mut self.allocation));
+        if !self.gpu.is_abandoned() {
+            self.gpu.heap().free(std::mem::take(&mut self.allocation));
+        }
     }
 }
 

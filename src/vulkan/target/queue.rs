@@ -9,28 +9,30 @@ use crate::error::Result;
 use crate::vulkan::Gpu;
 use crate::vulkan::owned::Owned;
 
-/// How many times a wait may run out of memory, a millisecond apart.
-const WAIT_TRIES: u32 = 10_000;
+/// How many times a call may run out of memory, a millisecond apart.
+const TRIES: u32 = 1000;
 
-/// Waits until the work is done or the device is lost, since after either nothing is in use.
+/// Repeats a wait, or a call that one depends on, until it succeeds or the device is lost.
 ///
-/// After any other failure the work may still run, so the caller could not even unwind.
-pub fn see_through(wait: impl Fn() -> VkResult<()>) -> VkResult<()> {
-    for _ in 0..WAIT_TRIES {
-        match wait() {
+/// After any other failure the work may still run. If that lasts, the `Gpu` is abandoned and reported as lost.
+pub fn retry_or_abandon(gpu: &Gpu, call: impl Fn() -> VkResult<()>) -> VkResult<()> {
+    for _ in 0..TRIES {
+        gpu.check_not_abandoned()?;
+        match call() {
             over @ (Ok(()) | Err(vk::Result::ERROR_DEVICE_LOST)) => return over,
             Err(_) => std::thread::sleep(Duration::from_millis(1)),
         }
     }
-    log::error!("the driver has no memory left even to wait for the device");
-    std::process::abort()
+    log::error!("the driver cannot even wait for the device, so its memory stays allocated until the program ends");
+    gpu.abandon();
+    gpu.check_not_abandoned()
 }
 
-/// Returns when nothing that was submitted or presented is in use.
+/// Returns when nothing that was submitted or presented is in use, or the `Gpu` is abandoned.
 pub fn drain(gpu: &Gpu) {
     if let Ok((queue, _)) = gpu.queue() {
         // SAFETY: the queue is locked.
-        let _ = see_through(|| unsafe { gpu.device().queue_wait_idle(*queue) });
+        let _ = retry_or_abandon(gpu, || unsafe { gpu.device().queue_wait_idle(*queue) });
     }
 }
 
@@ -43,9 +45,10 @@ struct Submission {
 
 impl Submission {
     fn wait(&mut self, gpu: &Gpu) -> Result<()> {
+        gpu.check_not_abandoned()?;
         if self.pending {
             // SAFETY: the fence was submitted.
-            see_through(|| unsafe { gpu.device().wait_for_fences(&[*self.fence], true, u64::MAX) })?;
+            retry_or_abandon(gpu, || unsafe { gpu.device().wait_for_fences(&[*self.fence], true, u64::MAX) })?;
             self.pending = false;
         }
         Ok(())
@@ -134,7 +137,7 @@ impl CommandRing {
         unfinished.try_for_each(|number| self.submissions[(number % length) as usize].wait(&self.gpu))
     }
 
-    /// Even if it fails, nothing is in use afterwards.
+    /// Even if it fails, what the commands use can be dropped afterwards.
     pub fn wait_for_all(&mut self) -> Result<()> {
         let waited = self.submissions.iter_mut().try_for_each(|submission| submission.wait(&self.gpu));
         waited.inspect_err(|_| drain(&self.gpu))

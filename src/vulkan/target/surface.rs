@@ -24,7 +24,12 @@ impl Surface {
         Ok(Self { raw, loader: khr::surface::Instance::new(entry, instance) })
     }
 
-    pub fn abilities(&self, gpu: &Gpu) -> Result<vk::SurfaceCapabilitiesKHR> {
+    /// Keeps the surface from being destroyed.
+    pub fn leak(&mut self) {
+        self.raw = vk::SurfaceKHR::null();
+    }
+
+    pub fn capabilities(&self, gpu: &Gpu) -> Result<vk::SurfaceCapabilitiesKHR> {
         // SAFETY: the device was chosen because it supports the surface.
         Ok(unsafe { self.loader.get_physical_device_surface_capabilities(gpu.instance().1, self.raw)? })
     }
@@ -50,13 +55,13 @@ impl Drop for Surface {
     }
 }
 
-/// The same window through XCB, if it is Xlib's and the drivers lack that, as SwiftShader does.
+/// Turns Xlib handles into XCB ones if no driver has Xlib surfaces. SwiftShader has none.
 ///
 /// # Safety
 ///
 /// The handles are live.
 #[cfg(target_os = "linux")]
-pub unsafe fn in_offered_terms(entry: &ash::Entry, handles: Handles) -> Handles {
+pub unsafe fn xcb_if_xlib_is_missing(entry: &ash::Entry, handles: Handles) -> Handles {
     use raw_window_handle::{XcbDisplayHandle, XcbWindowHandle};
     let (RawDisplayHandle::Xlib(display), RawWindowHandle::Xlib(window)) = handles else { return handles };
     let through_xcb = || {

@@ -3,7 +3,7 @@
 use ash::{khr, vk};
 use glam::UVec2;
 
-use super::queue::{drain, see_through};
+use super::queue::{drain, retry_or_abandon};
 use super::surface::Surface;
 use crate::error::Result;
 use crate::vulkan::Gpu;
@@ -40,31 +40,31 @@ impl Swapchain {
         frames: usize,
     ) -> Result<Option<Self>> {
         let (instance, adapter) = gpu.instance();
-        let abilities = surface.abilities(gpu)?;
+        let capabilities = surface.capabilities(gpu)?;
         // SAFETY: the device was chosen because it supports the surface.
         let modes = unsafe { surface.loader.get_physical_device_surface_present_modes(adapter, surface.raw)? };
-        let size = Self::size_for(&abilities, wanted);
+        let size = Self::size_for(&capabilities, wanted);
         if size.min_element() == 0 {
             return Ok(None);
         }
         let unlimited =
             [vk::PresentModeKHR::MAILBOX, vk::PresentModeKHR::IMMEDIATE].into_iter().find(|mode| modes.contains(mode));
-        let most_images = if abilities.max_image_count == 0 { u32::MAX } else { abilities.max_image_count };
+        let most_images = if capabilities.max_image_count == 0 { u32::MAX } else { capabilities.max_image_count };
         // The lowest bit is `OPAQUE`, where that is supported.
         let alpha =
-            vk::CompositeAlphaFlagsKHR::from_raw(1 << abilities.supported_composite_alpha.as_raw().trailing_zeros());
+            vk::CompositeAlphaFlagsKHR::from_raw(1 << capabilities.supported_composite_alpha.as_raw().trailing_zeros());
         let upright = vk::SurfaceTransformFlagsKHR::IDENTITY;
         let info = vk::SwapchainCreateInfoKHR::default()
             .surface(surface.raw)
-            .min_image_count((abilities.min_image_count + 1).min(most_images))
+            .min_image_count((capabilities.min_image_count + 1).min(most_images))
             .image_format(format)
             .image_extent(extent(size))
             .image_array_layers(1)
             .image_usage(vk::ImageUsageFlags::COLOR_ATTACHMENT)
-            .pre_transform(if abilities.supported_transforms.contains(upright) {
+            .pre_transform(if capabilities.supported_transforms.contains(upright) {
                 upright
             } else {
-                abilities.current_transform
+                capabilities.current_transform
             })
             .composite_alpha(alpha)
             .present_mode(unlimited.filter(|_| !vsync).unwrap_or(vk::PresentModeKHR::FIFO))
@@ -101,10 +101,12 @@ impl Swapchain {
     }
 
     /// The size that a swapchain must have. On Wayland the surface has none of its own.
-    pub fn size_for(abilities: &vk::SurfaceCapabilitiesKHR, wanted: UVec2) -> UVec2 {
+    pub fn size_for(capabilities: &vk::SurfaceCapabilitiesKHR, wanted: UVec2) -> UVec2 {
         let size_of = |extent: vk::Extent2D| UVec2::new(extent.width, extent.height);
-        match size_of(abilities.current_extent) {
-            UVec2::MAX => wanted.min(size_of(abilities.max_image_extent)).max(size_of(abilities.min_image_extent)),
+        match size_of(capabilities.current_extent) {
+            UVec2::MAX => {
+                wanted.min(size_of(capabilities.max_image_extent)).max(size_of(capabilities.min_image_extent))
+            }
             fixed => fixed,
         }
     }
@@ -118,9 +120,14 @@ impl Drop for Swapchain {
             let waits = [vk::SemaphoreSubmitInfo::default().semaphore(semaphore).stage_mask(stages)];
             let submits = [vk::SubmitInfo2::default().wait_semaphore_infos(&waits)];
             // SAFETY: the queue is locked, and nothing else waits for the semaphore.
-            let _ = see_through(|| unsafe { self.gpu.device().queue_submit2(*queue, &submits, vk::Fence::null()) });
+            let _ = retry_or_abandon(&self.gpu, || unsafe {
+                self.gpu.device().queue_submit2(*queue, &submits, vk::Fence::null())
+            });
         }
         drain(&self.gpu);
+        if self.gpu.is_abandoned() {
+            return;
+        }
         // The semaphores outlive the swapchain, since an idle queue does not prove that presenting is done with them.
         let _semaphores: Vec<_> = self.images.drain(..).map(|image| image.drawn).collect();
         // SAFETY: no frame uses the images, and their views are gone.

@@ -23,7 +23,7 @@ use crate::vulkan::{Gpu, GpuOptions, Renderer, RendererOptions, loader};
 
 const LOST: vk::Result = vk::Result::ERROR_DEVICE_LOST;
 /// How long a frame waits for an image, in nanoseconds. A compositor may never release a hidden window's.
-const PATIENCE: u64 = 500_000_000;
+const ACQUIRE_TIMEOUT: u64 = 500_000_000;
 
 /// How to set up a [`WindowTarget`]. Fill it with `..Default::default()`, since it may gain fields.
 #[derive(Clone, Debug)]
@@ -52,7 +52,7 @@ pub struct WindowTarget {
     swapchain: Option<Swapchain>,
     surface: Surface,
     canvas: Canvas,
-    _window: Box<dyn HasWindowHandle>,
+    window: Option<Box<dyn HasWindowHandle>>,
     /// The size that the caller gave when the swapchain was made.
     asked_size: UVec2,
     vsync: bool,
@@ -71,7 +71,7 @@ impl WindowTarget {
         let handles = (display, window.window_handle().map_err(no_handle)?.as_raw());
         #[cfg(target_os = "linux")]
         // SAFETY: the window keeps them alive.
-        let handles = unsafe { super::surface::in_offered_terms(&entry, handles) };
+        let handles = unsafe { super::surface::xcb_if_xlib_is_missing(&entry, handles) };
         let extensions = ash_window::enumerate_required_extensions(handles.0)?.iter();
         // SAFETY: they are ash's constant names.
         let extensions: Vec<_> = extensions.map(|&name| unsafe { CStr::from_ptr(name) }).collect();
@@ -96,7 +96,14 @@ impl WindowTarget {
             ..RendererOptions::default()
         };
         let canvas = Canvas::new(&gpu, renderer)?;
-        Ok(Self { swapchain: None, surface, canvas, _window: window, asked_size: UVec2::ZERO, vsync: options.vsync })
+        Ok(Self {
+            swapchain: None,
+            surface,
+            canvas,
+            window: Some(window),
+            asked_size: UVec2::ZERO,
+            vsync: options.vsync,
+        })
     }
 
     /// Draws a frame of one view or several, and presents it. `size` is the window's inner size in pixels, and may
@@ -141,7 +148,7 @@ impl WindowTarget {
         let acquired = *swapchain.acquired[self.canvas.ring.next];
         // SAFETY: the ring has waited for the frame that last waited on this semaphore.
         let (index, suboptimal) = match unsafe {
-            swapchain.loader.acquire_next_image(swapchain.raw, PATIENCE, acquired, vk::Fence::null())
+            swapchain.loader.acquire_next_image(swapchain.raw, ACQUIRE_TIMEOUT, acquired, vk::Fence::null())
         } {
             Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => return Ok(false),
             Err(vk::Result::TIMEOUT | vk::Result::NOT_READY) => {
@@ -177,7 +184,7 @@ impl WindowTarget {
             presented => presented? || suboptimal,
         };
         // Only a new size calls for a new swapchain. On a turned screen every one of them is suboptimal.
-        if !suboptimal || Swapchain::size_for(&self.surface.abilities(&gpu)?, self.asked_size) == swapchain.size {
+        if !suboptimal || Swapchain::size_for(&self.surface.capabilities(&gpu)?, self.asked_size) == swapchain.size {
             self.swapchain = Some(swapchain);
         }
         Ok(true)
@@ -195,6 +202,17 @@ impl WindowTarget {
     /// The renderer inside, for its statistics and its [`Gpu`].
     pub fn renderer(&self) -> &Renderer {
         &self.canvas.renderer
+    }
+}
+
+impl Drop for WindowTarget {
+    fn drop(&mut self) {
+        self.swapchain = None;
+        // An abandoned device keeps its swapchain, which needs the surface and the window.
+        if self.renderer().gpu().is_abandoned() {
+            self.surface.leak();
+            std::mem::forget(self.window.take());
+        }
     }
 }
 
