@@ -2,7 +2,7 @@
 //!
 //! Each device object is owned by a value that destroys it when dropped. The rule that makes this sound is that a
 //! value which recorded commands may use is never dropped directly: it goes to `Recorder::retire`, or its owner
-//! waits for the device first.
+//! waits for the device first. If even waiting fails, the `Gpu` is abandoned, and dropping frees nothing.
 
 #![allow(unsafe_code)]
 

@@ -91,7 +91,9 @@ impl<T: Object> Deref for Owned<T> {
 
 impl<T: Object> Drop for Owned<T> {
     fn drop(&mut self) {
-        // SAFETY: by the module's rule, no pending command uses the object.
-        unsafe { self.raw.destroy(self.gpu.device()) }
+        if !self.gpu.is_abandoned() {
+            // SAFETY: by the module's rule, no pending command uses the object.
+            unsafe { self.raw.destroy(self.gpu.device()) }
+        }
     }
 }
