@@ -11,7 +11,8 @@ pub struct Limits {
     pub max_buffer_size: u64,
     /// `maxStorageBufferRange`.
     pub max_storage_buffer_range: u64,
-    /// The size of the largest device-local heap.
+    /// The memory that the device can use: its largest device-local heap, and on an integrated GPU the shared one
+    /// too. Where the driver has `VK_EXT_memory_budget`, only what was free when the device was opened counts.
     pub heap_size: u64,
 }
 

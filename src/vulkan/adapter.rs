@@ -1,11 +1,12 @@
 //! Describes the physical devices, and chooses one.
 
 use ash::prelude::VkResult;
-use ash::vk;
+use ash::{ext, vk};
 
 use super::features;
-use super::instance::Instance;
+use super::instance::{Instance, lists};
 use super::loader::INSTALL_A_DRIVER;
+use super::memory_types::MemoryTypes;
 use crate::error::{Error, Result};
 use crate::sizing::Limits;
 
@@ -31,15 +32,14 @@ pub struct Adapter {
     pub raw: vk::PhysicalDevice,
     pub info: DeviceInfo,
     pub limits: vk::PhysicalDeviceLimits,
+    pub memory: MemoryTypes,
     pub has_draw_count: bool,
 }
 
 impl Adapter {
     pub fn describe(instance: &Instance, raw: vk::PhysicalDevice) -> Self {
         // SAFETY: the device is one of the instance's.
-        let (properties, memory) = unsafe {
-            (instance.raw.get_physical_device_properties(raw), instance.raw.get_physical_device_memory_properties(raw))
-        };
+        let properties = unsafe { instance.raw.get_physical_device_properties(raw) };
         let (mut v11, mut v13) =
             (vk::PhysicalDeviceVulkan11Properties::default(), vk::PhysicalDeviceVulkan13Properties::default());
         let mut offered12 = vk::PhysicalDeviceVulkan12Features::default();
@@ -58,8 +58,7 @@ impl Adapter {
         } else {
             Some("Vulkan 1.3")
         };
-        let local =
-            memory.memory_heaps_as_slice().iter().filter(|heap| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
+        let memory = memory_types(instance, raw, &properties);
         let info = DeviceInfo {
             name: properties.device_name_as_c_str().unwrap_or_default().to_string_lossy().into_owned(),
             kind: properties.device_type,
@@ -67,11 +66,11 @@ impl Adapter {
                 max_memory_allocation_size: v11.max_memory_allocation_size,
                 max_buffer_size: v13.max_buffer_size,
                 max_storage_buffer_range: properties.limits.max_storage_buffer_range.into(),
-                heap_size: local.map(|heap| heap.size).max().unwrap_or(0),
+                heap_size: memory.usable_bytes(),
             },
             lacks,
         };
-        Self { raw, info, limits: properties.limits, has_draw_count: offered12.draw_indirect_count == vk::TRUE }
+        Self { raw, info, limits: properties.limits, memory, has_draw_count: offered12.draw_indirect_count == vk::TRUE }
     }
 
     pub fn all(instance: &Instance) -> Result<Vec<Self>> {
@@ -109,6 +108,28 @@ impl Adapter {
         let index = pick(&infos, wanted)?;
         Ok((adapters.swap_remove(index), families[index]))
     }
+}
+
+fn memory_types(
+    instance: &Instance,
+    raw: vk::PhysicalDevice,
+    properties: &vk::PhysicalDeviceProperties,
+) -> MemoryTypes {
+    let mut budgets = vk::PhysicalDeviceMemoryBudgetPropertiesEXT::default();
+    // SAFETY: the device is one of the instance's. A query needs its extension to be offered, not enabled.
+    let memory = unsafe {
+        let offered = instance.raw.enumerate_device_extension_properties(raw).unwrap_or_default();
+        // A software driver reports the whole machine's use, which would make pictures depend on other programs.
+        let is_hardware = properties.device_type != vk::PhysicalDeviceType::CPU;
+        if is_hardware && properties.api_version >= vk::API_VERSION_1_1 && lists(&offered, ext::memory_budget::NAME) {
+            let mut chain = vk::PhysicalDeviceMemoryProperties2::default().push_next(&mut budgets);
+            instance.raw.get_physical_device_memory_properties2(raw, &mut chain);
+            chain.memory_properties
+        } else {
+            instance.raw.get_physical_device_memory_properties(raw)
+        }
+    };
+    MemoryTypes::new(properties.device_type, &memory, &budgets)
 }
 
 fn pick(devices: &[DeviceInfo], wanted: Option<&str>) -> Result<usize> {

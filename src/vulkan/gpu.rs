@@ -155,8 +155,8 @@ impl Gpu {
     }
 
     fn assemble(device: Device, instance: Instance, mut adapter: Adapter, options: &GpuOptions) -> Result<Self> {
-        let heap = Mutex::new(Heap::new(&instance.raw, &adapter, &device.raw));
         adapter.info.limits = adapter.info.limits.min(options.limits);
+        let heap = Mutex::new(Heap::new(&instance.raw, &adapter, &device.raw));
         let (budget, abandoned, sampler) = Default::default();
         let gpu = Self(Arc::new(Shared { heap, device, instance, adapter, budget, abandoned, sampler }));
         gpu.set_budget(options.budget);
@@ -173,7 +173,7 @@ impl Gpu {
         self.0.budget.load(Ordering::Relaxed)
     }
 
-    /// Changes the budget, which the heap's size caps; `None` is the default. Renderers adapt over their next frames.
+    /// Changes the budget, which [`Limits::heap_size`] caps; `None` is the default. Renderers adapt over their next frames.
     pub fn set_budget(&self, bytes: Option<u64>) {
         let limits = self.info().limits;
         self.0

@@ -5,9 +5,10 @@ use std::ops::Range;
 use ash::vk;
 use glam::UVec2;
 use gpu_allocator::MemoryLocation;
-use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme};
+use gpu_allocator::vulkan::{AllocationCreateDesc, AllocationScheme};
 
 use super::Gpu;
+use super::heap::Placed;
 use super::owned::Owned;
 use crate::error::{Result, ensure};
 
@@ -16,7 +17,7 @@ use crate::error::{Result, ensure};
 const SHARED_BELOW: u64 = 256 << 10;
 
 struct Memory {
-    allocation: Allocation,
+    placed: Placed,
     gpu: Gpu,
 }
 
@@ -26,14 +27,14 @@ impl Memory {
         let (name, size) = (description.name, description.requirements.size);
         let most = gpu.info().limits.max_memory_allocation_size;
         ensure!(size <= most, Limit, "{name} needs {size} bytes, and maxMemoryAllocationSize is {most}");
-        Ok(Self { allocation: gpu.heap().allocate(description, gpu.budget())?, gpu: gpu.clone() })
+        Ok(Self { placed: gpu.heap().allocate(description, gpu.budget())?, gpu: gpu.clone() })
     }
 }
 
 impl Drop for Memory {
     fn drop(&mut self) {
         if !self.gpu.is_abandoned() {
-            self.gpu.heap().free(std::mem::take(&mut self.allocation));
+            self.gpu.heap().free(std::mem::take(&mut self.placed));
         }
     }
 }
@@ -68,7 +69,7 @@ impl Buffer {
                 gpu,
                 &AllocationCreateDesc { name, requirements, location, linear: true, allocation_scheme },
             )?;
-            device.bind_buffer_memory(*raw, memory.allocation.memory(), memory.allocation.offset())?;
+            device.bind_buffer_memory(*raw, memory.placed.allocation.memory(), memory.placed.allocation.offset())?;
             Ok(Self { raw, memory, size })
         }
     }
@@ -87,7 +88,7 @@ impl Buffer {
 
     /// The bytes of a buffer that was made host-visible. Its memory is coherent.
     pub fn mapped(&mut self) -> &mut [u8] {
-        &mut self.memory.allocation.mapped_slice_mut().expect("the buffer is host-visible")[..self.size as usize]
+        &mut self.memory.placed.allocation.mapped_slice_mut().expect("the buffer is host-visible")[..self.size as usize]
     }
 }
 
@@ -147,7 +148,7 @@ impl Image {
                 gpu,
                 &AllocationCreateDesc { name, requirements, location, linear: false, allocation_scheme },
             )?;
-            device.bind_image_memory(*raw, memory.allocation.memory(), memory.allocation.offset())?;
+            device.bind_image_memory(*raw, memory.placed.allocation.memory(), memory.placed.allocation.offset())?;
             let info = vk::ImageViewCreateInfo::default()
                 .image(*raw)
                 .view_type(if layers.is_some() { vk::ImageViewType::TYPE_2D_ARRAY } else { vk::ImageViewType::TYPE_2D })

@@ -19,6 +19,7 @@ mod layer_lock;
 mod loader;
 mod materials;
 mod memory;
+mod memory_types;
 mod options;
 mod owned;
 mod pipeline;
