@@ -47,18 +47,23 @@ impl Formats {
         let depths = offered(gpu, depths.as_flattened(), DEPTH_FEATURES);
         ensure!(depths.contains(&depth), Unsupported, "{depth:?} will not do for depth: use one of {depths:?}");
 
+        let allowed = self.offered_samples(gpu)?;
+        ensure!(allowed.contains(&samples), Unsupported, "the device takes {allowed:?} samples a pixel, not {samples}");
+        Ok(())
+    }
+
+    /// The sample counts that the device offers with these formats, ascending. It must offer the formats.
+    pub fn offered_samples(self, gpu: &Gpu) -> Result<Vec<u32>> {
         let limits = gpu.device_limits();
         let counts = limits.framebuffer_color_sample_counts
             & limits.framebuffer_depth_sample_counts
             & limits.sampled_image_depth_sample_counts
-            & sample_counts(gpu, colour, Usage::COLOR_ATTACHMENT)?
-            & sample_counts(gpu, depth, Usage::DEPTH_STENCIL_ATTACHMENT | Usage::SAMPLED)?;
+            & sample_counts(gpu, self.colour, Usage::COLOR_ATTACHMENT)?
+            & sample_counts(gpu, self.depth, Usage::DEPTH_STENCIL_ATTACHMENT | Usage::SAMPLED)?;
         // The shaders cast a ray through each sample, and so must know where it is.
         let allows =
             |&count: &u32| counts.as_raw() & count != 0 && (count == 1 || limits.standard_sample_locations == vk::TRUE);
-        let allowed: Vec<_> = [1, 2, 4, 8].into_iter().filter(allows).collect();
-        ensure!(allowed.contains(&samples), Unsupported, "the device takes {allowed:?} samples a pixel, not {samples}");
-        Ok(())
+        Ok([1, 2, 4, 8].into_iter().filter(allows).collect())
     }
 }
 

@@ -4,6 +4,7 @@ mod canvas;
 mod capture;
 mod headless;
 mod queue;
+mod samples;
 #[cfg(feature = "window")]
 mod surface;
 #[cfg(feature = "window")]

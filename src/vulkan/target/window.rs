@@ -9,7 +9,9 @@ use glam::UVec2;
 use raw_window_handle::{HandleError, HasDisplayHandle, HasWindowHandle};
 use rayon::ThreadPool;
 
+use super::Headless;
 use super::canvas::{Canvas, Output};
+use super::samples::SampleCounts;
 use super::surface::Surface;
 use super::swapchain::Swapchain;
 use crate::atlas::{Atlases, ImageId};
@@ -22,6 +24,7 @@ use crate::vulkan::recorder::Scope;
 use crate::vulkan::{Gpu, GpuOptions, Renderer, RendererOptions, loader};
 
 const LOST: vk::Result = vk::Result::ERROR_DEVICE_LOST;
+const OUT_OF_MEMORY: vk::Result = vk::Result::ERROR_OUT_OF_DEVICE_MEMORY;
 /// How long a frame waits for an image, in nanoseconds. A compositor may never release a hidden window's.
 const ACQUIRE_TIMEOUT: u64 = 500_000_000;
 
@@ -30,7 +33,8 @@ const ACQUIRE_TIMEOUT: u64 = 500_000_000;
 pub struct WindowOptions {
     /// The device, among those that can show the window.
     pub gpu: GpuOptions,
-    /// Samples per pixel. Without it, 4 on a GPU and 1 on a software driver.
+    /// Samples per pixel. Without it, 1 on a software driver, and on a GPU the most, up to 4, that its memory holds
+    /// at the window's size. When a resize changes that number, the world is uploaded again.
     pub samples: Option<u32>,
     /// Whether frames wait for the display's refresh, as they do by default.
     pub vsync: bool,
@@ -56,6 +60,10 @@ pub struct WindowTarget {
     /// The size that the caller gave when the swapchain was made.
     asked_size: UVec2,
     vsync: bool,
+    sample_counts: SampleCounts,
+    /// Less than a picture took when the memory last ran out.
+    most_picture_bytes: u64,
+    before_present: Box<dyn FnMut()>,
 }
 
 impl WindowTarget {
@@ -88,10 +96,15 @@ impl WindowTarget {
         let gpu = Gpu::open(instance, adapter, family, true, &options.gpu)?;
         // SAFETY: as above; the target drops the surface before the device and the window.
         let surface = unsafe { Surface::new(gpu.entry(), gpu.instance().0, handles)? };
-        let can_multisample = gpu.device_limits().standard_sample_locations == vk::TRUE;
+        let colour_format = surface.format(&gpu)?;
+        let sample_counts = match options.samples.or(gpu.is_software().then_some(1)) {
+            Some(samples) => SampleCounts(vec![samples]),
+            None => SampleCounts::usual(&gpu, colour_format)?,
+        };
         let renderer = RendererOptions {
-            colour_format: surface.format(&gpu)?,
-            samples: options.samples.unwrap_or(if can_multisample && !gpu.is_software() { 4 } else { 1 }),
+            colour_format,
+            // The first frame tells the window's size.
+            samples: sample_counts.most_that_fit(&gpu, UVec2::ONE, u64::MAX),
             thread_pool: options.thread_pool.clone(),
             ..RendererOptions::default()
         };
@@ -103,7 +116,17 @@ impl WindowTarget {
             window: Some(window),
             asked_size: UVec2::ZERO,
             vsync: options.vsync,
+            sample_counts,
+            most_picture_bytes: u64::MAX,
+            before_present: Box::new(|| ()),
         })
+    }
+
+    /// Sets what runs just before each frame is presented.
+    ///
+    /// With winit, pass `move || window.pre_present_notify()`. Without that, a hidden window can block on Wayland.
+    pub fn set_before_present(&mut self, hook: impl FnMut() + 'static) {
+        self.before_present = Box::new(hook);
     }
 
     /// Draws a frame of one view or several, and presents it. `size` is the window's inner size in pixels, and may
@@ -122,8 +145,34 @@ impl WindowTarget {
         if size != self.asked_size {
             (self.swapchain, self.asked_size) = (None, size);
         }
-        // The second try has a fresh swapchain.
-        Ok(size.min_element() > 0 && (self.try_draw(views)? || self.try_draw(views)?))
+        if size.min_element() == 0 {
+            return Ok(false);
+        }
+        loop {
+            let samples = self.sample_counts.most_that_fit(self.renderer().gpu(), size, self.most_picture_bytes);
+            self.use_samples(samples)?;
+            // The second try has a fresh swapchain.
+            match self.try_draw(views).and_then(|drawn| Ok(drawn || self.try_draw(views)?)) {
+                Err(error) if error.is_over_budget() || matches!(error, Error::Vulkan(OUT_OF_MEMORY)) => {
+                    if samples == self.sample_counts.0[0] {
+                        // Fewer samples were no help, so the next frame may have them all again.
+                        self.most_picture_bytes = u64::MAX;
+                        return Err(error);
+                    }
+                    self.most_picture_bytes = Headless::bytes_for(size, samples) - 1;
+                }
+                outcome => return outcome,
+            }
+        }
+    }
+
+    /// A renderer's sample count is fixed, so another count takes a new renderer.
+    fn use_samples(&mut self, samples: u32) -> Result<()> {
+        let renderer = self.renderer();
+        if renderer.options().samples != samples {
+            self.canvas = Canvas::new(renderer.gpu(), RendererOptions { samples, ..renderer.options().clone() })?;
+        }
+        Ok(())
     }
 
     fn try_draw(&mut self, views: Views) -> Result<bool> {
@@ -174,6 +223,7 @@ impl WindowTarget {
         swapchain.unawaited = (!may_be_awaited).then_some(acquired);
         submitted?;
 
+        (self.before_present)();
         let (waits, swapchains, indices) = ([*image.drawn], [swapchain.raw], [index]);
         let info =
             vk::PresentInfoKHR::default().wait_semaphores(&waits).swapchains(&swapchains).image_indices(&indices);
