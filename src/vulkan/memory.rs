@@ -78,6 +78,10 @@ impl Buffer {
         *self.raw
     }
 
+    pub fn gpu(&self) -> &Gpu {
+        &self.memory.gpu
+    }
+
     pub fn slice(&self, range: Range<u64>) -> Slice {
         Slice { buffer: *self.raw, offset: range.start, range: range.end - range.start }
     }
