@@ -13,6 +13,7 @@ use super::heap::Heap;
 use super::instance::{Instance, ValidationLog, lists};
 use super::loader;
 use super::owned::Owned;
+use super::pipeline_cache::PipelineCache;
 use crate::error::{Error, Result};
 use crate::sizing::Limits;
 
@@ -30,11 +31,22 @@ pub struct GpuOptions {
     /// Whether to use the feature `drawIndirectCount`, which spares the device empty draws. Without it, a device that
     /// ashvox opens uses the feature if it has it, and a borrowed one does not.
     pub draw_count: Option<bool>,
+    /// What [`Gpu::pipeline_cache`] gave in an earlier run, which spares the driver compiling the same pipelines
+    /// again. Bytes that are damaged, or from another device, driver or version of ashvox, are ignored. They hold
+    /// code for the device, so keep them where only the user can write.
+    pub pipeline_cache: Vec<u8>,
 }
 
 impl Default for GpuOptions {
     fn default() -> Self {
-        Self { device: None, validate: false, budget: None, limits: Limits::NONE, draw_count: None }
+        Self {
+            device: None,
+            validate: false,
+            budget: None,
+            limits: Limits::NONE,
+            draw_count: None,
+            pipeline_cache: Vec::new(),
+        }
     }
 }
 
@@ -56,6 +68,7 @@ impl Drop for Device {
 /// The fields are dropped in this order.
 struct Shared {
     heap: Mutex<Heap>,
+    pipeline_cache: PipelineCache,
     device: Device,
     instance: Instance,
     adapter: Adapter,
@@ -117,7 +130,7 @@ impl Gpu {
         if let Some(lacks) = adapter.info.lacks {
             return Err(Error::Unsupported(format!("{} lacks {lacks}", adapter.info.name)));
         }
-        Self::assemble(Device { raw: device.clone(), queue: None }, instance, adapter, options)
+        Self::assemble(instance, Device { raw: device.clone(), queue: None }, adapter, options)
     }
 
     pub(super) fn open(
@@ -151,14 +164,21 @@ impl Gpu {
             let raw = instance.raw.create_device(adapter.raw, &info, None)?;
             Device { queue: Some((Mutex::new(raw.get_device_queue(family, 0)), family)), raw }
         };
-        Self::assemble(device, instance, adapter, options)
+        Self::assemble(instance, device, adapter, options)
     }
 
-    fn assemble(device: Device, instance: Instance, mut adapter: Adapter, options: &GpuOptions) -> Result<Self> {
+    /// If it fails, the arguments are dropped last to first, and so the device before its instance.
+    fn assemble(instance: Instance, device: Device, mut adapter: Adapter, options: &GpuOptions) -> Result<Self> {
         adapter.info.limits = adapter.info.limits.min(options.limits);
         let heap = Mutex::new(Heap::new(&instance.raw, &adapter, &device.raw));
+        // SAFETY: the handles belong together, and `Shared` drops the cache before the device.
+        let pipeline_cache = unsafe {
+            let properties = instance.raw.get_physical_device_properties(adapter.raw);
+            PipelineCache::new(&device.raw, &properties, &options.pipeline_cache)?
+        };
         let (budget, abandoned, sampler) = Default::default();
-        let gpu = Self(Arc::new(Shared { heap, device, instance, adapter, budget, abandoned, sampler }));
+        let gpu =
+            Self(Arc::new(Shared { heap, pipeline_cache, device, instance, adapter, budget, abandoned, sampler }));
         gpu.set_budget(options.budget);
         Ok(gpu)
     }
@@ -184,6 +204,15 @@ impl Gpu {
     /// All the memory that is allocated through this `Gpu`, in bytes.
     pub fn allocated_bytes(&self) -> u64 {
         self.heap().bytes()
+    }
+
+    /// The pipelines that have been compiled so far, to be saved for [`GpuOptions::pipeline_cache`].
+    ///
+    /// # Errors
+    ///
+    /// If the driver runs out of memory.
+    pub fn pipeline_cache(&self) -> Result<Vec<u8>> {
+        self.0.pipeline_cache.save()
     }
 
     /// The validation layer's errors. It stays empty without [`GpuOptions::validate`].
@@ -217,6 +246,10 @@ impl Gpu {
     #[cfg(feature = "window")]
     pub(super) fn entry(&self) -> &ash::Entry {
         &self.0.instance.entry
+    }
+
+    pub(super) fn raw_pipeline_cache(&self) -> vk::PipelineCache {
+        self.0.pipeline_cache.raw
     }
 
     pub(super) fn device_limits(&self) -> &vk::PhysicalDeviceLimits {

@@ -23,6 +23,7 @@ mod memory_types;
 mod options;
 mod owned;
 mod pipeline;
+mod pipeline_cache;
 mod recorder;
 mod renderer;
 mod rendering;

@@ -52,7 +52,7 @@ impl Gpu {
         let stage = stage(vk::ShaderStageFlags::COMPUTE, &module, &constants);
         let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(*layout.pipeline);
         // SAFETY: everything that `info` names is live, and the shader was written for the layout.
-        let created = unsafe { self.device().create_compute_pipelines(vk::PipelineCache::null(), &[info], None) };
+        let created = unsafe { self.device().create_compute_pipelines(self.raw_pipeline_cache(), &[info], None) };
         self.own(created.map(|pipelines| pipelines[0]).map_err(|(_, error)| error))
     }
 
@@ -115,7 +115,7 @@ impl Gpu {
             .layout(*layout.pipeline)
             .push_next(&mut formats);
         // SAFETY: everything that `info` names is live, and the shaders were written for the layout.
-        let created = unsafe { self.device().create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) };
+        let created = unsafe { self.device().create_graphics_pipelines(self.raw_pipeline_cache(), &[info], None) };
         self.own(created.map(|pipelines| pipelines[0]).map_err(|(_, error)| error))
     }
 
