@@ -145,6 +145,7 @@ impl WindowTarget {
         if size != self.asked_size {
             (self.swapchain, self.asked_size) = (None, size);
         }
+        self.renderer().gpu().check_not_abandoned()?;
         if size.min_element() == 0 {
             return Ok(false);
         }
