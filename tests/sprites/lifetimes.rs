@@ -36,9 +36,9 @@ fn a_thousand_scene_changes_leave_the_allocator_at_its_starting_size() {
     with_target([16, 16], |gpu, target| {
         let mut atlases = Atlases::new();
         let hud = unscaled(atlases.add(plain([4, 4], RED)).unwrap(), [0.0; 2]);
-        // Staging memory lingers for as many frames as can be in flight.
+        // Staging memory outlasts a pause of some five hundred frames.
         let settled_bytes = |target: &mut Headless, atlases: &Atlases| {
-            (0..6).for_each(|_| submit(target, atlases, &[hud]).unwrap());
+            (0..600).for_each(|_| submit(target, atlases, &[hud]).unwrap());
             gpu.allocated_bytes()
         };
         let (start, mut peak) = (settled_bytes(target, &atlases), 0);
