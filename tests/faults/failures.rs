@@ -4,7 +4,8 @@ use ashvox::ash::vk;
 use ashvox::atlas::Placement;
 use ashvox::image::RgbaImage;
 use ashvox::sprite::Layer;
-use ashvox::{Gpu, GpuOptions, Headless, Planes, Result};
+use ashvox::{Error, Gpu, GpuOptions, Headless, Planes, Result};
+use test_driver::ledger;
 
 use crate::stage::{SIZE, Stage};
 use crate::sweep::{Run, sweep};
@@ -66,4 +67,29 @@ fn each_odd_allocation_can_fail_and_the_same_target_carries_on() {
 fn a_device_can_be_lost_at_any_call_and_a_new_one_carries_on() {
     let calls = sweep_program(vk::Result::ERROR_DEVICE_LOST, 0.., |_| false);
     assert!(calls.contains(&"vkQueueSubmit2") && calls.contains(&"vkWaitForFences"), "{calls:?}");
+}
+
+#[test]
+fn a_wait_that_fails_for_good_is_an_error_and_frees_nothing() {
+    let stage = Stage::new();
+    let gpu = Gpu::new(&GpuOptions::default()).unwrap();
+    let [mut target, mut other] = [(); 2].map(|()| Headless::new(&gpu, SIZE).unwrap());
+    let expected = stage.with_frame(|frame| target.render(frame)).unwrap();
+    stage.with_sprites_alone(|frame| target.submit(frame)).unwrap();
+    ledger(|ledger| ledger.broken = &["vkWaitForFences", "vkQueueWaitIdle"]);
+    let state = || ledger(|ledger| (ledger.live(), ledger.submissions, ledger.destroyed_in_flight()));
+    let (before, is_lost) = (state(), |outcome| matches!(outcome, Err(Error::Vulkan(vk::Result::ERROR_DEVICE_LOST))));
+    assert!(is_lost(target.wait()));
+
+    // The driver is not asked again.
+    ledger(|ledger| ledger.broken = &[]);
+    assert!(is_lost(target.resize([9, 9])) && is_lost(target.read().map(drop)));
+    assert!(
+        [&mut target, &mut other].into_iter().all(|target| is_lost(stage.with_frame(|frame| target.submit(frame))))
+    );
+    drop((target, other, gpu));
+    assert_eq!(state(), before);
+
+    let mut fresh = Headless::new(&Gpu::new(&GpuOptions::default()).unwrap(), SIZE).unwrap();
+    assert!(stage.with_frame(|frame| fresh.render(frame)).unwrap() == expected);
 }

@@ -8,6 +8,8 @@ mod counting;
 mod failures;
 mod inputs;
 mod leaks;
+mod memory;
+mod pipeline_cache;
 mod stage;
 mod sweep;
 mod threads;

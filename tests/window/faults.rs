@@ -1,10 +1,11 @@
 //! A [`WindowTarget`] that runs out of memory, or loses its device or its surface.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use ashvox::ash::vk;
 use ashvox::glam::UVec2;
-use ashvox::{Frame, Gpu, GpuOptions, Headless, Result, WindowOptions, WindowTarget};
+use ashvox::{Error, Frame, Gpu, GpuOptions, Headless, Result, WindowOptions, WindowTarget};
 use test_driver::ledger;
 
 use crate::display::{Display, screen, wait_for};
@@ -65,6 +66,22 @@ fn the_device_can_be_lost_at_any_call_and_a_new_target_carries_on() {
 fn the_surface_can_be_lost_at_any_call_and_a_new_target_carries_on() {
     let among = ["vkCreateSwapchainKHR", "vkAcquireNextImageKHR", "vkQueuePresentKHR"];
     sweep_with_and_without_the_layer(vk::Result::ERROR_SURFACE_LOST_KHR, &among);
+}
+
+#[test]
+fn a_wait_that_fails_for_good_keeps_the_swapchain_its_surface_and_its_window() {
+    on_a_display(Display::start, |_| {
+        let (stage, mut opened) = (Stage::new(), Opened::new());
+        opened.resize(SIZE.into());
+        let mut target = WindowTarget::new(opened.window.clone(), &WindowOptions::default()).unwrap();
+        assert!(stage.with_sprites_alone(|frame| target.draw(frame, SIZE)).unwrap());
+        ledger(|ledger| ledger.broken = &["vkWaitForFences", "vkQueueWaitIdle"]);
+        let (holders, live) = (Arc::strong_count(&opened.window), ledger(|ledger| ledger.live()));
+        let resized = stage.with_sprites_alone(|frame| target.draw(frame, [9, 9]));
+        assert!(matches!(resized, Err(Error::Vulkan(vk::Result::ERROR_DEVICE_LOST))), "{resized:?}");
+        drop(target);
+        assert_eq!((Arc::strong_count(&opened.window), ledger(|ledger| ledger.live())), (holders, live));
+    });
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod faults;
 #[path = "../cli/folder.rs"]
 mod folder;
 mod opener;
+mod samples;
 #[path = "../faults/stage.rs"]
 mod stage;
 #[path = "../faults/sweep.rs"]

@@ -1,12 +1,15 @@
 //! A [`WindowTarget`] shows exactly what a [`Headless`] one draws.
 
 use std::path::Path;
+use std::sync::mpsc;
 
 use ashvox::glam::UVec2;
 use ashvox::{Block, Bounds, Camera, Frame, GpuOptions, Headless, RegistryBuilder, WindowOptions, WindowTarget, World};
+use test_driver::ledger;
 
 use crate::display::{Display, screen, wait_for};
 use crate::opener::{Opened, on_a_display};
+use crate::stage::{SIZE, Stage};
 
 #[test]
 fn frames_reach_the_screen_through_edits_resizes_and_minimising() {
@@ -55,4 +58,18 @@ fn draw_in_a_window(folder: &Path) {
         drop((target, reference));
         log.check().unwrap();
     }
+}
+
+#[test]
+fn the_hook_runs_between_each_frames_submission_and_its_present() {
+    on_a_display(Display::start, |_| {
+        let (stage, mut opened, (sender, seen)) = (Stage::new(), Opened::new(), mpsc::channel());
+        opened.resize(SIZE.into());
+        let mut target = WindowTarget::new(opened.window.clone(), &WindowOptions::default()).unwrap();
+        target.set_before_present(move || sender.send(ledger(|ledger| (ledger.submissions, ledger.presents))).unwrap());
+        for size in [SIZE, SIZE, [0, 0], SIZE] {
+            stage.with_sprites_alone(|frame| target.draw(frame, size)).unwrap();
+        }
+        assert_eq!(seen.try_iter().collect::<Vec<_>>(), [(1, 0), (2, 1), (3, 2)]);
+    });
 }

@@ -15,6 +15,8 @@ fn frames_are_presented_at_each_size_that_is_asked_for() {
         for vsync in [true, false] {
             let options = WindowOptions { gpu: validated(), vsync, ..WindowOptions::default() };
             let mut target = WindowTarget::new(opened.window.clone(), &options).unwrap();
+            let window = opened.window.clone();
+            target.set_before_present(move || window.pre_present_notify());
             let gpu = target.renderer().gpu().clone();
             for size in [SIZE, [700, 500], [333, 77]].map(UVec2::from) {
                 opened.resize(size);

@@ -64,11 +64,12 @@ pub fn wrap(name: &str, next: Function) -> Function {
     }
     macro_rules! pipelines {
         ($call:literal) => {
-            hook!(next, |real, a: Word, b: Word, count: u32, c: Word, d: Word, out: *mut Handle| -> vk::Result {
+            hook!(next, |real, a: Word, cache: Handle, count: u32, c: Word, d: Word, out: *mut Handle| -> vk::Result {
                 assert_eq!(count, 1, "pipelines are counted by the call");
+                ledger(|ledger| ledger.uncached_pipelines += usize::from(cache == 0));
                 // What a failure must leave there.
                 out.write(0);
-                create($call, "Pipeline", || real(a, b, count, c, d, out))
+                create($call, "Pipeline", || real(a, cache, count, c, d, out))
             })
         };
     }
@@ -80,7 +81,7 @@ pub fn wrap(name: &str, next: Function) -> Function {
     }
 
     objects!(
-        "Buffer" "CommandPool" "DescriptorPool" "DescriptorSetLayout" "Fence" "Image" "ImageView" "PipelineCache"
+        "Buffer" "CommandPool" "DescriptorPool" "DescriptorSetLayout" "Fence" "Image" "ImageView"
         "PipelineLayout" "QueryPool" "Sampler" "Semaphore" "ShaderModule" "SwapchainKHR"
     );
     makers! {
@@ -95,6 +96,7 @@ pub fn wrap(name: &str, next: Function) -> Function {
         "vkFreeMemory" => "Memory",
         "vkDestroySurfaceKHR" => "Surface",
         "vkDestroyPipeline" => "Pipeline",
+        "vkDestroyPipelineCache" => "PipelineCache",
     }
     fallible! {
         "vkAllocateCommandBuffers" (a, b, c),
@@ -116,6 +118,12 @@ pub fn wrap(name: &str, next: Function) -> Function {
     match name {
         "vkCreateComputePipelines" => pipelines!("vkCreateComputePipelines"),
         "vkCreateGraphicsPipelines" => pipelines!("vkCreateGraphicsPipelines"),
+        "vkCreatePipelineCache" => {
+            hook!(next, |real, a: Word, info: *const vk::PipelineCacheCreateInfo, b: Word, c: Word| -> vk::Result {
+                ledger(|ledger| ledger.initial_cache_bytes = (*info).initial_data_size);
+                create("vkCreatePipelineCache", "PipelineCache", || real(a, info, b, c))
+            })
+        }
         "vkDestroyInstance" => hook!(next, |real, instance: Handle, allocator: Word| {
             destroy("Instance", instance);
             real(instance, allocator)

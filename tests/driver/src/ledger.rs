@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use ash::vk;
 
-use crate::Handle;
+use crate::{Handle, Integrated};
 
 const CAN_LOSE_THE_DEVICE: [&str; 5] =
     ["vkQueueSubmit2", "vkWaitForFences", "vkQueueWaitIdle", "vkAcquireNextImageKHR", "vkQueuePresentKHR"];
@@ -14,6 +14,19 @@ const CAN_LOSE_THE_DEVICE: [&str; 5] =
 pub struct Ledger {
     /// Calls whose names start like these never fail.
     pub spared: &'static [&'static str],
+    /// These calls always run out of host memory.
+    pub broken: &'static [&'static str],
+    /// Disguises the device, from before it is opened until it is closed.
+    pub integrated: Option<Integrated>,
+    /// How often `vkAllocateMemory` has succeeded.
+    pub allocations: usize,
+    /// How many submissions and presents have been asked for.
+    pub submissions: usize,
+    pub presents: usize,
+    /// The size of the data that the latest pipeline cache started from.
+    pub initial_cache_bytes: usize,
+    /// How many pipelines were created with no cache.
+    pub uncached_pipelines: usize,
     /// The failure, and how many calls that could have it still succeed.
     plan: Option<(vk::Result, usize)>,
     struck: Option<&'static str>,
@@ -48,6 +61,11 @@ impl Ledger {
     }
 
     pub(crate) fn failure_of(&mut self, call: &'static str) -> Option<vk::Result> {
+        self.submissions += usize::from(call == "vkQueueSubmit2");
+        self.presents += usize::from(call == "vkQueuePresentKHR");
+        if self.broken.contains(&call) {
+            return Some(vk::Result::ERROR_OUT_OF_HOST_MEMORY);
+        }
         let (failure, after) =
             self.plan.as_mut().filter(|_| !self.spared.iter().any(|start| call.starts_with(start)))?;
         let can_fail = match *failure {
@@ -65,6 +83,7 @@ impl Ledger {
     }
 
     pub(crate) fn count(&mut self, kind: &'static str, change: isize) {
+        self.allocations += usize::from(kind == "Memory" && change > 0);
         *self.live.entry(kind).or_default() += change;
     }
 }

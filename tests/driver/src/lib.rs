@@ -1,8 +1,9 @@
 //! A Vulkan driver that passes each call on to a real one. It lies below the loader and the validation layer, so the
 //! renderer needs no hook, and the layer takes what it reports for the device's word.
 //!
-//! It counts objects and fails calls as a test [plans](Ledger::plan). With `TEST_DRIVER_MINIMAL` set, it also offers
-//! the least that Vulkan allows. With `TEST_DRIVER_NO_DRAWS` it runs only compute passes and copies.
+//! It counts objects, fails calls as a test [plans](Ledger::plan), and can pose as an [`Integrated`] GPU. With
+//! `TEST_DRIVER_MINIMAL` set, it also offers the least that Vulkan allows.
+//! With `TEST_DRIVER_NO_DRAWS` it runs only compute passes and copies.
 //! `TEST_DRIVER_WRAPS` names the real driver's manifest.
 
 #![cfg(target_os = "linux")]
@@ -29,10 +30,12 @@ macro_rules! hook {
 
 mod calls;
 mod control;
+mod integrated;
 mod ledger;
 mod minimal;
 
 pub use control::{install, ledger};
+pub use integrated::Integrated;
 pub use ledger::Ledger;
 
 use std::ffi::{CStr, c_char};
@@ -70,7 +73,7 @@ unsafe fn wrap(name: *const c_char, real: vk::PFN_vkVoidFunction) -> vk::PFN_vkV
             wrap(name, real(device, name))
         }),
         "vkCmdDraw" | "vkCmdDrawIndexed" | "vkCmdDrawIndexedIndirect" if *DROPS_DRAWS => draw_nothing,
-        _ => calls::wrap(name, if *IS_MINIMAL { minimal::wrap(name, real) } else { real }),
+        _ => calls::wrap(name, integrated::wrap(name, if *IS_MINIMAL { minimal::wrap(name, real) } else { real })),
     })
 }
 
