@@ -40,7 +40,7 @@ pub struct Instance {
 
 impl Instance {
     pub fn new(loader: ash::Entry, surface_extensions: &[&CStr], validate: bool) -> Result<Self> {
-        let entry = if validate && layer_version(&loader) < Some(layer_lock::NEEDED_BEFORE) {
+        let entry = if validate {
             // SAFETY: the instance keeps the loader.
             unsafe { layer_lock::locking(&loader) }
         } else {
@@ -132,12 +132,6 @@ impl Drop for Instance {
             }
         }
     }
-}
-
-fn layer_version(entry: &ash::Entry) -> Option<u32> {
-    // SAFETY: the call has no preconditions.
-    let layers = unsafe { entry.enumerate_instance_layer_properties() }.ok()?;
-    layers.iter().find(|layer| layer.layer_name_as_c_str() == Ok(VALIDATION_LAYER)).map(|layer| layer.spec_version)
 }
 
 pub fn has_extension(entry: &ash::Entry, layer: Option<&CStr>, name: &CStr) -> bool {

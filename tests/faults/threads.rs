@@ -1,4 +1,4 @@
-//! Validated devices that come and go while other threads use theirs. Older layers crash on that by themselves.
+//! Validated devices that come and go while other threads use theirs. Without a lock, the layer crashes on that.
 
 #![allow(unsafe_code)]
 

@@ -1,8 +1,8 @@
-//! The lock that validation layers before 1.4.304 lack.
+//! A lock that makes the validation layer safe to use from several threads.
 //!
-//! In every command, such a layer looks the instance or device up in one table for the whole process. Creating or
-//! destroying either changes the table, and can crash a command on another thread, whichever device that is for.
-//! So with such a layer, ash gets function pointers that take a read-write lock and then call the loader.
+//! In every command, the layer looks the instance or device up in state that the whole process shares. Creating or
+//! destroying either changes that state, and can crash a command on another thread, whichever device that is for.
+//! So under validation, ash gets function pointers that take a read-write lock and then call the loader.
 
 mod commands;
 
@@ -14,9 +14,6 @@ use std::sync::{PoisonError, RwLock};
 use ash::vk;
 
 use commands::COMMANDS;
-
-/// The first version of the layer that locks its table.
-pub const NEEDED_BEFORE: u32 = vk::make_api_version(0, 1, 4, 304);
 
 static LOCK: RwLock<()> = RwLock::new(());
 /// The loader's `vkGetInstanceProcAddr` and `vkGetDeviceProcAddr`.
