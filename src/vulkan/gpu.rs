@@ -262,6 +262,7 @@ impl Gpu {
         self.0.adapter.has_draw_count
     }
 
+    #[cfg_attr(not(feature = "window"), allow(dead_code))]
     pub(super) fn is_software(&self) -> bool {
         self.info().kind == vk::PhysicalDeviceType::CPU
     }
