@@ -10,45 +10,89 @@ const HASH_FILE: &str = "sources.hash";
 /// Set by `scripts/shaders`, to overwrite the committed SPIR-V.
 const UPDATE: &str = "ASHVOX_UPDATE_SPIRV";
 
-/// Each shader's file name and text.
+/// Each SPIR-V module's name, its source in `shaders`, and the macros that it defines.
+const MODULES: &[(&str, &str, &[&str])] = &[
+    ("ranges.comp", "culling/ranges.comp", &[]),
+    ("cull_segments.comp", "culling/segments.comp", &[]),
+    ("cull_instances.comp", "culling/instances.comp", &[]),
+    ("draws.comp", "culling/draws.comp", &[]),
+    ("pyramid_base.comp", "culling/pyramid_base.comp", &[]),
+    ("pyramid_base_multisampled.comp", "culling/pyramid_base.comp", &["MULTISAMPLED"]),
+    ("pyramid_reduce.comp", "culling/pyramid_reduce.comp", &[]),
+    ("face.vert", "blocks/face.vert", &[]),
+    ("face_exact.vert", "blocks/face.vert", &["EXACT"]),
+    ("mesh.vert", "blocks/mesh.vert", &[]),
+    ("mesh_exact.vert", "blocks/mesh.vert", &["EXACT"]),
+    ("point.vert", "blocks/point.vert", &["EXACT", "POINT"]),
+    ("solid.frag", "blocks/surface.frag", &["SOLID"]),
+    ("cutout.frag", "blocks/surface.frag", &[]),
+    ("exact.frag", "blocks/surface.frag", &["EXACT"]),
+    ("exact_depth.frag", "blocks/surface.frag", &["EXACT", "WRITES_DEPTH"]),
+    ("point.frag", "blocks/surface.frag", &["EXACT", "WRITES_DEPTH", "POINT"]),
+    ("data.frag", "blocks/surface.frag", &["EXACT", "WRITES_DEPTH", "DATA"]),
+    ("translucent.frag", "blocks/surface.frag", &["EXACT", "TRANSLUCENT"]),
+    ("sort.comp", "translucency/sort.comp", &[]),
+    ("blend.vert", "translucency/blend.vert", &[]),
+    ("blend.frag", "translucency/blend.frag", &[]),
+    ("sky.vert", "sky/sky.vert", &[]),
+    ("sky.frag", "sky/sky.frag", &[]),
+    ("sprite.vert", "sprites/sprite.vert", &[]),
+    ("sprite.frag", "sprites/sprite.frag", &[]),
+];
+
+/// Each shader's path within `shaders`, and its text.
 type Sources = Vec<(String, String)>;
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=shaders");
     println!("cargo::rerun-if-env-changed={UPDATE}");
     let mut sources = layouts();
-    for path in fs::read_dir("shaders")?.map(|entry| entry.map(|entry| entry.path())) {
-        let path = path?;
-        if is_stage(&path) || path.extension().is_some_and(|extension| extension == "glsl") {
-            // Git may have changed the line ends.
-            let text = fs::read_to_string(&path)?.replace('\r', "");
-            sources.push((path.file_name().unwrap_or_default().to_string_lossy().into_owned(), text));
-        }
-    }
+    read_sources("", &mut sources)?;
     sources.sort();
-    fs::write(Path::new(&env::var("OUT_DIR")?).join("block.glsl"), expand("block.glsl", &sources)?)?;
+    for header in ["block.glsl", "sprite.glsl"] {
+        fs::write(Path::new(&env::var("OUT_DIR")?).join(header), expand(header, &sources)?)?;
+    }
     let folder = spirv_folder(&sources)?;
     println!("cargo::rustc-env=ASHVOX_SPIRV={}", std::path::absolute(folder)?.display());
     Ok(())
 }
 
-fn is_stage(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| ["vert", "frag", "comp"].iter().any(|stage| extension == *stage))
+/// `folder` is empty or ends in a slash.
+fn read_sources(folder: &str, sources: &mut Sources) -> Result<(), Box<dyn Error>> {
+    for entry in fs::read_dir(Path::new("shaders").join(folder))? {
+        let entry = entry?;
+        let name = format!("{folder}{}", entry.file_name().display());
+        if entry.path().is_dir() {
+            read_sources(&format!("{name}/"), sources)?;
+        } else if [".vert", ".frag", ".comp", ".glsl"].iter().any(|ending| name.ends_with(ending)) {
+            // Git may have changed the line ends.
+            sources.push((name, fs::read_to_string(entry.path())?.replace('\r', "")));
+        }
+    }
+    Ok(())
+}
+
+fn text_of<'a>(name: &str, sources: &'a Sources) -> Result<&'a str, String> {
+    sources
+        .iter()
+        .find(|(found, _)| found == name)
+        .map(|(_, text)| &**text)
+        .ok_or(format!("there is no shaders/{name}"))
 }
 
 /// A shader's text, with that of each file that it includes in the include's place.
 fn expand(name: &str, sources: &Sources) -> Result<String, Box<dyn Error>> {
-    let (_, text) = sources.iter().find(|(found, _)| found == name).ok_or(format!("there is no shaders/{name}"))?;
     let line = |line: &str| match line.strip_prefix("#include ") {
         Some(included) => expand(included.trim_matches('"'), sources),
         None => Ok(format!("{line}\n")),
     };
-    text.lines().map(line).collect()
+    text_of(name, sources)?.lines().map(line).collect()
 }
 
 /// FNV-1a of the sources, since versions of the compiler give different bytes for the same ones.
 fn hash(sources: &Sources) -> String {
-    let bytes = sources.iter().flat_map(|(name, text)| name.bytes().chain(text.bytes()));
+    let modules = format!("{MODULES:?}");
+    let bytes = sources.iter().flat_map(|(name, text)| name.bytes().chain(text.bytes())).chain(modules.bytes());
     format!(
         "{:016x}",
         bytes.fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
@@ -67,23 +111,27 @@ fn spirv_folder(sources: &Sources) -> Result<PathBuf, Box<dyn Error>> {
 
 #[cfg(feature = "shaderc")]
 fn spirv_folder(sources: &Sources) -> Result<PathBuf, Box<dyn Error>> {
-    let folder = if env::var_os(UPDATE).is_some() { COMMITTED.into() } else { PathBuf::from(env::var("OUT_DIR")?) };
+    let folder =
+        if env::var_os(UPDATE).is_some() { COMMITTED.into() } else { Path::new(&env::var("OUT_DIR")?).join("spirv") };
+    // A module that is no longer listed must go.
+    let _ = fs::remove_dir_all(&folder);
+    fs::create_dir_all(&folder)?;
     let compiler = shaderc::Compiler::new()?;
-    // Not optimised: drivers do that, and a test needs the names to check struct layouts.
-    let mut options = shaderc::CompileOptions::new()?;
-    options.set_target_env(shaderc::TargetEnv::Vulkan, shaderc::EnvVersion::Vulkan1_2 as u32);
-    options.set_warnings_as_errors();
-    options.set_include_callback(|wanted, _, _, _| {
-        let (name, text) = sources.iter().find(|(name, _)| name == wanted).ok_or("no such file in shaders")?;
-        Ok(shaderc::ResolvedInclude { resolved_name: name.clone(), content: text.clone() })
-    });
-    for (name, text) in sources.iter().filter(|(name, _)| is_stage(Path::new(name))) {
+    for (name, source, macros) in MODULES {
+        // Not optimised: drivers do that, and a test needs the names to check struct layouts.
+        let mut options = shaderc::CompileOptions::new()?;
+        options.set_target_env(shaderc::TargetEnv::Vulkan, shaderc::EnvVersion::Vulkan1_2 as u32);
+        options.set_warnings_as_errors();
+        options.set_include_callback(|wanted, _, _, _| {
+            Ok(shaderc::ResolvedInclude { resolved_name: wanted.into(), content: text_of(wanted, sources)?.into() })
+        });
+        macros.iter().for_each(|name| options.add_macro_definition(name, None));
         let kind = match &name[name.len() - 4..] {
             "vert" => shaderc::ShaderKind::Vertex,
             "frag" => shaderc::ShaderKind::Fragment,
             _ => shaderc::ShaderKind::Compute,
         };
-        match compiler.compile_into_spirv(text, kind, name, "main", Some(&options)) {
+        match compiler.compile_into_spirv(text_of(source, sources)?, kind, source, "main", Some(&options)) {
             Ok(spirv) => fs::write(folder.join(format!("{name}.spv")), spirv.as_binary_u8())?,
             Err(error) => error.to_string().lines().for_each(|line| println!("cargo::error={line}")),
         }
@@ -121,6 +169,10 @@ fn layouts() -> Sources {
 }
     include!("src/layout/shared.rs");
     let blocks = std::mem::take(&mut glsl);
+    include!("src/layout/lists.rs");
+    let lists = std::mem::take(&mut glsl);
     include!("src/layout/sprites.rs");
-    vec![("layout.glsl".to_owned(), blocks), ("sprite_layout.glsl".to_owned(), glsl)]
+    [("layout.glsl", blocks), ("list_layout.glsl", lists), ("sprite_layout.glsl", glsl)]
+        .map(|(name, text)| (name.into(), text))
+        .into()
 }

@@ -4,7 +4,6 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use ashvox::ash::vk::PhysicalDeviceType;
 use ashvox::glam::{DVec2, UVec2};
 use ashvox::{Filter, Headless, WindowOptions, WindowTarget};
 use winit::application::ApplicationHandler;
@@ -18,6 +17,7 @@ use crate::controls::{Action, Keys};
 use crate::game::{self, Game};
 use crate::hud::Hud;
 use crate::level::Level;
+use crate::shared::device;
 use crate::shared::signals::Postponed;
 use crate::shared::view::View;
 use crate::{files, shared};
@@ -107,6 +107,7 @@ impl ApplicationHandler for App<'_> {
         if let Err(error) = save_edits(&mut session.game) {
             std::mem::replace(&mut self.outcome, Err(error)).unwrap_or_else(shared::warn);
         }
+        device::keep_pipelines(session.target.renderer().gpu());
         let log = session.target.renderer().gpu().validation_log().clone();
         drop(session);
         self.stop_on_error(events, log.check().map_err(Into::into));
@@ -121,6 +122,8 @@ struct Session {
     keys: Keys,
     has_mouse: bool,
     hidden: bool,
+    /// Whether the pipelines that the game can need have been built.
+    is_warm: bool,
     /// The part of a notch that a touchpad has scrolled.
     scrolled: f64,
     last_frame: Instant,
@@ -133,14 +136,27 @@ impl Session {
             .with_inner_size(PhysicalSize::new(view.size.x, view.size.y));
         let window = Arc::new(events.create_window(attributes).context("cannot open a window")?);
         let options = WindowOptions { gpu: view.gpu_options(), samples: view.msaa, ..WindowOptions::default() };
-        let target = WindowTarget::new(window.clone(), &options)?;
-        let in_software = target.renderer().gpu().info().kind == PhysicalDeviceType::CPU;
+        let (mut target, shown) = (WindowTarget::new(window.clone(), &options)?, window.clone());
+        target.set_before_present(move || shown.pre_present_notify());
+        device::keep_the_heap_between_frames(target.renderer().gpu());
+        let in_software = device::is_software(target.renderer().gpu());
         let (distance, filter) = if in_software { (game::NEAR, Filter::Fast) } else { (game::FAR, Filter::Best) };
         let mut game = Game::new(level, view, distance)?;
         game.settings.filter = view.filter.unwrap_or(filter);
         let (hud, keys, last_frame) = (Hud::new()?, Keys::default(), Instant::now());
         window.request_redraw();
-        Ok(Self { window, target, game, hud, keys, has_mouse: false, hidden: false, scrolled: 0.0, last_frame })
+        Ok(Self {
+            window,
+            target,
+            game,
+            hud,
+            keys,
+            has_mouse: false,
+            hidden: false,
+            is_warm: false,
+            scrolled: 0.0,
+            last_frame,
+        })
     }
 
     fn handle(&mut self, events: &ActiveEventLoop, event: WindowEvent) -> Result<()> {
@@ -248,7 +264,11 @@ impl Session {
         self.hud.count_frame(elapsed);
         let (atlases, layers) = self.hud.compose(&self.game, self.target.renderer(), size, self.has_mouse)?;
         let materials = self.game.materials.assigned();
-        self.target.draw(&self.game.frame().with_materials(&materials).with_sprites(atlases, &layers), size)?;
+        let frame = self.game.frame().with_materials(&materials).with_sprites(atlases, &layers);
+        if !std::mem::replace(&mut self.is_warm, true) {
+            self.target.warm_up(&frame, size)?;
+        }
+        self.target.draw(&frame, size)?;
         self.window.request_redraw();
         Ok(())
     }

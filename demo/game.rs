@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use ashvox::glam::{DVec3, IVec3, UVec2};
+use ashvox::glam::{DVec3, IVec3};
 use ashvox::image::RgbaImage;
-use ashvox::{BlockId, CHUNK_SIDE, Frame, Gpu, Headless, Hit, Settings, World};
+use ashvox::{BlockId, CHUNK_SIDE, Frame, Headless, Hit, Settings, World};
 
 use crate::body::Ground;
 use crate::edits::Edits;
@@ -118,14 +118,13 @@ impl Game {
     }
 
     /// As [`Self::photograph`], before any play. It fails if the picture can show no block.
-    pub fn first_picture(mut self, gpu: &Gpu, size: UVec2, samples: u32) -> Result<RgbaImage> {
+    pub fn first_picture(mut self, target: &mut Headless) -> Result<RgbaImage> {
         let (camera, name) = (self.player.camera(), self.name.clone());
         let mut draw = || {
             self.sight.check_range(&[camera])?;
-            let mut target = Headless::with_samples(gpu, size, samples)?;
-            let picture = self.photograph(&mut target)?;
+            let picture = self.photograph(target)?;
             if !has_edge(&picture) {
-                self.sight.check_plain(self.frame(), &mut target, &self.name)?;
+                self.sight.check_plain(self.frame(), target, &self.name)?;
             }
             anyhow::Ok(picture)
         };

@@ -21,7 +21,6 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use ashvox::Gpu;
 use clap::Parser;
 use winit::event_loop::EventLoop;
 
@@ -80,9 +79,10 @@ fn run(args: &Args) -> Result<()> {
 }
 
 fn write_picture(level: Level, view: &View, destination: Destination) -> Result<()> {
-    let gpu = Gpu::new(&view.gpu_options())?;
+    let mut target = view.headless()?;
     // One picture can afford to look as far as a GPU does in every frame.
-    let picture = Game::new(level, view, game::FAR)?.first_picture(&gpu, view.size, view.msaa.unwrap_or(4))?;
+    let picture = Game::new(level, view, game::FAR)?.first_picture(&mut target)?;
+    shared::device::keep_pipelines(target.renderer().gpu());
     let path = match destination {
         Destination::Stream(mut stream) => return stream.write(&stream.format.encode(&picture)?),
         Destination::Picture(path, format) => {

@@ -30,14 +30,13 @@ vec4 block_texture(vec2 uv);
 // Returns the linear colour, before fog. Its alpha counts if the block's texture is a cutout or translucent.
 vec4 block_material(BlockPoint point);
 
-#if BLOCK_VARIANT == 1 || BLOCK_VARIANT == 3
+#if BLOCK_VARIANT > 0
+#define EXACT
+#endif
+#if BLOCK_VARIANT == 2
+#define WRITES_DEPTH
+#elif BLOCK_VARIANT == 3
 #define TRANSLUCENT
-#else
-#define MULTISAMPLED
 #endif
 
-#if BLOCK_VARIANT < 2
-#include "faces.glsl"
-#else
-#include "mesh.glsl"
-#endif
+#include "blocks/surface.glsl"

@@ -1,4 +1,7 @@
-// What a sprite material starts from. It follows `lists.glsl` and includes nothing, so any compiler can take it.
+// What a sprite material starts from. `build.rs` expands its include, so any compiler can take it.
+
+#extension GL_EXT_samplerless_texture_functions : require
+#include "translucency/lists.glsl"
 
 // From (0, 0) at the sprite's top left to (1, 1) at its bottom right.
 layout(location = 0) in vec2 sprite_uv;
@@ -54,10 +57,13 @@ vec4 sprite_sample(vec2 uv) {
 // blend modes share one pipeline.
 void sprite_output(vec4 colour) {
     sprite_colour_ = vec4(colour.rgb, sprite_state_.y != 0 ? 0.0 : colour.a);
-    if (SPRITE_AMONG_BLOCKS_ && list_samples_ != 0) {
+    if (SPRITE_AMONG_BLOCKS_ && list_.epoch != 0) {
         // The picture already has the translucent blocks. Those in front dim the sprite, and what it would cover of
-        // them is put back.
-        vec4 front = list_blend_(findLSB(gl_SampleMaskIn[0]), gl_FragCoord.z);
+        // them is put back. Billboards are drawn once for each band.
+        ivec2 pixel = list_pixel_(gl_FragCoord.xy);
+        uint alike;
+        vec4 front = list_blend_(pixel, findLSB(gl_SampleMaskIn[0]), gl_FragCoord.z, alike);
+        if (!list_has_(pixel)) sprite_colour_ = vec4(0);
         sprite_colour_.rgb = sprite_colour_.rgb * (1.0 - front.a) + front.rgb * sprite_colour_.a;
     }
 }

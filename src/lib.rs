@@ -41,7 +41,7 @@ mod vulkan;
 mod world;
 
 pub use error::{BoxError, Error, Result};
-pub use frame::{Background, BlockMaterial, DataSet, Filter, Fog, Frame, Lighting, Settings, Viewport};
+pub use frame::{Background, BlockMaterial, DataSet, Edges, Filter, Fog, Frame, Lighting, Settings, Viewport};
 pub use geom::{Bounds, CHUNK_SIDE, Camera, Face, Projection, chunk_of};
 pub use model::{Model, Surface, Vertex};
 pub use registry::{

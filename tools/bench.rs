@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use ashvox::{Camera, Frame, Gpu, Headless, PassTimes};
+use ashvox::{Camera, Edges, Frame, PassTimes};
 use serde_json::json;
 
 use crate::print;
@@ -33,14 +33,17 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     args.view.check()?;
     args.input.check(std::slice::from_ref(&args.world))?;
-    let settings = args.view.settings();
+    let mut settings = args.view.settings();
+    settings.edges = args.view.edges.unwrap_or(Edges::Fast);
     let start = Instant::now();
     let Shots { mut world, cameras, sight } = args.sequence.open(&args.world, &args.input, &args.view)?;
     load_around(&mut world, cameras[0].eye, settings.distance, &args.world, &args.input)?;
     let load_s = start.elapsed().as_secs_f64();
 
-    let gpu = Gpu::new(&args.view.gpu_options())?;
-    let mut target = Headless::with_samples(&gpu, args.view.size, args.view.msaa.unwrap_or(1))?;
+    let mut view = args.view.clone();
+    view.msaa = view.msaa.or(Some(1));
+    let mut target = view.headless()?;
+    let gpu = target.renderer().gpu().clone();
     let mut draw = |camera: Camera, timed: bool| {
         load_around(&mut world, camera.eye, settings.distance, &args.world, &args.input)?;
         let mut settings = settings;
@@ -78,7 +81,8 @@ pub fn run(args: &Args) -> Result<()> {
         "mesh_s": first.extraction_time.as_secs_f64(),
         "instances": last.instances,
         "instance_bytes": last.instance_bytes,
-        "allocated_bytes": last.page_bytes,
+        "allocated_bytes": last.page_bytes + last.world_buffer_bytes,
+        "bands": statistics.iter().map(|frame| frame.bands).max(),
         "gpu_bytes": gpu_bytes,
         "instances_drawn": mean(|frame| frame.drawn_instances),
         "draws": mean(|frame| frame.draws),

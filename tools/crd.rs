@@ -129,7 +129,7 @@ fn size(args: &Args, layout: InstanceLayout, distance: u64, world: Option<&PathB
         "resident_chunks": forecast.chunks,
         "chunk_bytes": forecast.instance_bytes.div_ceil(worst.chunks),
         "buffer_bytes": forecast.instance_bytes,
-        "allocated_bytes": forecast.page_bytes,
+        "allocated_bytes": forecast.page_bytes + forecast.world_buffer_bytes,
         "gpu_bytes": gpu_bytes,
         "worst_case_bytes": worst.buffer_bytes,
     }))
@@ -172,7 +172,7 @@ fn forecast(args: &Args, file: &Path, distance: u32, limits: Limits, budget: u64
     let target = Headless::bytes_for(args.size, args.msaa)
         .saturating_add(Forecast::translucency_bytes(&world, args.size, args.msaa, limits, budget));
     let forecast = Forecast::new(&world, eye, &settings, limits, budget.saturating_sub(target));
-    Ok((forecast, target.saturating_add(forecast.page_bytes + forecast.asset_bytes)))
+    Ok((forecast, target.saturating_add(forecast.page_bytes + forecast.world_buffer_bytes + forecast.asset_bytes)))
 }
 
 fn table(side: u64) -> Result<()> {

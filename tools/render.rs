@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use std::thread;
 
 use anyhow::{Context, Result, ensure};
-use ashvox::{Frame, Gpu, Headless, Planes};
+use ashvox::{Frame, Headless, Planes};
 
 use crate::shared::destination::Destination;
+use crate::shared::device;
 use crate::shared::input::{Input, progress_bar, shown};
 use crate::shared::picture::Format;
 use crate::shared::sight::has_edge;
@@ -41,8 +42,8 @@ pub fn run(args: &Args) -> Result<()> {
     args.view.check()?;
     args.input.check(&args.worlds)?;
     // The driver starts up while the first file is read.
-    let (options, size, samples) = (args.view.gpu_options(), args.view.size, args.view.msaa.unwrap_or(4));
-    let mut starting = Some(thread::spawn(move || Headless::with_samples(&Gpu::new(&options)?, size, samples)));
+    let view = args.view.clone();
+    let mut starting = Some(thread::spawn(move || view.headless()));
     let (mut target, mut failures, mut listing, count) = (None, 0, Ok(()), jobs.len());
     for (file, place) in jobs {
         let opened = args.sequence.open(file, &args.input, &args.view);
@@ -66,6 +67,7 @@ pub fn run(args: &Args) -> Result<()> {
         }
     }
     if let Some(target) = target.transpose()? {
+        device::keep_pipelines(target.renderer().gpu());
         let log = target.renderer().gpu().validation_log().clone();
         drop(target);
         log.check()?;

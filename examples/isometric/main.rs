@@ -43,9 +43,11 @@ impl Game {
         let window = Arc::new(
             events.create_window(Window::default_attributes().with_title("ashvox sprites").with_inner_size(size))?,
         );
+        let (mut target, shown) = (WindowTarget::new(window.clone(), &WindowOptions::default())?, window.clone());
+        target.set_before_present(move || shown.pre_present_notify());
         let mut atlases = Atlases::new();
         Ok(Self {
-            target: WindowTarget::new(window.clone(), &WindowOptions::default())?,
+            target,
             window,
             scene: Scene::new(&mut atlases, 0)?,
             camera: Camera2d::isometric([f64::from(scene::SIDE) / 2.0; 2], art::TILE.as_dvec2()),

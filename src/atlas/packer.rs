@@ -12,11 +12,6 @@ impl Packer {
         Self(AtlasAllocator::new(size2(size.x as i32, size.y as i32)))
     }
 
-    /// The least corner of a free rectangle, which is now taken for good.
-    pub fn insert(&mut self, size: UVec2) -> Option<UVec2> {
-        Some(self.lease(size)?.corner)
-    }
-
     pub fn lease(&mut self, size: UVec2) -> Option<Lease> {
         let allocation = self.0.allocate(size2(size.x as i32, size.y as i32))?;
         let corner = allocation.rectangle.min;

@@ -1,7 +1,7 @@
 //! Stitches a fixed set of textures into pages.
 //!
-//! Each texture has its mip levels stacked to its right, and shaders fetch single texels from within one level, so
-//! nothing can bleed and no gutter or alignment is needed.
+//! Each texture lies on a multiple of the size of its coarsest texel, so it shares no texel with another in any of its
+//! mip levels, and nothing can bleed.
 
 use std::cmp::Reverse;
 use std::sync::{Mutex, PoisonError};
@@ -12,12 +12,12 @@ use rayon::prelude::*;
 
 use super::Texture;
 use super::mips::{self, Opacity};
-use super::packer::{Packer, doubled};
+use super::packer::doubled;
 use crate::error::{Error, Result, ensure};
 
 /// The largest image that every Vulkan device has.
 pub const MAX_PAGE_SIDE: u32 = 4096;
-/// The largest texture, which leaves room for its mip levels.
+/// The largest texture.
 pub const MAX_TEXTURE_SIDE: u32 = MAX_PAGE_SIDE / 2;
 /// This many texels fit the largest allocation that every device has.
 const MAX_TEXELS: u64 = 15 << 24;
@@ -34,22 +34,14 @@ pub struct Tile {
 }
 
 impl Tile {
-    /// Where a level starts within the tile's slot. `tile_texel` in `surface.glsl` agrees.
-    fn level_offset(&self, level: u32) -> UVec2 {
-        let last_row = self.size.y - 1;
-        level
-            .checked_sub(1)
-            .map_or(UVec2::ZERO, |above| UVec2::new(self.size.x, last_row - (last_row >> above) + above))
-    }
-
+    /// Its size in whole texels of its coarsest level.
     fn slot(&self) -> UVec2 {
-        let end = |level| self.level_offset(level) + ((self.size - 1) >> level) + 1;
-        (0..=self.last_level).map(end).fold(UVec2::ZERO, UVec2::max)
+        self.size.map(|side| side.next_multiple_of(1 << self.last_level))
     }
 
-    /// The mip levels of an image that is to fill the tile, each with its corner on the page.
-    pub fn levels(&self, image: &RgbaImage) -> Vec<(UVec2, RgbaImage)> {
-        (0..).map(|level| self.corner + self.level_offset(level)).zip(mips::chain(image, self.opacity)).collect()
+    /// The mip levels of an image that is to fill the tile, each with its number and its corner in that level.
+    pub fn levels(&self, image: &RgbaImage) -> impl Iterator<Item = ((u32, UVec2), RgbaImage)> {
+        (0..).map(|level| (level, self.corner >> level)).zip(mips::chain(image, self.opacity))
     }
 }
 
@@ -57,8 +49,8 @@ impl Tile {
 pub struct Stitched {
     pub size: UVec2,
     pub pages: u32,
-    /// The sRGB texels of every page in turn.
-    pub texels: Vec<u8>,
+    /// For each mip level, the sRGB texels of every page in turn.
+    pub levels: Vec<Vec<u8>>,
     /// One for each texture, in order.
     pub tiles: Vec<Tile>,
 }
@@ -73,14 +65,15 @@ impl Stitched {
         let slots: Vec<_> = tiles.iter().map(Tile::slot).collect();
         let mut size = slots.iter().copied().fold(UVec2::ONE, UVec2::max).map(u32::next_power_of_two);
         ensure!(size.max_element() <= max_side, Limit, "a texture is larger than the atlas, {max_side} pixels a side");
-        let texels = |size: UVec2| size.as_u64vec2().element_product();
+        // Mip levels add a third.
+        let texels = |size: UVec2| size.as_u64vec2().element_product() * 4 / 3;
         let area: u64 = slots.iter().copied().map(texels).sum();
         ensure!(area <= MAX_TEXELS, Limit, "the block textures take {area} texels, and at most {MAX_TEXELS} fit");
 
         let (pages, places) = loop {
             let largest = size.min_element() == max_side;
             if largest || texels(size) >= area {
-                let (pages, places) = pack(&slots, size);
+                let (pages, places) = pack(&tiles, size);
                 if largest || pages == 1 {
                     break (pages, places);
                 }
@@ -91,43 +84,58 @@ impl Stitched {
         ensure!(fits, Limit, "the block textures need {pages} atlas pages of {max_side} pixels, which is too many");
 
         tiles.iter_mut().zip(places).for_each(|(tile, place)| (tile.page, tile.corner) = place);
-        let texels = bytemuck::allocation::try_zeroed_vec(4 * pages * texels(size) as usize)
+        let level = |level: u32| {
+            bytemuck::allocation::try_zeroed_vec(4 * pages * (size >> level).as_usizevec2().element_product())
+        };
+        let levels =
+            (0..=tiles.iter().map(|tile| tile.last_level).max().unwrap_or(0)).map(level).collect::<Result<_, _>>();
+        let levels = levels
             .map_err(|()| Error::Limit(format!("there is not enough memory for {pages} pages of block textures")))?;
-        let mut stitched = Self { size, pages: pages as u32, texels, tiles };
+        let mut stitched = Self { size, pages: pages as u32, levels, tiles };
         stitched.paint(textures);
         Ok(stitched)
     }
 
+    pub fn bytes(&self) -> u64 {
+        self.levels.iter().map(|level| level.len() as u64).sum()
+    }
+
     fn paint(&mut self, textures: &[Texture]) {
-        let (size, texels) = (self.size.as_usizevec2(), Mutex::new(&mut self.texels));
+        let (size, levels) = (self.size.as_usizevec2(), Mutex::new(&mut self.levels));
         textures.par_iter().zip(&self.tiles).for_each(|(texture, tile)| {
             let chain = tile.levels(&texture.frames[0]);
-            let mut texels = texels.lock().unwrap_or_else(PoisonError::into_inner);
-            for (corner, image) in chain {
+            let mut levels = levels.lock().unwrap_or_else(PoisonError::into_inner);
+            for ((level, corner), image) in chain {
                 for (y, row) in (corner.y as usize..).zip(image.chunks_exact(4 * image.width() as usize)) {
-                    let start = (tile.page as usize * size.y + y) * size.x + corner.x as usize;
-                    texels[4 * start..][..row.len()].copy_from_slice(row);
+                    let start = (tile.page as usize * (size.y >> level) + y) * (size.x >> level) + corner.x as usize;
+                    levels[level as usize][4 * start..][..row.len()].copy_from_slice(row);
                 }
             }
         });
     }
 }
 
-/// The number of pages used, and each slot's page and corner.
-fn pack(slots: &[UVec2], page_size: UVec2) -> (usize, Vec<(u32, UVec2)>) {
-    let mut order: Vec<_> = (0..slots.len()).collect();
-    order.sort_by_key(|&index| Reverse((slots[index].min_element(), slots[index].max_element())));
-    let mut pages = vec![Packer::new(page_size)];
-    let mut places = vec![(0, UVec2::ZERO); slots.len()];
+/// Puts the tiles on shelves, the tallest first. Returns the number of pages used, and each tile's page and corner.
+fn pack(tiles: &[Tile], page_size: UVec2) -> (usize, Vec<(u32, UVec2)>) {
+    let mut order: Vec<_> = (0..tiles.len()).collect();
+    order.sort_by_key(|&index| Reverse((tiles[index].slot().y, tiles[index].last_level)));
+    let (mut page, mut next, mut shelf_height) = (0, UVec2::ZERO, 0);
+    let mut places = vec![(0, UVec2::ZERO); tiles.len()];
     for index in order {
-        places[index] = loop {
-            match (0..).zip(&mut pages).find_map(|(page, packer)| Some((page, packer.insert(slots[index])?))) {
-                Some(place) => break place,
-                None => pages.push(Packer::new(page_size)),
-            }
-        };
+        let slot = tiles[index].slot();
+        next.x = next.x.next_multiple_of(1 << tiles[index].last_level);
+        if next.x + slot.x > page_size.x || !(slot.y..2 * slot.y).contains(&shelf_height) {
+            // No later tile needs a coarser alignment than the shelf's height.
+            (next, shelf_height) =
+                (UVec2::new(0, (next.y + shelf_height).next_multiple_of(1 << slot.y.ilog2())), slot.y);
+        }
+        if next.y + slot.y > page_size.y {
+            (page, next) = (page + 1, UVec2::ZERO);
+        }
+        places[index] = (page, next);
+        next.x += slot.x;
     }
-    (pages.len(), places)
+    (page as usize + 1, places)
 }
 
 #[cfg(test)]
@@ -149,13 +157,13 @@ mod tests {
             let mut taken = rustc_hash::FxHashSet::default();
             for (id, tile) in (0..).zip(&atlas.tiles) {
                 for level in 0..=tile.last_level {
-                    let min = tile.corner + tile.level_offset(level);
-                    let max = min + ((tile.size - 1) >> level);
-                    assert!(max.cmplt(atlas.size).all());
+                    let (min, size) = (tile.corner >> level, atlas.size >> level);
+                    let max = (tile.corner + tile.size - 1) >> level;
+                    assert!(max.cmplt(size).all() && min << level == tile.corner);
                     for (x, y) in (min.x..=max.x).flat_map(|x| (min.y..=max.y).map(move |y| (x, y))) {
-                        let at = 4 * ((tile.page * atlas.size.y + y) * atlas.size.x + x) as usize;
-                        assert_eq!(atlas.texels[at..at + 4], [id, 9, 9, 255]);
-                        assert!(taken.insert(at), "two levels share a texel");
+                        let at = 4 * ((tile.page * size.y + y) * size.x + x) as usize;
+                        assert_eq!(atlas.levels[level as usize][at..at + 4], [id, 9, 9, 255]);
+                        assert!(taken.insert((level, at)), "two tiles share a texel");
                     }
                 }
             }

@@ -26,6 +26,10 @@ impl<'a> Masks<'a> {
         Self { cubes, others, borders }
     }
 
+    pub fn has_others(&self) -> bool {
+        *self.others != [0; 256]
+    }
+
     /// The cubes with no cube on this side.
     pub fn exposed_cubes(&self, face: Face) -> Rows {
         let mut exposed = beside(self.cubes, &self.borders[face.index()][0], face);
@@ -36,7 +40,7 @@ impl<'a> Masks<'a> {
     /// The cubes with another model on this side, which may yet hide their face.
     pub fn cubes_beside_others(&self, face: Face) -> Option<Rows> {
         let border = &self.borders[face.index()][1];
-        (*self.others != [0; 256] || *border != [0; 16]).then(|| {
+        (self.has_others() || *border != [0; 16]).then(|| {
             let mut found = beside(self.others, border, face);
             found.iter_mut().zip(self.cubes).for_each(|(others, cubes)| *others &= cubes);
             found

@@ -1,13 +1,15 @@
 //! A pure function from a chunk and its neighbours to instances: hidden faces left out, like faces merged.
 
 mod boxes;
-mod cells;
 mod fluid;
+mod light;
 mod masks;
 mod merge;
+mod segment;
 mod surroundings;
 
-pub use cells::LightCell;
+pub use boxes::unpack_box;
+pub use segment::{Contents, Summary};
 pub use surroundings::{Sunlight, Surroundings};
 
 use std::cell::Cell;
@@ -20,32 +22,22 @@ use crate::light::{Seams, Volume};
 use crate::registry::{BlockId, Look, Looks, Part};
 use crate::sizing::Load;
 use crate::world::{Chunk, Rows};
-use boxes::{bounds, pack_box};
 use fluid::FluidFace;
+use light::Lit;
 use masks::Masks;
 use merge::{Sheets, merge};
+use segment::Splitter;
 
-/// A chunk's instances, in a run for each facing and one for meshes.
+/// A chunk's instances. Most chunks have one segment, and another if any of their surfaces is translucent.
 #[derive(Debug, Default)]
 pub struct Extracted {
-    pub instances: Box<[Instance]>,
-    /// With smooth light or biomes: a pointer into `cells` for each instance.
-    pub pointers: Box<[u32]>,
-    pub cells: Box<[LightCell]>,
+    pub segments: Vec<(Summary, Contents)>,
     pub seams: Option<Seams>,
-    /// Complete but for `first`.
-    pub entry: ChunkEntry,
-    /// Each batch that occurs, and how often.
-    pub batches: Box<[(u32, u32)]>,
 }
 
 impl Extracted {
     pub fn load(&self) -> Load {
-        Load {
-            instances: self.instances.len() as u64,
-            chunks: u64::from(!self.instances.is_empty()),
-            cells: self.cells.len() as u64,
-        }
+        self.segments.iter().fold(Load::default(), |sum, (_, contents)| sum.plus(contents.load()))
     }
 }
 
@@ -98,10 +90,9 @@ struct Scratch {
     /// The parts that do not merge, by run.
     loose: [Vec<Placed>; RUNS as usize],
     placed: Vec<Placed>,
-    /// By batch. All zero between chunks.
-    batch_counts: Vec<u32>,
+    translucent: Vec<Placed>,
     volume: Volume,
-    baker: cells::Baker,
+    splitter: Splitter,
 }
 
 impl Scratch {
@@ -111,12 +102,9 @@ impl Scratch {
         let shown_sheets = self.visit_models(looks, around, &masks);
         let has_one_look = |block: &BlockId| looks.blocks[block.index()].variants.len() == 1;
         let is_plain = !around.centre.has_biomes() && around.centre.palette().iter().all(has_one_look);
-        let mut entry = ChunkEntry::default();
-        let mut whole = [IVec3::MAX, IVec3::MIN];
         self.placed.clear();
         let facings = Face::ALL.into_iter().zip(&shown_sheets).map(Some);
         for (run, facing) in facings.chain([None]).enumerate() {
-            let start = self.placed.len();
             if let Some((face, models)) = facing {
                 let mut shown = self.shown_cubes(looks, around, face, &masks);
                 shown.iter_mut().zip(models).for_each(|(cubes, models)| *cubes |= models);
@@ -124,54 +112,38 @@ impl Scratch {
                 self.merge_fluids(face);
             }
             self.placed.append(&mut self.loose[run]);
-            entry.ends[run] = self.placed.len() as u32;
-            if start < self.placed.len() {
-                let bounds = bounds(run, &self.placed[start..]);
-                entry.boxes[run] = pack_box(bounds);
-                whole = [whole[0].min(bounds[0]), whole[1].max(bounds[1])];
-            }
         }
         if self.placed.is_empty() {
             return Extracted::default();
         }
-        entry.place = around.at.extend(pack_box(whole) as i32).to_array();
-        let instances = self.placed.iter().map(|placed| placed.instance).collect();
-        Extracted { instances, entry, batches: self.count_batches(), ..self.bake(looks, around) }
+        self.translucent.clear();
+        if masks.has_others() {
+            self.translucent
+                .extend(self.placed.extract_if(.., |placed| SHAPE_TRANSLUCENT.get(placed.instance.shape) == 1));
+        }
+        self.split(looks, around)
     }
 
-    fn count_batches(&mut self) -> Box<[(u32, u32)]> {
-        let mut batches = Vec::with_capacity(16);
-        for batch in self.placed.iter().map(|placed| PART_BATCH.get(placed.instance.part)) {
-            if self.batch_counts.get(batch as usize).is_none_or(|&count| count == 0) {
-                self.batch_counts.resize(self.batch_counts.len().max(batch as usize + 1), 0);
-                batches.push((batch, 0));
-            }
-            self.batch_counts[batch as usize] += 1;
-        }
-        batches.iter().map(|&(batch, _)| (batch, std::mem::take(&mut self.batch_counts[batch as usize]))).collect()
-    }
-
-    /// The pointers, cells and seams.
-    fn bake(&mut self, looks: &Looks, around: &Surroundings) -> Extracted {
-        if around.sunlight.is_none() && looks.biomes.is_empty() {
-            return Extracted::default();
-        }
-        let light = around.sunlight.as_ref().map(|sunlight| {
+    /// Lights the instances, and makes segments of them.
+    fn split(&mut self, looks: &Looks, around: &Surroundings) -> Extracted {
+        let mut extracted = Extracted { segments: Vec::with_capacity(1), seams: None };
+        let mut lit = (!looks.biomes.is_empty()).then_some(Lit::TintOnly);
+        if let Some(sunlight) = &around.sunlight {
             self.volume.compute(looks, around.at, &around.chunks, &sunlight.heights);
-            (&self.volume, sunlight.least)
-        });
-        self.baker.clear();
-        let pointers = self.placed.iter().map(|placed| self.baker.add(placed, light)).collect();
-        // A page has room for pointers exactly if it has cells.
-        let cells =
-            if self.baker.cells.is_empty() { [LightCell::default()].into() } else { self.baker.cells[..].into() };
-        Extracted { pointers, cells, seams: light.map(|(volume, _)| volume.seams()), ..Extracted::default() }
+            (lit, extracted.seams) = (Some(Lit::Smoothly(&self.volume, sunlight.least)), Some(self.volume.seams()));
+        }
+        for mut left in [&self.placed[..], &self.translucent] {
+            while !left.is_empty() {
+                extracted.segments.push(self.splitter.take(around.at, &mut left, lit));
+            }
+        }
+        extracted
     }
 
     /// Files the fluids and the loose parts of the blocks that are not plain cubes. Returns where their sheets show.
     fn visit_models(&mut self, looks: &Looks, around: &Surroundings, masks: &Masks) -> [Rows; 6] {
         let mut shown_sheets = [[0; 256]; 6];
-        if *masks.others == [0; 256] {
+        if !masks.has_others() {
             return shown_sheets;
         }
         let blocks = &self.blocks.0;

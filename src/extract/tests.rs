@@ -67,18 +67,28 @@ fn instances_cover_each_visible_face_exactly_once() {
 
         let extracted = extract_at(&world, at);
         let mut found = BTreeSet::new();
-        for (number, instance) in (0..).zip(&extracted.instances) {
+        let numbered = extracted
+            .segments
+            .iter()
+            .flat_map(|(summary, contents)| (0..).zip(&contents.instances).map(move |pair| (summary, pair)));
+        for (summary, (number, instance)) in numbered {
             let run = SHAPE_RUN.get(instance.shape) as usize;
-            assert_eq!(run, extracted.entry.ends.partition_point(|&end| end <= number));
+            assert_eq!(run, summary.header.starts[1..].partition_point(|&end| end <= number));
             let block = registry.geometry().batches[PART_BATCH.get(instance.part) as usize].block;
-            let shape = instance.shape & !SHAPE_SLACK.put(7) | SHAPE_SLACK.put(1);
-            let [min, end] = bounds(run, &[Placed { instance: Instance { shape, part: 0 }, tint: 0 }]);
+            assert_eq!(summary.is_translucent(), block == WATER);
+            let shape = instance.shape & !SHAPE_PADDING.put(7) | SHAPE_PADDING.put(1);
+            let [min, end] = boxes::bounds(run, &[Placed { instance: Instance { shape, part: 0 }, tint: 0 }]);
             for cell in (Bounds { min, max: end - 1 }).cells() {
                 assert!(found.insert((cell.to_array(), run, block)));
             }
         }
         assert_eq!(found, expected, "seed {seed}");
-        assert_eq!(extracted.batches.iter().map(|&(_, count)| count).sum::<u32>(), extracted.instances.len() as u32);
+        for (summary, contents) in &extracted.segments {
+            assert_eq!(
+                summary.counts.iter().map(|found| usize::from(found.count)).sum::<usize>(),
+                contents.instances.len()
+            );
+        }
     }
 }
 
@@ -87,9 +97,9 @@ fn a_full_chunk_is_six_instances_and_a_buried_one_none() {
     for block in [STONE, WATER] {
         let mut world = World::new(&registry());
         world.fill(Bounds::of_chunk(IVec3::ZERO), block).unwrap();
-        assert_eq!(extract_at(&world, IVec3::ZERO).instances.len(), 6);
+        assert_eq!(extract_at(&world, IVec3::ZERO).load().instances, 6);
         world.fill(Bounds::new([-16; 3], [31; 3]), block).unwrap();
-        assert!(extract_at(&world, IVec3::ZERO).instances.is_empty());
+        assert!(extract_at(&world, IVec3::ZERO).segments.is_empty());
     }
 }
 
@@ -97,6 +107,6 @@ fn a_full_chunk_is_six_instances_and_a_buried_one_none() {
 fn the_tops_of_slabs_merge() {
     let mut world = World::new(&registry());
     world.fill(Bounds::new([0; 3], [15, 0, 15]), SLAB).unwrap();
-    let ends = extract_at(&world, IVec3::ZERO).entry.ends;
-    assert_eq!(ends[Face::Up.index()] - ends[Face::Down.index()], 1);
+    let starts = extract_at(&world, IVec3::ZERO).segments[0].0.header.starts;
+    assert_eq!(starts[Face::Up.index() + 1] - starts[Face::Up.index()], 1);
 }

@@ -8,23 +8,15 @@ use rustc_hash::FxHashMap;
 
 use super::Frame;
 use crate::geom::{Bounds, CHUNK_SIDE, Camera, chunk_at, chunk_of};
+use crate::layout::{DATA_CELL_XY, DATA_CELL_Z_NORMAL_Z, DATA_DEPTH, DATA_NORMAL_XY, unpair};
 use crate::registry::BlockId;
 use crate::world::Chunk;
 
-/// As `data.glsl` writes it. All zeros where the ray meets nothing.
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-pub struct Pixel {
-    /// From the camera's chunk.
-    cell: [i16; 3],
-    normal_zxy: [i16; 3],
-    depth: f32,
-}
-
-impl Pixel {
-    fn is_hit(&self) -> bool {
-        self.normal_zxy != [0; 3]
-    }
+/// The cell, from the camera's chunk, and the normal. `None` where the ray meets nothing.
+fn unpack(pixel: &[u32; 4]) -> Option<(IVec3, IVec3)> {
+    let z = unpair(pixel[DATA_CELL_Z_NORMAL_Z as usize]);
+    Some((unpair(pixel[DATA_CELL_XY as usize]).extend(z.x), unpair(pixel[DATA_NORMAL_XY as usize]).extend(z.y)))
+        .filter(|&(_, normal)| normal != IVec3::ZERO)
 }
 
 /// The nearest block surface on the ray through the centre of each pixel.
@@ -36,7 +28,7 @@ impl Pixel {
 pub struct DataSet {
     camera: Camera,
     size: UVec2,
-    pub(crate) pixels: Vec<Pixel>,
+    pub(crate) pixels: Vec<[u32; 4]>,
     /// As they were when it was drawn. A fluid's faces merge across block types, so the device cannot name those.
     chunks: FxHashMap<IVec3, Arc<Chunk>>,
 }
@@ -64,13 +56,15 @@ impl DataSet {
 
     /// The distance from the eye along the direction of view, in blocks. Infinite where nothing is hit.
     pub fn depths(&self) -> Vec<f32> {
-        self.pixels.iter().map(|pixel| if pixel.is_hit() { pixel.depth } else { f32::INFINITY }).collect()
+        self.pixels
+            .iter()
+            .map(|pixel| unpack(pixel).map_or(f32::INFINITY, |_| f32::from_bits(pixel[DATA_DEPTH as usize])))
+            .collect()
     }
 
     /// The unit normal of the side that is seen, in the world's axes. Zero where nothing is hit.
     pub fn normals(&self) -> Vec<Vec3> {
-        let normal = |[z, x, y]: [i16; 3]| Vec3::new(x.into(), y.into(), z.into()) / f32::from(i16::MAX);
-        self.pixels.iter().map(|pixel| normal(pixel.normal_zxy)).collect()
+        self.pixels.iter().map(|pixel| unpack(pixel).unwrap_or_default().1.as_vec3() / f32::from(i16::MAX)).collect()
     }
 
     /// The position of the block that the surface belongs to. Zero where nothing is hit.
@@ -92,9 +86,7 @@ impl DataSet {
 
     fn hits(&self) -> impl Iterator<Item = Option<IVec3>> {
         let origin = chunk_at(self.camera.eye) * CHUNK_SIDE;
-        self.pixels
-            .iter()
-            .map(move |pixel| pixel.is_hit().then(|| origin.wrapping_add(pixel.cell.map(i32::from).into())))
+        self.pixels.iter().map(move |pixel| unpack(pixel).map(|(cell, _)| origin.wrapping_add(cell)))
     }
 
     /// From the world to the camera's axes, which are x to the right, y down and z ahead, as in OpenCV.

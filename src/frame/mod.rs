@@ -9,7 +9,7 @@ mod settings;
 pub use atmosphere::Atmosphere;
 pub use data_set::DataSet;
 pub use material::BlockMaterial;
-pub use settings::{Background, Filter, Fog, Lighting, Settings};
+pub use settings::{Background, Edges, Filter, Fog, Lighting, Settings};
 
 use glam::UVec2;
 

@@ -19,7 +19,7 @@ pub enum Lighting {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Fog {
-    /// Where the render distance or the memory budget cuts the world off, and inside a fluid.
+    /// Where the render distance, the streamed range or the memory budget cuts the world off, and inside a fluid.
     #[default]
     Auto,
     /// Always.
@@ -50,6 +50,21 @@ pub enum Filter {
     Best,
 }
 
+/// How the edges of opaque faces are found.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Edges {
+    /// Exact for [`Headless`](crate::Headless), and fast for a window or a [`Renderer`](crate::Renderer).
+    #[default]
+    Auto,
+    /// Each sample is what a ray cast gives, the same in every run.
+    Exact,
+    /// By the rasteriser, which lets a GPU test and write depth early. There is no crack, and a few pixels in a
+    /// thousand, all on edges, show the face beside the right one. A device whose rasteriser has fewer than 256 steps
+    /// in a pixel draws exact edges instead.
+    Fast,
+}
+
 /// The choices that can change from one frame to the next.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -72,6 +87,8 @@ pub struct Settings {
     pub background: Background,
     /// How textures are sampled.
     pub filter: Filter,
+    /// How edges are found. Data sets and translucent faces always have exact ones.
+    pub edges: Edges,
     /// Whether what cannot be seen is skipped. Turning it off gives the same picture, slowly.
     pub culling: bool,
     /// Whether the device times the frame's passes, for [`Statistics::pass_times`](crate::Statistics::pass_times).
@@ -80,7 +97,7 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        let (lighting, fog, background, filter) = Default::default();
+        let (lighting, fog, background, filter, edges) = Default::default();
         Self {
             distance: crate::layout::MAX_DISTANCE,
             lighting,
@@ -90,6 +107,7 @@ impl Default for Settings {
             fog,
             background,
             filter,
+            edges,
             culling: true,
             timed: false,
         }

@@ -13,7 +13,7 @@ pub use face::Face;
 use glam::{DVec3, IVec3};
 
 /// The length of a chunk's side, in blocks.
-pub const CHUNK_SIDE: i32 = 16;
+pub const CHUNK_SIDE: i32 = crate::layout::CHUNK_SIDE;
 
 /// The chunk that holds a block. Chunk `c` spans the blocks from `16 c` to `16 c + 15`.
 pub fn chunk_of(block: IVec3) -> IVec3 {

@@ -1,5 +1,5 @@
-//! Every struct, bit field and constant that a shader sees. `build.rs` turns `shared.rs` and `sprites.rs`
-//! into GLSL.
+//! Every struct, bit field and constant that a shader sees. `build.rs` turns the files beside this one into
+//! GLSL.
 
 /// A run of bits in a word.
 #[derive(Clone, Copy)]
@@ -27,6 +27,11 @@ impl Field {
 /// Two signed 16-bit values in a word, the first in the low half.
 pub fn pair(values: glam::IVec2) -> u32 {
     u32::from(values.x as u16) | u32::from(values.y as u16) << 16
+}
+
+/// The inverse of [`pair`].
+pub fn unpair(word: u32) -> glam::IVec2 {
+    glam::IVec2::new((word as i16).into(), word as i32 >> 16)
 }
 
 /// GLSL's names for the types that `shared.rs` may use.
@@ -100,9 +105,16 @@ impl Instance {
     pub fn resident_word(self) -> u32 {
         RESIDENT_PLACE.get(self.shape)
             | RESIDENT_FACE.put(PART_FACE.get(self.part))
-            | RESIDENT_SLACK.put(SHAPE_SLACK.get(self.shape))
-            | RESIDENT_NEVER_A_DOT.put(SHAPE_NEVER_A_DOT.get(self.shape))
+            | RESIDENT_PADDING.put(SHAPE_PADDING.get(self.shape))
+            | RESIDENT_NEVER_A_POINT.put(SHAPE_NEVER_A_POINT.get(self.shape))
     }
+}
+
+pub mod lists {
+    use super::Field;
+    use super::glsl::*;
+
+    include!("lists.rs");
 }
 
 pub mod sprites {

@@ -2,48 +2,61 @@
 
 shared! {
     constants {
+        CHUNK_SIDE: int = 16;
         /// Model positions and face texture coordinates are fixed point, so that faces which meet do so exactly.
         UNITS_PER_BLOCK: int = 4096;
         NEAR_PLANE: float = 0.1;
+        /// Keeps texture coordinates this far inside a face, in blocks.
+        TEXTURE_INSET: float = 0.0005;
         /// How many blocks a model may stick out of its own cell.
         MAX_REACH: int = 6;
-        /// A chunk's instances are sorted into a run for each facing, then one for meshes.
+        /// Culling grows boxes by this many blocks, so that they hold overlays that are lifted off a cell's side.
+        BOX_MARGIN: float = 0.004;
+        /// A segment's instances are sorted into a run for each facing, then one for meshes.
         MESH_RUN: uint = 6;
         RUNS: uint = 7;
         /// A hardware instance covers `4^n` records, for `n` up to this.
         MAX_COPIES_LOG4: uint = 3;
-        /// The index buffer starts with one index for each slot, which draws faces as points.
-        DOT_FIRST_INDEX: uint = 0;
+        /// The index buffer starts with one index for each record of a hardware instance, for drawing points.
+        POINT_FIRST_INDEX: uint = 0;
+        /// Where points are used, a face that spans at most this many pixels each way is drawn as one.
+        MAX_POINT_SIZE: int = 6;
+        /// The size of a `VkDrawIndexedIndirectCommand`.
+        DRAW_WORDS: uint = 5;
         /// The shade of a surface that lighting leaves alone.
         FULL_SHADE: uint = 250;
         /// The instances that one culling work item covers.
         GROUP_SIZE: uint = 8;
         WORKGROUP_SIZE: uint = 64;
-        /// A face that spans at most this many pixels each way is drawn as one point instead of two triangles.
-        DOT_SIZE: int = 6;
         /// The most workgroups along one axis that every device allows.
         MAX_WORKGROUPS: uint = 65535;
         /// The side of the depth pyramid's workgroups.
         PYRAMID_TILE: uint = 8;
-        /// The levels of its first pass: an invocation makes two, and each halving of the tile another.
+        /// The levels that its first pass writes: two by each invocation, and one for each halving of the workgroup.
         PYRAMID_BASE_LEVELS: int = 5;
         /// A texel of the pyramid's finest level spans two to the power of this many pixels.
         PYRAMID_SHIFT: uint = 2;
-        /// Culled instances hold 16-bit positions relative to the camera's chunk.
+        /// The greatest render distance, since records hold 16-bit positions relative to the camera's chunk.
         MAX_DISTANCE: uint = 2047;
-
-        /// How many views remember what they saw. Further ones share a memory, which costs only time.
+        /// How many views keep a history of what they saw. Further views share those, which costs only time.
         HISTORIES: uint = 4;
 
-        // What a culling pass does.
-        /// Rewinds the cursors after an upload. Otherwise a view's last pass has done that.
-        PHASE_RESET: uint = 0;
-        /// Keeps what passed the last frame's occlusion test.
-        PHASE_SEEN: uint = 1;
-        /// Tests everything against the depth pyramid, and keeps what the phase before did not.
-        PHASE_NEW: uint = 2;
-        /// Keeps everything in range: culling is off.
+        // What a culling pass keeps of all that is in range.
+        /// What passed the last frame's occlusion test.
+        PHASE_SEEN: uint = 0;
+        /// What passes against the depth pyramid, and was not kept by the phase before. It updates the history.
+        PHASE_NEW: uint = 1;
+        /// What passes against the depth pyramid.
+        PHASE_TRANSLUCENT: uint = 2;
+        /// Everything: culling is off.
         PHASE_ALL: uint = 3;
+
+        // The words of a data view's pixel, which are all zero where the ray meets nothing. The cell is packed as a
+        // record's, the normal is three signed fractions of 16 bits, and the depth is a float, in blocks.
+        DATA_CELL_XY: uint = 0;
+        DATA_CELL_Z_NORMAL_Z: uint = 1;
+        DATA_NORMAL_XY: uint = 2;
+        DATA_DEPTH: uint = 3;
 
         // Descriptor bindings.
         BINDING_VIEW: uint = 0;
@@ -52,19 +65,16 @@ shared! {
         BINDING_PYRAMID: uint = 3;
         BINDING_PYRAMID_OUT: uint = 4;
         BINDING_DEPTH: uint = 5;
-        BINDING_CHUNKS: uint = 6;
+        BINDING_SEGMENTS: uint = 6;
         BINDING_INSTANCES: uint = 7;
         BINDING_WORK: uint = 8;
-        BINDING_VISIBLE: uint = 9;
+        BINDING_RECORDS: uint = 9;
         BINDING_CURSORS: uint = 10;
         BINDING_RANGES: uint = 11;
         BINDING_COMMANDS: uint = 12;
         BINDING_COUNTS: uint = 13;
-        BINDING_LIGHT_POINTERS: uint = 14;
-        BINDING_LIGHT_CELLS: uint = 15;
-        // `lists.glsl`, which users compile into sprite materials, spells these out.
-        BINDING_LIST_HEADS: uint = 16;
-        BINDING_LIST_NODES: uint = 17;
+        BINDING_RECORD_LIGHTS: uint = 14;
+        BINDING_LIGHT: uint = 15;
 
         // Specialisation constants.
         OPTION_PHASE: uint = 0;
@@ -72,19 +82,21 @@ shared! {
         OPTION_ORTHOGRAPHIC: uint = 2;
         OPTION_CUTOUT: uint = 3;
         OPTION_BEST_FILTER: uint = 4;
+        /// Whether the shader can draw fog. How much there is, if any, is in `View::fog`.
         OPTION_FOG: uint = 5;
         OPTION_SKY: uint = 6;
-        OPTION_DOTS: uint = 7;
+        OPTION_POINTS: uint = 7;
         OPTION_LIGHTING: uint = 8;
         OPTION_NIGHT: uint = 9;
         OPTION_BIOMES: uint = 10;
-        /// Whether vertex shaders hand the rays on, for a driver whose fragment shaders are slow to read uniforms.
-        OPTION_RAYS_VARY: uint = 11;
+        OPTION_MESH: uint = 11;
         /// Whether the view shows what surfaces are and where, in place of their colour.
         OPTION_DATA: uint = 12;
         /// Whether any block has a part that is not a face on its cell's boundary.
         OPTION_MODELS: uint = 13;
-        OPTIONS: uint = 14;
+        OPTION_OVERHANGS: uint = 14;
+        OPTION_DRAW_COUNT: uint = 15;
+        OPTIONS: uint = 16;
 
         LIGHTING_NONE: uint = 0;
         LIGHTING_FLAT: uint = 1;
@@ -100,71 +112,84 @@ shared! {
         SHAPE_HEIGHT = 16..20;
         SHAPE_SIZE = 12..20;
         SHAPE_RUN = 20..23;
-        /// Zero for a face on its cells' boundary, else one more than the blocks that the part sticks out of them.
-        SHAPE_SLACK = 23..26;
-        /// Meshes and translucent faces are always drawn as triangles.
-        SHAPE_NEVER_A_DOT = 27..28;
+        /// Zero for a face on its cells' boundary. Otherwise its bounding box is that of its cells, grown on every side
+        /// by one block less than this.
+        SHAPE_PADDING = 23..26;
+        SHAPE_TRANSLUCENT = 26..27;
+        /// Meshes, overhangs and translucent faces are always drawn as triangles.
+        SHAPE_NEVER_A_POINT = 27..28;
         /// For baking light: whether the part is at full brightness, and whether corners leave it undarkened.
         SHAPE_GLOWS = 28..29;
         SHAPE_UNOCCLUDED = 29..30;
         /// Zero, or one more than the `BiomeTint` that colours the part.
         SHAPE_TINT = 30..32;
 
-        // A light pointer: the instance's first light cell, and whether that one serves for all.
-        POINTER_CELL = 0..23;
-        POINTER_UNIFORM = 31..32;
-        /// Whether the cell before that holds the instance's biome tint.
-        POINTER_TINTED = 30..31;
+        // A light pointer. A resident one has 16 bits and counts words from its segment's first; a record's counts
+        // from its page's first.
+        POINTER_VARIES_ACROSS = 0..1;
+        POINTER_VARIES_UP = 1..2;
+        /// Whether green and blue differ from red, and so follow it.
+        POINTER_COLOURED = 2..3;
+        /// Whether the first word is a biome's tint.
+        POINTER_TINTED = 3..4;
+        POINTER_WORD = 4..32;
 
-        // An extracted instance's part.
+        // An extracted instance's part: which of its batch's faces it is, and the batch.
         PART_FACE = 0..8;
         PART_BATCH = 8..31;
 
-        // A resident instance's word, which starts with the cell and size of its shape. Its batch lies apart.
+        // A resident instance's word, which starts with the cell and size of its shape. Its batch is stored apart.
         RESIDENT_PLACE = 0..20;
         RESIDENT_FACE = 20..28;
         /// The size and the face.
         RESIDENT_EXTENT = 12..28;
-        RESIDENT_SLACK = 28..31;
-        RESIDENT_NEVER_A_DOT = 31..32;
+        RESIDENT_PADDING = 28..31;
+        RESIDENT_NEVER_A_POINT = 31..32;
 
-        // The halves of a packed box: three coordinates of five bits, each plus `MAX_REACH`.
+        // A packed box. Each corner is three coordinates in the chunk, each plus `MAX_REACH`.
         BOX_LEAST = 0..15;
         BOX_GREATEST = 15..30;
         CORNER_X = 0..5;
         CORNER_Y = 5..10;
         CORNER_Z = 10..15;
 
+        // A segment that the host lists for culling, with a bit for each run that may be in view.
+        LISTED_SLOT = 0..24;
+        LISTED_RUNS = 24..31;
+
         // `WorkItem::instances`.
         WORK_FIRST = 0..24;
         WORK_LAST = 24..27;
         WORK_RUN = 27..30;
-        /// Whether the run was drawn from in `PHASE_SEEN`, without which its instances' seen bits are stale.
+        /// Whether the run passed the last occlusion test, without which its instances' seen bits are stale.
         WORK_SEEN = 30..31;
 
         // The two words of a record in the world instance buffer. Its cell is relative to the camera's chunk.
-        VISIBLE_X = 0..16;
-        VISIBLE_Y = 16..32;
-        VISIBLE_Z = 0..16;
-        VISIBLE_SIZE = 16..24;
-        VISIBLE_WIDTH = 16..20;
-        VISIBLE_HEIGHT = 20..24;
-        VISIBLE_FACE = 24..32;
+        RECORD_X = 0..16;
+        RECORD_Y = 16..32;
+        RECORD_Z = 0..16;
+        RECORD_SIZE = 16..24;
+        RECORD_WIDTH = 16..20;
+        RECORD_HEIGHT = 20..24;
+        RECORD_FACE = 24..32;
         /// The size and the face. A sloping mesh has each top corner's sixteenths here instead, less one.
-        VISIBLE_EXTENT = 16..32;
+        RECORD_EXTENT = 16..32;
 
-        // `Paint::tile` and `Paint::size`.
+        // `Paint::tile`.
         TILE_X = 0..12;
         TILE_Y = 12..24;
         TILE_PAGE = 24..32;
-        TILE_LAST_LEVEL = 24..28;
-        // `Paint::size`, for faces only.
-        TILE_FACE = 28..31;
-        TILE_TRANSPOSED = 31..32;
-        // `Paint::size`, for meshes only.
-        TILE_REPEATS = 31..32;
+        // `Paint::style`.
+        /// Decides between overhangs that share a plane. Vertex shaders put it in place of the size.
+        STYLE_RANK = 0..6;
+        STYLE_LAST_LEVEL = 24..28;
+        // For faces only.
+        STYLE_FACE = 28..31;
+        STYLE_TRANSPOSED = 31..32;
+        // For meshes only.
+        STYLE_REPEATS = 31..32;
         /// Whether the vertices at the cell's top take their height from the record, as a fluid's do.
-        TILE_SLOPES = 30..31;
+        STYLE_SLOPES = 30..31;
 
         // `gl_VertexIndex`, the sum of an index and the draw's vertex offset. `SLOT` picks a record within the
         // hardware instance, and has a spare bit so that a draw can start anywhere.
@@ -177,24 +202,20 @@ shared! {
     }
 
     structs {
-        /// Up to `GROUP_SIZE` instances of one run. Its chunk's corner is as a record's cell.
+        /// Up to `GROUP_SIZE` instances of one run. Its chunk's corner is packed as a record's cell.
         WorkItem {
             instances: uint,
             corner_xy: uint,
-            corner_z: int,
-        }
-
-        /// The light pointers of the resident instance and of the world instance buffer's record at one index.
-        LightPointers {
-            resident: uint,
-            visible: uint,
+            corner_z: uint,
+            /// As `Segment::light`.
+            light: uint,
         }
 
         /// Where a surface's texture is in the atlas, and what multiplies it.
         Paint {
             tile: uint,
-            /// The width and height less one, as `TILE_X` and `TILE_Y`.
-            size: uint,
+            /// The texture's width and height less one, as `TILE_X` and `TILE_Y`, and the `STYLE_` fields.
+            style: uint,
             /// Bytes: the square roots of the tint's linear red, green and blue, then the shade.
             colour: uint,
         }
@@ -219,19 +240,25 @@ shared! {
             paint: Paint,
         }
 
-        /// A resident chunk. Its runs follow one another from `first`. A free slot is all zeros.
-        ChunkEntry {
-            /// The chunk's position, then its packed box.
-            place: ivec4,
+        /// Resident instances of one chunk that are culled together. A free slot is all zeros.
+        Segment {
+            /// The chunk's position.
+            x: int,
+            y: int,
+            z: int,
+            /// The packed box around all its runs.
+            bounds: uint,
+            /// Its first instance and its first word of light in the page.
             first: uint,
-            /// In a byte for each history, a bit for each run that passed the last occlusion test. Only the culling shader writes it.
+            light: uint,
+            /// A byte for each history, with a bit for each run that passed the last occlusion test. Culling writes it.
             seen: uint,
-            /// Where each run ends, counted from `first`.
-            ends: uint[7],
+            /// Where each run starts, counted from `first`, and where the last one ends.
+            starts: uint[8],
             boxes: uint[7],
         }
 
-        /// The head of a work list: a `VkDispatchIndirectCommand`, then the number of items.
+        /// The head of a page's work list: a `VkDispatchIndirectCommand`, then the number of items.
         WorkHead {
             x: uint,
             y: uint,
@@ -239,58 +266,58 @@ shared! {
             items: uint,
         }
 
-        /// A batch's range of the world instance buffer, and the geometry that its draws repeat. Records that are
-        /// drawn as triangles fill it from the front, and those drawn as points from the back.
+        /// The range of the world instance buffer that one page's instances of one batch may fill, and the geometry
+        /// that its draws repeat. Triangles fill it from the front, and points from the back.
         BatchRange {
             batch: uint,
             first: uint,
             end: uint,
-            /// How far the frame has come from each side, and in how many draws. Only the draws shader writes them.
-            front: uint,
-            back: uint,
-            draws: uint,
             first_index: uint,
             indices_per_copy: uint,
             vertex_offset: uint,
             copies_log2: uint,
             /// What a step of one record adds to the vertex offset.
             slot_stride: uint,
+            /// The word at which its multi-draw of triangles starts, then that of points, or zero for none.
+            commands: uint[2],
+            /// The word of the first one's count, which the second's follows.
+            counter: uint,
+            /// Its first draw in each, on a device that takes no count.
+            place: uint,
         }
 
-        /// The push constants of the culling passes.
+        /// The push constants of the culling passes over one page.
         Culling {
-            /// The chunk slots or batch ranges to go through.
-            count: uint,
-            /// Ranges from this one on keep their records for a later pass to draw.
-            first_deferred: uint,
-            /// Nonzero in a view's last phase.
-            is_last: uint,
+            /// In words from the first range.
+            first_listed: uint,
+            end_listed: uint,
+            first_range: uint,
+            end_range: uint,
+            /// Nonzero if the ranges start empty.
+            rewinds: uint,
+            /// The page's first work item.
+            work_start: uint,
             /// `PHASE_NEW` takes only the chunks whose middles are between these distances ahead.
             near: float,
             far: float,
-            /// The first bit of the view's byte in `ChunkEntry::seen`.
+            /// The rows of the viewport that are drawn.
+            top: float,
+            bottom: float,
+            /// The first bit of the view's byte in `Segment::seen`.
             history_shift: int,
-            /// The words of the instances' section at which their batches begin, and the view's bits of what it saw.
+            /// The words of the page's instances at which their batches, light pointers and the view's seen bits begin.
             batches_start: uint,
+            pointers_start: uint,
             seen_start: uint,
             /// One if two batch numbers share a word, else zero.
             batches_paired: uint,
         }
 
-        /// What a frame drew of one batch.
+        /// What a view drew of one batch range.
         Drawn {
             front: uint,
             back: uint,
             draws: uint,
-        }
-
-        /// A `VkDrawIndexedIndirectCommand`.
-        DrawCommand {
-            index_count: uint,
-            instance_count: uint,
-            first_index: uint,
-            vertex_offset: uint,
-            first_instance: uint,
         }
 
         /// The frame's camera and settings. Positions are relative to the least corner of the camera's chunk.
@@ -308,7 +335,6 @@ shared! {
             /// The direction of the sun, then how much of the stars shows.
             sun: vec4,
             zenith: vec4,
-            /// Its alpha is how much of it is left straight down.
             horizon: vec4,
             /// What the sun adds to the sky around it.
             glow: vec4,
@@ -325,8 +351,10 @@ shared! {
             size: vec2,
             /// Fog is `clamp(distance * x + y, 0, 1)`.
             fog: vec2,
-            /// How far a face must grow to cover its pixels in spite of the rasteriser's rounding, at depth one.
-            margin: float,
+            /// The size of a texel of the block atlas, in its texture coordinates.
+            atlas_texel: vec2,
+            /// A step of the grid that the rasteriser snaps corners to, in blocks at depth one.
+            grid_step: float,
             /// An orthographic view's depth is one less this times the distance ahead.
             depth_scale: float,
             /// Level `n` of the depth pyramid starts at `x = pyramid_width - (pyramid_width >> n)`.
@@ -335,6 +363,7 @@ shared! {
             /// The seconds that animations have run for, wrapped after an hour.
             time: float,
             unused: float,
+            also_unused: vec2,
         }
     }
 }

@@ -34,7 +34,7 @@ fn laid_out_structs(words: &[u32]) -> Vec<(String, Vec<usize>, Option<usize>)> {
 
 #[test]
 fn rust_and_spirv_agree_on_every_offset_and_stride() {
-    let structs = [super::STRUCTS, super::sprites::STRUCTS].concat();
+    let structs = [super::STRUCTS, super::lists::STRUCTS, super::sprites::STRUCTS].concat();
     let mut checked = BTreeSet::new();
     for path in std::fs::read_dir(env!("ASHVOX_SPIRV")).unwrap().map(|entry| entry.unwrap().path()) {
         if path.extension().is_none_or(|extension| extension != "spv") {

@@ -70,6 +70,14 @@ impl Rectangle {
         self.plane == i32::from(self.face.is_positive()) * UNITS_PER_BLOCK
     }
 
+    /// Whether it leaves its cell, or lies on the side that it turns its back to, where the neighbour's own face is.
+    pub fn overhangs(&self) -> bool {
+        let depth = if self.face.is_positive() { self.plane } else { UNITS_PER_BLOCK - self.plane };
+        !(1..=UNITS_PER_BLOCK).contains(&depth)
+            || self.min.min_element() < 0
+            || self.max.max_element() > UNITS_PER_BLOCK
+    }
+
     /// Whether copies in neighbouring cells join into one rectangle with a repeating texture.
     pub fn tiles(&self) -> bool {
         let spans_cell = self.min == IVec2::ZERO && self.max == IVec2::splat(UNITS_PER_BLOCK);

@@ -6,7 +6,10 @@ use rustc_hash::FxHashMap;
 use super::block::Piece;
 use super::looks::{BakedFluid, BlockLooks};
 use super::surfaces::{Painted, Painter, Surfaces, Traits};
-use super::{Block, BlockId, Class, Fluid, FluidLevel, FluidParts, Geometry, Look, Looks, Optics, Part, SOURCE_HEIGHT};
+use super::{
+    Block, BlockId, Class, Fluid, FluidLevel, FluidParts, Geometry, Look, Looks, Optics, Part, Pass, SOURCE_HEIGHT,
+    Shape,
+};
 use crate::atlas::Opacity;
 use crate::error::Result;
 use crate::geom::Face;
@@ -25,10 +28,13 @@ struct Owner {
 }
 
 impl Owner {
-    fn part(self, traits: Traits, shape: u32, part: u32, cover: Cover) -> Part {
+    fn part(self, traits: Traits, pass: Pass, shape: u32, part: u32, cover: Cover) -> Part {
         let Traits { opacity, cull, flags } = traits;
-        let never_a_dot = opacity == Opacity::Translucent || SHAPE_RUN.get(shape) == MESH_RUN;
-        let shape = shape | flags | SHAPE_NEVER_A_DOT.put(never_a_dot.into()) | SHAPE_GLOWS.put(self.glows.into());
+        let shape = shape
+            | flags
+            | SHAPE_TRANSLUCENT.put((opacity == Opacity::Translucent).into())
+            | SHAPE_NEVER_A_POINT.put((!pass.can_be_points()).into())
+            | SHAPE_GLOWS.put(self.glows.into());
         let joins = opacity == Opacity::Translucent || self.has_family && opacity == Opacity::Cutout;
         Part { instance: Instance { shape, part }, cull, cover, joins }
     }
@@ -112,20 +118,26 @@ impl<'a> Baker<'a> {
     fn bake(&mut self, owner: Owner, Surfaces { mut rectangles, meshes, .. }: Surfaces) -> Result<Look> {
         let mut look = Look::default();
         let first_part = self.looks.parts.len();
-        rectangles.sort_by_key(|painted| painted.traits.opacity);
-        let alike = rectangles.chunk_by(|a, b| a.traits.opacity == b.traits.opacity);
+        let pass_of = |painted: &Painted| Pass {
+            opacity: painted.traits.opacity,
+            shape: Shape::Faces,
+            overhangs: painted.overhangs,
+        };
+        rectangles.sort_by_key(pass_of);
+        let alike = rectangles.chunk_by(|a, b| pass_of(a) == pass_of(b));
         for group in alike.flat_map(|group| group.chunks(PART_FACE.limit() as usize)) {
             let faces: Vec<_> = group.iter().map(Painted::to_face).collect();
-            let batch = self.geometry.add_faces(owner.id, group[0].traits.opacity, &faces)?;
+            let pass = pass_of(&group[0]);
+            let batch = self.geometry.add_faces(owner.id, pass, &faces)?;
             for (number, painted @ Painted { rectangle, traits, .. }) in (0..).zip(group) {
-                let (side, slack) = (rectangle.face.index(), painted.slack());
-                let cover = if traits.cull == Some(rectangle.face) && slack == 0 {
+                let (side, padding) = (rectangle.face.index(), painted.padding());
+                let cover = if traits.cull == Some(rectangle.face) && padding == 0 {
                     rectangle.outer_cover()
                 } else {
                     Cover::FULL
                 };
-                let shape = SHAPE_RUN.put(side as u32) | SHAPE_SLACK.put(slack);
-                let part = owner.part(*traits, shape, PART_BATCH.put(batch) | PART_FACE.put(number), cover);
+                let shape = SHAPE_RUN.put(side as u32) | SHAPE_PADDING.put(padding);
+                let part = owner.part(*traits, pass, shape, PART_BATCH.put(batch) | PART_FACE.put(number), cover);
                 if rectangle.is_flush() {
                     look.filled[side].add(if part.joins { rectangle.outer_cover() } else { rectangle.inner_cover() });
                     look.opaque[side].add(if traits.opacity == Opacity::Opaque {
@@ -141,9 +153,10 @@ impl<'a> Baker<'a> {
             }
         }
         for (traits, mesh) in meshes.into_iter().filter(|(_, mesh)| !mesh.indices.is_empty()) {
-            let batch = self.geometry.add_mesh(owner.id, traits.opacity, &mesh.vertices, mesh.indices)?;
-            let shape = SHAPE_RUN.put(MESH_RUN) | SHAPE_SLACK.put(1 + mesh.reach);
-            self.looks.parts.push(owner.part(traits, shape, PART_BATCH.put(batch), Cover::FULL));
+            let pass = Pass { opacity: traits.opacity, shape: Shape::Mesh, overhangs: mesh.overhangs };
+            let batch = self.geometry.add_mesh(owner.id, pass, &mesh.vertices, mesh.indices)?;
+            let shape = SHAPE_RUN.put(MESH_RUN) | SHAPE_PADDING.put(1 + mesh.reach);
+            self.looks.parts.push(owner.part(traits, pass, shape, PART_BATCH.put(batch), Cover::FULL));
         }
         Ok(Look { parts: first_part..self.looks.parts.len(), ..look })
     }
@@ -171,7 +184,7 @@ impl<'a> Baker<'a> {
                 .meshes
                 .values_mut()
                 .flat_map(|mesh| &mut mesh.vertices)
-                .for_each(|vertex| vertex.paint.size |= TILE_SLOPES.put(1));
+                .for_each(|vertex| vertex.paint.style |= STYLE_SLOPES.put(1));
             let look = self.bake(owner, surfaces)?;
             let only = look.sheets.into_iter().flatten().chain(self.looks.parts[look.parts].iter().copied()).next();
             Ok::<_, crate::Error>(only.expect("the model has one surface").instance)

@@ -11,7 +11,7 @@ use super::bake::Baker;
 use super::block::{Piece, Variant};
 use super::surfaces::Painter;
 use super::{Biome, BiomeId, Block, BlockId, Fluid, FluidId, ModelId, Registry, Tables, TextureId};
-use crate::atlas::{MAX_PAGE_SIDE, MAX_TEXTURE_SIDE, Opacity, Stitched, Texture};
+use crate::atlas::{MAX_PAGE_SIDE, MAX_TEXTURE_SIDE, Stitched, Texture};
 use crate::colour;
 use crate::error::{Error, Result, ensure};
 use crate::model::Model;
@@ -284,8 +284,7 @@ impl RegistryBuilder {
         let biome_names;
         (looks.biomes, biome_names) = self.biomes.iter().map(|(biome, name)| (roots(biome), *name)).unzip();
         let plain_colours = self.blocks.iter().map(|block| plain_colour(block, &self.textures)).collect();
-        let has_translucency = geometry.batches.iter().any(|batch| batch.pass.opacity == Opacity::Translucent);
-        let has_models = looks.has_models();
+        let (geometry, max_padding) = (geometry.finish(), looks.max_padding());
         let animations =
             self.textures.into_iter().enumerate().filter(|(_, texture)| texture.frames.len() > 1).collect();
         Ok(Registry(Arc::new(Tables {
@@ -297,8 +296,7 @@ impl RegistryBuilder {
             geometry,
             atlas,
             animations,
-            has_translucency,
-            has_models,
+            max_padding,
         })))
     }
 }

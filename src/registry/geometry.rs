@@ -28,23 +28,14 @@ pub enum Shape {
 pub struct Pass {
     pub opacity: Opacity,
     pub shape: Shape,
+    /// Whether its surfaces can share a plane with another block's, and so need a rule for ties in depth.
+    pub overhangs: bool,
 }
 
 impl Pass {
-    pub const ALL: [Self; 6] = {
-        use {Opacity::*, Shape::*};
-        const fn pass(opacity: Opacity, shape: Shape) -> Pass {
-            Pass { opacity, shape }
-        }
-        [
-            pass(Opaque, Faces),
-            pass(Opaque, Mesh),
-            pass(Cutout, Faces),
-            pass(Cutout, Mesh),
-            pass(Translucent, Faces),
-            pass(Translucent, Mesh),
-        ]
-    };
+    pub fn can_be_points(self) -> bool {
+        self.opacity != Opacity::Translucent && self.shape == Shape::Faces && !self.overhangs
+    }
 }
 
 /// Geometry of one block type that one ranged instanced draw covers. A cube is a single batch.
@@ -65,22 +56,31 @@ pub struct Geometry {
     pub indices: Vec<u32>,
     /// Ascending by block.
     pub batches: Vec<Batch>,
+    /// The batches by pass, and the passes that there are. [`Self::finish`] fills them.
+    pub draw_order: Vec<u32>,
+    pub passes: Vec<Pass>,
     /// Where the copies of each index list start. Lists are relative to a vertex offset, so batches share them.
     patterns: FxHashMap<(Shape, Vec<u32>), u32>,
 }
 
 impl Default for Geometry {
     fn default() -> Self {
-        let dots = (0..1 << (2 * MAX_COPIES_LOG4)).map(|slot| FACE_INDEX_SLOT.put(slot)).collect();
-        Self { vertices: Vec::new(), indices: dots, batches: Vec::new(), patterns: FxHashMap::default() }
+        let points = (0..1 << (2 * MAX_COPIES_LOG4)).map(|slot| FACE_INDEX_SLOT.put(slot)).collect();
+        Self {
+            vertices: Vec::new(),
+            indices: points,
+            batches: Vec::new(),
+            draw_order: Vec::new(),
+            passes: Vec::new(),
+            patterns: FxHashMap::default(),
+        }
     }
 }
 
 impl Geometry {
     /// Returns the new batch's number.
-    pub(super) fn add_faces(&mut self, block: BlockId, opacity: Opacity, faces: &[ModelFace]) -> Result<u32> {
+    pub(super) fn add_faces(&mut self, block: BlockId, pass: Pass, faces: &[ModelFace]) -> Result<u32> {
         let vertex_offset = FACE_INDEX_BASE.put(self.add_vertices(bytemuck::cast_slice(faces))?);
-        let pass = Pass { opacity, shape: Shape::Faces };
         Ok(self.add_batch(block, pass, vertex_offset, MAX_COPIES_LOG4, vec![0, 1, 2, 2, 1, 3]))
     }
 
@@ -88,7 +88,7 @@ impl Geometry {
     pub(super) fn add_mesh(
         &mut self,
         block: BlockId,
-        opacity: Opacity,
+        pass: Pass,
         vertices: &[ModelVertex],
         indices: Vec<u32>,
     ) -> Result<u32> {
@@ -97,7 +97,15 @@ impl Geometry {
         let enough = |&log4: &u32| indices.len() << (2 * log4) >= INDICES_PER_INSTANCE;
         let copies_log4 = (0..MAX_COPIES_LOG4).find(enough).unwrap_or(MAX_COPIES_LOG4);
         let vertex_offset = MESH_INDEX_VERTEX.put(base) | MESH_INDEX_COPIES_LOG4.put(copies_log4);
-        Ok(self.add_batch(block, Pass { opacity, shape: Shape::Mesh }, vertex_offset, copies_log4, indices))
+        Ok(self.add_batch(block, pass, vertex_offset, copies_log4, indices))
+    }
+
+    pub(super) fn finish(mut self) -> Self {
+        self.draw_order = (0..self.batches.len() as u32).collect();
+        self.draw_order.sort_by_key(|&batch| self.batches[batch as usize].pass);
+        self.passes = self.draw_order.iter().map(|&batch| self.batches[batch as usize].pass).collect();
+        self.passes.dedup();
+        self
     }
 
     fn add_vertices(&mut self, vertices: &[[u32; 8]]) -> Result<u32> {

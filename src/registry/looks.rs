@@ -6,7 +6,7 @@ use glam::{IVec3, Vec3};
 
 use super::{BiomeId, BlockId, Fluid};
 use crate::geom::Face;
-use crate::layout::{Instance, SHAPE_SLACK};
+use crate::layout::{Instance, SHAPE_PADDING};
 use crate::model::Cover;
 
 /// How extraction treats a block. The values are bits, so that it can build masks from them.
@@ -131,10 +131,9 @@ impl Looks {
         self.blocks[block.index()].class
     }
 
-    /// Whether anything is drawn but faces on their cells' boundaries.
-    pub fn has_models(&self) -> bool {
-        let mut parts = self.looks.iter().flat_map(|look| look.sheets.iter().flatten()).chain(&self.parts);
-        !self.fluids.is_empty() || parts.any(|part| SHAPE_SLACK.get(part.instance.shape) != 0)
+    pub fn max_padding(&self) -> u32 {
+        let parts = self.looks.iter().flat_map(|look| look.sheets.iter().flatten()).chain(&self.parts);
+        parts.map(|part| SHAPE_PADDING.get(part.instance.shape)).fold((!self.fluids.is_empty()).into(), u32::max)
     }
 
     pub fn biome(&self, biome: BiomeId) -> Option<&[[u8; 3]; 3]> {

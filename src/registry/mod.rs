@@ -23,7 +23,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use crate::atlas::{Stitched, Texture};
+use crate::atlas::{Opacity, Stitched, Texture};
 
 struct Tables {
     names: Vec<Arc<str>>,
@@ -37,8 +37,7 @@ struct Tables {
     atlas: Stitched,
     /// Each with the index of its tile.
     animations: Vec<(usize, Texture)>,
-    has_translucency: bool,
-    has_models: bool,
+    max_padding: u32,
 }
 
 /// A finished set of block types, with its atlas and model buffers. Clones share them, and are equal.
@@ -93,11 +92,12 @@ impl Registry {
     }
 
     pub(crate) fn has_translucency(&self) -> bool {
-        self.0.has_translucency
+        self.0.geometry.passes.iter().any(|pass| pass.opacity == Opacity::Translucent)
     }
 
-    pub(crate) fn has_models(&self) -> bool {
-        self.0.has_models
+    /// The greatest `SHAPE_PADDING` of any part.
+    pub(crate) fn max_padding(&self) -> u32 {
+        self.0.max_padding
     }
 
     /// The batches of a block's own surfaces, or of its fluid if that is all there is to it.

@@ -34,6 +34,8 @@ pub struct Traits {
 pub struct Painted {
     pub rectangle: Rectangle,
     pub traits: Traits,
+    /// Whether it can share a plane and a facing with a face of another block.
+    pub overhangs: bool,
     paint: Paint,
 }
 
@@ -42,6 +44,7 @@ pub struct Triangles {
     pub vertices: Vec<ModelVertex>,
     pub indices: Vec<u32>,
     pub reach: u32,
+    pub overhangs: bool,
 }
 
 #[derive(Default)]
@@ -85,6 +88,7 @@ impl<'a> Painter<'a> {
                 self.add_triangles(surfaces, piece, quad.surface, &quad.corners, &[[0, 1, 2], [2, 3, 0]]);
                 continue;
             };
+            let overhangs = rectangle.overhangs();
             for _ in 0..MAX_OVERLAYS {
                 if !surfaces.overlap(&rectangle) {
                     break;
@@ -92,7 +96,12 @@ impl<'a> Painter<'a> {
                 rectangle.plane += rectangle.face.normal().element_sum() * OVERLAY_LIFT;
             }
             let paint = self.paint(piece, quad.surface, rectangle.face.normal().as_vec3());
-            surfaces.push(Painted { rectangle, traits: self.traits(piece, quad.surface, &quad.corners), paint });
+            surfaces.push(Painted {
+                rectangle,
+                traits: self.traits(piece, quad.surface, &quad.corners),
+                overhangs,
+                paint,
+            });
         }
         for mesh in &model.meshes {
             self.add_triangles(surfaces, piece, mesh.surface, &mesh.vertices, &mesh.triangles);
@@ -115,12 +124,13 @@ impl<'a> Painter<'a> {
             let [a, b, c] = triangle.map(|index| vertices[index as usize].position);
             let Some(normal) = (b - a).cross(c - a).try_normalize() else { continue };
             let mut paint = self.paint(piece, surface, normal);
-            paint.size |= TILE_REPEATS.put(repeats.into());
+            paint.style |= STYLE_REPEATS.put(repeats.into());
             for &index in triangle {
                 let number = *numbers.entry((index, paint.colour)).or_insert_with(|| {
                     let Vertex { position, uv } = vertices[index as usize];
                     let [x, y, z] = to_units(position).to_array();
                     into.reach = [x, y, z].map(reach).into_iter().fold(into.reach, u32::max);
+                    into.overhangs |= [x, y, z].iter().any(|units| !(0..=UNITS_PER_BLOCK).contains(units));
                     into.vertices.push(ModelVertex { x, y, z, u: uv.x, v: uv.y, paint });
                     into.vertices.len() as u32 - 1
                 });
@@ -160,15 +170,16 @@ impl<'a> Painter<'a> {
         let shade = if surface.shaded { by_axis.dot(normal * normal) } else { 1.0 };
         Paint {
             tile: TILE_X.put(tile.corner.x) | TILE_Y.put(tile.corner.y) | TILE_PAGE.put(tile.page),
-            size: TILE_X.put(tile.size.x - 1) | TILE_Y.put(tile.size.y - 1) | TILE_LAST_LEVEL.put(tile.last_level),
+            style: TILE_X.put(tile.size.x - 1) | TILE_Y.put(tile.size.y - 1) | STYLE_LAST_LEVEL.put(tile.last_level),
             colour: u32::from_le_bytes([r, g, b, (shade * FULL_SHADE as f32).round() as u8]),
         }
     }
 }
 
-/// How many blocks a coordinate in model units lies outside the cell.
+/// How many blocks a coordinate in model units lies outside the cell, beyond the margin of culling's boxes.
 fn reach(coordinate: i32) -> u32 {
-    let outside = (-coordinate).max(coordinate - UNITS_PER_BLOCK).max(0) as u32;
+    const MARGIN: i32 = (BOX_MARGIN * UNITS_PER_BLOCK as f32) as i32;
+    let outside = ((-coordinate).max(coordinate - UNITS_PER_BLOCK) - MARGIN).max(0) as u32;
     outside.div_ceil(UNITS_PER_BLOCK as u32).min(MAX_REACH as u32)
 }
 
@@ -176,21 +187,21 @@ impl Painted {
     pub fn to_face(&self) -> ModelFace {
         let Rectangle { face, plane, min, max, uv, transposed } = self.rectangle;
         let [least_uv, greatest_uv] = uv.map(|uv| pair(to_units(uv.extend(0.0)).truncate()));
-        let size = self.paint.size | TILE_FACE.put(face.index() as u32) | TILE_TRANSPOSED.put(transposed.into());
+        let style = self.paint.style | STYLE_FACE.put(face.index() as u32) | STYLE_TRANSPOSED.put(transposed.into());
         ModelFace {
             least: pair(min),
             greatest: pair(max),
             plane,
             least_uv,
             greatest_uv,
-            paint: Paint { size, ..self.paint },
+            paint: Paint { style, ..self.paint },
         }
     }
 
-    /// As for `SHAPE_SLACK`.
-    pub fn slack(&self) -> u32 {
+    /// As for `SHAPE_PADDING`.
+    pub fn padding(&self) -> u32 {
         let Rectangle { plane, min, max, .. } = self.rectangle;
         let reach = [plane, min.x, min.y, max.x, max.y].map(reach).into_iter().max().unwrap_or(0);
-        if self.rectangle.is_flush() && reach == 0 { 0 } else { 1 + reach }
+        if self.rectangle.is_flush() && !self.overhangs { 0 } else { 1 + reach }
     }
 }

@@ -2,9 +2,10 @@
 
 use glam::{DVec3, UVec2};
 
-use super::{Allowance, Baking, Focus, Request, Scene};
-use crate::frame::Settings;
-use crate::sizing::{Limits, ListsSize};
+use super::{Allowance, Baking, Focus, Frustum, Plan, Request, Scene};
+use crate::frame::{Frame, Settings};
+use crate::geom::{Camera, Face};
+use crate::sizing::{Limits, ListsSize, Room, WorldBufferSize};
 use crate::world::World;
 
 /// The device memory that a renderer takes for the chunks in range, by the renderer's own extraction and paging.
@@ -17,6 +18,9 @@ pub struct Forecast {
     pub instance_bytes: u64,
     /// As [`Statistics::page_bytes`](crate::Statistics::page_bytes).
     pub page_bytes: u64,
+    /// As [`Statistics::world_buffer_bytes`](crate::Statistics::world_buffer_bytes), for a camera with the default lens that
+    /// looks along the axes.
+    pub world_buffer_bytes: u64,
     /// The registry's atlas and model buffers.
     pub asset_bytes: u64,
     /// The distance that would be drawn, if the budget does not hold the one asked for.
@@ -24,18 +28,19 @@ pub struct Forecast {
 }
 
 impl Forecast {
-    /// What blending a world's translucent blocks takes on top, for a picture of a size and sample count.
+    /// What blending a world's translucent blocks takes on top, for a picture of a size and sample count. A picture
+    /// that is mostly translucent can take more, up to a twelfth of the budget.
     pub fn translucency_bytes(world: &World, size: UVec2, samples: u32, limits: Limits, budget: u64) -> u64 {
-        let lists = ListsSize::new(size, samples, limits, budget);
-        if world.registry().has_translucency() { lists.head_bytes + lists.node_bytes } else { 0 }
+        let lists = ListsSize::choose(size, samples, 0, limits, budget / ListsSize::SHARE);
+        if world.registry().has_translucency() { lists.bytes() } else { 0 }
     }
 
-    /// For a camera at `eye`, with `budget` bytes for the pages and assets. A streamed world counts as it is loaded.
+    /// For a camera at `eye`, with `budget` bytes for all of these. A streamed world counts as it is loaded.
     pub fn new(world: &World, eye: DVec3, settings: &Settings, limits: Limits, budget: u64) -> Self {
         let (geometry, atlas) = (world.registry().geometry(), world.registry().atlas());
-        let asset_bytes =
-            (size_of_val(&*geometry.vertices) + size_of_val(&*geometry.indices) + atlas.texels.len()) as u64;
-        let allowance = Allowance { limits, bytes: budget.saturating_sub(asset_bytes), retiring: 0 };
+        let asset_bytes = (size_of_val(&*geometry.vertices) + size_of_val(&*geometry.indices)) as u64 + atlas.bytes();
+        let shared = budget.saturating_sub(asset_bytes);
+        let allowance = Allowance { limits, bytes: shared - shared / WorldBufferSize::SHARE, retiring: 0 };
         let request = Request {
             foci: &[Focus::new(eye, settings.distance)],
             baking: Baking::of(settings),
@@ -50,11 +55,21 @@ impl Forecast {
             let _ = scene.take_failure();
             scene.update(world, request);
         }
+        let needs = Face::ALL.map(|face| {
+            let frame =
+                Frame::new(world, Camera::look_at(eye, eye + face.normal().as_dvec3())).with_settings(*settings);
+            let frustum = Frustum::new(&frame, 16.0 / 9.0, scene.cut());
+            Plan::default().survey(&scene.grid.pages.list, &frustum, geometry.batches.len())
+        });
+        let needed = needs.into_iter().fold(Room::default(), Room::max);
+        let world_buffer =
+            WorldBufferSize::choose(needed, scene.format(world), limits, shared / WorldBufferSize::SHARE);
         let chunks = scene.grid.placed_count();
         Self {
             chunks,
             instance_bytes: scene.grid.pages.instance_bytes(),
             page_bytes: scene.grid.pages.bytes(),
+            world_buffer_bytes: world_buffer.bytes(),
             asset_bytes,
             distance_that_fits: scene.cut().map(|shells| shells.saturating_sub(1)),
         }

@@ -3,14 +3,18 @@
 //! A chunk that comes into range is queued, extracted by a worker, and placed in a page, nearest first. An edited
 //! chunk skips the queue: it is extracted and placed within the frame.
 
+mod census;
 mod columns;
 mod fit;
 mod follower;
 mod forecast;
+mod frustum;
 mod grid;
+mod overdraw;
 mod page;
 mod pages;
 mod placing;
+mod plan;
 mod queue;
 mod range;
 mod relight;
@@ -19,9 +23,10 @@ mod workers;
 
 pub use follower::Baking;
 pub use forecast::Forecast;
-pub use grid::Grid;
-pub use page::{Page, Ranges};
+pub use frustum::Frustum;
+pub use overdraw::Overdraw;
 pub use pages::{Allowance, Pages};
+pub use plan::{Fill, MultiDraw, Plan, Share, Style};
 pub use range::Focus;
 
 use std::sync::Arc;
@@ -35,6 +40,7 @@ use crate::geom::Bounds;
 use crate::sizing::PageFormat;
 use crate::world::World;
 use follower::Follower;
+use grid::Grid;
 use placing::Placer;
 use queue::{CHUNKS_PER_FRAME, Queue};
 use range::ChunkRange;
@@ -59,6 +65,8 @@ pub struct Scene {
     pub grid: Grid,
     /// The time spent waiting for queued chunks to be extracted.
     pub extraction_time: Duration,
+    /// Counts the frames in which blocks changed, or all of them went.
+    pub edits: u64,
     follower: Follower,
     range: ChunkRange,
     queue: Queue,
@@ -73,6 +81,7 @@ impl Scene {
     pub fn clear(&mut self) {
         self.grid.clear();
         self.queue.clear();
+        self.edits += 1;
         (self.follower, self.range, self.extraction_time) = Default::default();
     }
 
@@ -93,6 +102,7 @@ impl Scene {
         self.follow_range(world);
         news.unblocked.into_iter().for_each(|at| self.discover(world, at));
 
+        self.edits += u64::from(!news.edited.is_empty());
         let mut edits = self.extract_edits(world, news.edited);
         // Edits may pass a frame's share of uploads by borrowing what the pages leave. Staging blocks double in size.
         let edit_bytes: u64 = edits.iter().map(|outcome| outcome.chunk.load().upload_bytes()).sum();
@@ -136,8 +146,13 @@ impl Scene {
         self.range.cut()
     }
 
+    pub fn format(&self, world: &World) -> PageFormat {
+        let lit = self.follower.baking.has_light() || !world.registry().looks().biomes.is_empty();
+        PageFormat { batches: world.registry().geometry().batches.len() as u64, lit }
+    }
+
     fn placer(&mut self, world: &World, allowance: Allowance) -> Placer<'_> {
-        let format = PageFormat { batches: world.registry().geometry().batches.len() as u64 };
+        let format = self.format(world);
         Placer { grid: &mut self.grid, queue: &mut self.queue, range: &mut self.range, allowance, format }
     }
 

@@ -1,41 +1,20 @@
 //! The bookkeeping of one page of the chunked instance buffer.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Range;
-use std::sync::Arc;
 
+use super::census::Census;
 use super::spans::Spans;
-use crate::atlas::Opacity;
-use crate::extract::{Extracted, LightCell};
-use crate::layout::{BatchRange, ChunkEntry, FACE_INDEX_SLOT, LightPointers, MESH_INDEX_SLOT, PART_BATCH};
-use crate::registry::{Batch, Pass, Shape};
-use crate::sizing::{Load, PageSize, Section, batch_bytes};
+use crate::extract::{Contents, Extracted, Summary};
+use crate::layout::{PART_BATCH, Segment, WorkHead};
+use crate::sizing::{Load, PageSection, PageSize};
 
-/// Where a chunk's instances are.
+/// Where a chunk's segments are. Their instances follow one another, and so does their light.
 pub struct Location {
     pub page: u64,
-    slot: u32,
+    slots: Box<[u32]>,
     first: u32,
-    first_cell: u32,
+    first_light: u32,
     load: Load,
-    batches: Box<[(u32, u32)]>,
-}
-
-/// A page's map from batch to range of the world instance buffer, where batches ascend by block type.
-#[derive(Default)]
-pub struct Ranges {
-    /// In the order of drawing.
-    pub list: Vec<BatchRange>,
-    /// The part of the list that each pipeline draws.
-    pub passes: Vec<(Pass, Range<u32>)>,
-}
-
-impl Ranges {
-    /// Where the batches of the translucent passes, which come last, begin.
-    pub fn first_translucent(&self) -> u32 {
-        let first = self.passes.iter().find(|(pass, _)| pass.opacity == Opacity::Translucent);
-        first.map_or(self.list.len() as u32, |(_, batches)| batches.start)
-    }
 }
 
 pub struct Page {
@@ -43,163 +22,128 @@ pub struct Page {
     pub id: u64,
     pub size: PageSize,
     pub used: Load,
+    /// Without the room that is left between segments.
+    pub instances: u64,
     /// Its chunks are moving out, so that it can be freed.
     pub draining: bool,
-    /// Slots from here on are unused.
-    pub slots: u32,
-    pub ranges: Arc<Ranges>,
+    /// A free slot has the default. The last is in use.
+    pub slots: Vec<Summary>,
+    pub census: Census,
     spans: Spans,
-    cell_spans: Spans,
+    light_spans: Spans,
     free_slots: BTreeSet<u32>,
-    batch_counts: BTreeMap<u32, u32>,
-    /// What the device lacks: by slot, the chunk with the place of its light cells.
-    unwritten: BTreeMap<u32, (Extracted, u32)>,
+    /// What the device lacks, by slot.
+    unwritten: BTreeMap<u32, (Segment, Contents)>,
+    is_new: bool,
 }
 
 impl Page {
     pub fn new(id: u64, size: PageSize) -> Self {
-        let (used, ranges, free_slots, batch_counts, unwritten) = Default::default();
-        let [spans, cell_spans] =
-            [size.capacity.instances, size.capacity.cells].map(|capacity| Spans::new(capacity as u32));
+        let (used, slots, census, free_slots, unwritten) = Default::default();
+        let [spans, light_spans] =
+            [size.capacity.instances, size.capacity.light_words].map(|capacity| Spans::new(capacity as u32));
         Self {
             id,
             size,
             used,
+            instances: 0,
             draining: false,
-            slots: 0,
-            ranges,
+            slots,
+            census,
             spans,
-            cell_spans,
+            light_spans,
             free_slots,
-            batch_counts,
             unwritten,
+            is_new: true,
         }
     }
 
     pub fn has_room(&self, load: Load) -> bool {
         let fits = |spans: &Spans, length| u64::from(spans.longest()) >= length;
         !self.draining
-            && self.used.chunks < self.size.capacity.chunks
+            && self.used.segments + load.segments <= self.size.capacity.segments
             && fits(&self.spans, load.instances)
-            && fits(&self.cell_spans, load.cells)
+            && fits(&self.light_spans, load.light_words)
     }
 
-    pub fn insert(&mut self, mut chunk: Extracted) -> Location {
-        let (load, batches) = (chunk.load(), std::mem::take(&mut chunk.batches));
+    pub fn insert(&mut self, chunk: Extracted) -> Location {
+        let load = chunk.load();
         let take = |spans: &mut Spans, length| spans.take(length as u32).expect("the caller has checked for room");
-        let (first, first_cell) = (take(&mut self.spans, load.instances), take(&mut self.cell_spans, load.cells));
-        let slot = self.free_slots.pop_first().unwrap_or(self.slots);
-        self.slots = self.slots.max(slot + 1);
+        let (first, first_light) =
+            (take(&mut self.spans, load.instances), take(&mut self.light_spans, load.light_words));
         self.used = self.used.plus(load);
-        for &(batch, count) in &batches {
-            *self.batch_counts.entry(batch).or_default() += count;
-        }
-        chunk.entry.first = first;
-        self.unwritten.insert(slot, (chunk, first_cell));
-        Location { page: self.id, slot, first, first_cell, load, batches }
+        let mut before = Load::default();
+        let slots = chunk.segments.into_iter().map(|(mut summary, contents)| {
+            summary.header.first = first + before.instances as u32;
+            summary.header.light = first_light + before.light_words as u32;
+            before = before.plus(contents.load());
+            let slot = self.free_slots.pop_first().unwrap_or(self.slots.len() as u32);
+            self.instances += u64::from(summary.instances());
+            self.census.add(slot, &summary);
+            self.unwritten.insert(slot, (summary.header, contents));
+            self.slots.resize_with(self.slots.len().max(slot as usize + 1), Summary::default);
+            self.slots[slot as usize] = summary;
+            slot
+        });
+        Location { slots: slots.collect(), page: self.id, first, first_light, load }
     }
 
     pub fn remove(&mut self, location: Location) {
         self.spans.give_back(location.first, location.load.instances as u32);
-        self.cell_spans.give_back(location.first_cell, location.load.cells as u32);
-        self.free_slots.insert(location.slot);
-        while self.slots > 0 && self.free_slots.remove(&(self.slots - 1)) {
-            self.slots -= 1;
-        }
+        self.light_spans.give_back(location.first_light, location.load.light_words as u32);
         self.used = self.used.minus(location.load);
-        for (batch, count) in location.batches {
-            match self.batch_counts[&batch] - count {
-                0 => self.batch_counts.remove(&batch),
-                left => self.batch_counts.insert(batch, left),
-            };
+        for slot in location.slots {
+            let summary = std::mem::take(&mut self.slots[slot as usize]);
+            self.instances -= u64::from(summary.instances());
+            self.census.remove(slot, &summary);
+            self.free_slots.insert(slot);
+            self.unwritten.insert(slot, Default::default());
         }
-        self.unwritten.insert(location.slot, Default::default());
+        while self.free_slots.remove(&(self.slots.len() as u32).wrapping_sub(1)) {
+            self.slots.pop();
+        }
     }
 
-    /// Hands `write` each offset in the page's buffer whose bytes changed, with the bytes. None overlap.
+    /// Hands `write` each offset in the page's buffer whose words changed, with the words. None overlap.
     /// Returns the number of instances among them.
-    pub fn flush<E>(
-        &mut self,
-        batches: &[Batch],
-        mut write: impl FnMut(u64, &[u8]) -> Result<(), E>,
-    ) -> Result<u64, E> {
-        if self.unwritten.is_empty() {
-            return Ok(0);
+    pub fn flush<E>(&mut self, mut write: impl FnMut(u64, &[u32]) -> Result<(), E>) -> Result<u64, E> {
+        let (unwritten, size) = (std::mem::take(&mut self.unwritten), self.size);
+        let mut write = |section, word: u64, words: &[u32]| write(size.section(section).start + 4 * word, words);
+        if std::mem::take(&mut self.is_new) {
+            write(PageSection::Cursors, 0, bytemuck::cast_slice(&[WorkHead { x: 0, y: 1, z: 1, items: 0 }]))?;
         }
-        let unwritten = std::mem::take(&mut self.unwritten);
-        let size = self.size;
-        let mut write = |section, first: u32, stride: usize, bytes: &[u8]| {
-            write(size.section(section).start + u64::from(first) * stride as u64, bytes)
+        // An array at a time, so that neighbours join into one copy.
+        for (&slot, (header, _)) in &unwritten {
+            write(
+                PageSection::Segments,
+                u64::from(slot) * size_of::<Segment>() as u64 / 4,
+                bytemuck::cast_slice(&[*header]),
+            )?;
+        }
+        let mut words = Vec::new();
+        let mut write_each = |start: u64, pairs: bool, value: fn(&Contents, usize) -> u32| {
+            unwritten.values().try_for_each(|(header, contents)| {
+                let length = contents.instances.len();
+                let value = |index| if index < length { value(contents, index) } else { 0 };
+                words.clear();
+                if pairs {
+                    words.extend((0..length.div_ceil(2)).map(|pair| value(2 * pair) | value(2 * pair + 1) << 16));
+                } else {
+                    words.extend((0..length.next_multiple_of(2)).map(value));
+                }
+                write(PageSection::Instances, start + u64::from(header.first >> u32::from(pairs)), &words)
+            })
         };
-        // A section at a time, so that neighbours join into one copy.
-        for (&slot, (chunk, _)) in &unwritten {
-            write(Section::Chunks, slot, size_of::<ChunkEntry>(), bytemuck::bytes_of(&chunk.entry))?;
+        write_each(0, false, |contents, index| contents.instances[index].resident_word())?;
+        write_each(size.batches_start(), size.format.pairs_batches(), |contents, index| {
+            PART_BATCH.get(contents.instances[index].part)
+        })?;
+        if size.format.lit {
+            write_each(size.pointers_start(), true, |contents, index| contents.pointers[index].into())?;
         }
-        let (mut words, mut halves) = (Vec::new(), Vec::new());
-        for (chunk, _) in unwritten.values() {
-            words.clear();
-            words.extend(chunk.instances.iter().map(|instance| instance.resident_word()));
-            write(Section::Instances, chunk.entry.first, size_of::<u32>(), bytemuck::cast_slice(&words))?;
+        for (header, contents) in unwritten.values() {
+            write(PageSection::Light, header.light.into(), &contents.light)?;
         }
-        let batch_bytes = batch_bytes(size.batches) as usize;
-        let batches_start = size.batches_start() as u32 * (size_of::<u32>() / batch_bytes) as u32;
-        for (chunk, _) in unwritten.values() {
-            let numbers = chunk.instances.iter().map(|instance| PART_BATCH.get(instance.part));
-            let bytes: &[u8] = if batch_bytes == size_of::<u16>() {
-                halves.splice(.., numbers.map(|number| number as u16));
-                bytemuck::cast_slice(&halves)
-            } else {
-                words.splice(.., numbers);
-                bytemuck::cast_slice(&words)
-            };
-            write(Section::Instances, batches_start + chunk.entry.first, batch_bytes, bytes)?;
-        }
-        for (chunk, first_cell) in unwritten.values() {
-            let pointers: Vec<_> = chunk
-                .pointers
-                .iter()
-                .map(|pointer| LightPointers { resident: pointer + first_cell, visible: 0 })
-                .collect();
-            write(Section::Pointers, chunk.entry.first, size_of::<LightPointers>(), bytemuck::cast_slice(&pointers))?;
-        }
-        for (chunk, first_cell) in unwritten.values() {
-            write(Section::Cells, *first_cell, size_of::<LightCell>(), bytemuck::cast_slice(&chunk.cells))?;
-        }
-        self.ranges = Arc::new(self.lay_out_ranges(batches));
-        write(Section::Ranges, 0, 0, bytemuck::cast_slice(&self.ranges.list))?;
-        Ok(unwritten.values().map(|(chunk, _)| chunk.load().instances).sum())
-    }
-
-    /// Gives each batch room for all of its resident instances, so that culling can never overflow.
-    fn lay_out_ranges(&self, batches: &[Batch]) -> Ranges {
-        let mut by_pass: BTreeMap<Pass, Vec<BatchRange>> = BTreeMap::new();
-        let mut first = 0;
-        for (&batch, &count) in &self.batch_counts {
-            let Batch { pass, first_index, indices_per_copy, vertex_offset, copies_log4, .. } = batches[batch as usize];
-            let slot_stride = if pass.shape == Shape::Faces { FACE_INDEX_SLOT } else { MESH_INDEX_SLOT }.put(1);
-            let copies_log2 = 2 * copies_log4;
-            let range = BatchRange {
-                batch,
-                first,
-                end: first + count,
-                front: 0,
-                back: 0,
-                draws: 0,
-                first_index,
-                indices_per_copy,
-                vertex_offset,
-                copies_log2,
-                slot_stride,
-            };
-            by_pass.entry(pass).or_default().push(range);
-            first += count;
-        }
-        let mut ranges = Ranges::default();
-        for (pass, list) in by_pass {
-            let start = ranges.list.len() as u32;
-            ranges.list.extend(list);
-            ranges.passes.push((pass, start..ranges.list.len() as u32));
-        }
-        ranges
+        Ok(unwritten.values().map(|(_, contents)| contents.instances.len() as u64).sum())
     }
 }

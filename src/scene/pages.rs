@@ -1,11 +1,11 @@
 //! The chunked instance buffer: a few pages that are added and freed whole, and never copied.
 
 use super::page::{Location, Page};
-use crate::sizing::{Limits, Load, PageFormat, PageSize, instance_bytes};
+use crate::sizing::{Limits, Load, PageFormat, PageSize};
 
 /// Spares a small or streaming world a string of tiny pages.
 fn at_least_a_small_page(load: Load) -> Load {
-    load.max(Load { instances: 1 << 14, chunks: 1 << 8, cells: if load.cells > 0 { 1 << 15 } else { 0 } })
+    load.max(Load { instances: 1 << 14, segments: 1 << 8, light_words: if load.light_words > 0 { 1 << 15 } else { 0 } })
 }
 
 /// The device memory that the pages may take.
@@ -35,6 +35,8 @@ pub enum NoRoom {
 pub struct Pages {
     pub list: Vec<Page>,
     next_id: u64,
+    /// Whether a limit kept the newest page from holding all that was known to be coming.
+    fell_short: bool,
 }
 
 impl Pages {
@@ -47,14 +49,25 @@ impl Pages {
     }
 
     pub fn instance_bytes(&self) -> u64 {
-        self.list.iter().map(|page| page.used.instances * instance_bytes(page.size.batches)).sum()
+        self.list.iter().map(|page| page.instances * page.size.format.instance_bytes()).sum()
+    }
+
+    pub fn instances(&self) -> u64 {
+        self.list.iter().map(|page| page.instances).sum()
     }
 
     /// The page to add for a chunk when `coming` more is known to follow. Pages grow by half of what there is,
     /// so there are few, and a world that arrives all at once gets a page that just suits it.
-    fn next_size(held: Load, chunk: Load, coming: Load, batches: u64, limits: Limits, room: u64) -> Option<PageSize> {
+    fn next_size(
+        held: Load,
+        chunk: Load,
+        coming: Load,
+        format: PageFormat,
+        limits: Limits,
+        room: u64,
+    ) -> Option<PageSize> {
         let wanted = at_least_a_small_page(coming.plus(chunk).scaled(17, 16).max(held.scaled(1, 2)));
-        PageSize::choose(wanted, chunk, batches, limits, room)
+        PageSize::choose(wanted, chunk, format, limits, room)
     }
 
     /// Finds or adds a page with room for a chunk, and returns its index. `coming` is asked only to size a page.
@@ -62,7 +75,7 @@ impl Pages {
         &mut self,
         chunk: Load,
         coming: impl FnOnce() -> Load,
-        PageFormat { batches }: PageFormat,
+        format: PageFormat,
         allowance: Allowance,
     ) -> Result<usize, NoRoom> {
         if let Some(index) = self.list.iter().position(|page| page.has_room(chunk)) {
@@ -71,11 +84,15 @@ impl Pages {
         let staying = self.list.iter().filter(|page| !page.draining);
         let held = staying.fold(Load::default(), |sum, page| sum.plus(page.size.capacity));
         let room = (allowance.bytes - allowance.slack()).saturating_sub(self.bytes());
-        let size = Self::next_size(held, chunk, coming(), batches, allowance.limits, room);
+        let coming = coming();
+        // The rest of a world that arrived all at once is no sign that more will come.
+        let held = if self.fell_short { Load::default() } else { held };
+        let size = Self::next_size(held, chunk, coming, format, allowance.limits, room);
         let size = size.ok_or(NoRoom::AtAll)?;
         if size.bytes() + allowance.retiring > room {
             return Err(NoRoom::Yet);
         }
+        self.fell_short = size.capacity.max(coming.plus(chunk)) != size.capacity;
         self.next_id += 1;
         self.list.push(Page::new(self.next_id, size));
         Ok(self.list.len() - 1)
@@ -89,8 +106,8 @@ impl Pages {
 
     /// Marks the largest page for emptying if most of the memory is unused and its chunks can move elsewhere.
     pub fn start_draining(&mut self, allowance: Allowance) -> Option<u64> {
-        let (bytes, batches) = (self.bytes(), self.list.first()?.size.batches);
-        let ample = PageSize { capacity: at_least_a_small_page(self.used().scaled(3, 2)), batches }.bytes();
+        let (bytes, format) = (self.bytes(), self.list.first()?.size.format);
+        let ample = PageSize { capacity: at_least_a_small_page(self.used().scaled(3, 2)), format }.bytes();
         let worthwhile = bytes > 2 * ample && bytes + ample <= allowance.bytes;
         let page = self.list.iter_mut().max_by_key(|page| page.size.bytes()).filter(|_| worthwhile)?;
         page.draining = true;

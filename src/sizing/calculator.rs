@@ -1,8 +1,11 @@
 //! The size of the instance buffer at a chunk render distance, and the distance that a size allows.
 
-use super::{Limit, Limits, Load, PageSize, bytes, greatest, instance_bytes};
+use super::{Limit, Limits, Load, MAX_SEGMENT_INSTANCES, PageFormat, PageSize, bytes, greatest};
 use crate::error::{Error, Result, ensure};
-use crate::layout::ChunkEntry;
+use crate::layout::Segment;
+
+/// The pages of a world of one unlit cube.
+const CUBES: PageFormat = PageFormat { batches: 1, lit: false };
 
 /// A way to store the instances of the chunks in range.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +27,7 @@ pub struct BufferSize {
     pub chunk_bytes: u64,
     /// All chunks' instances.
     pub buffer_bytes: u64,
-    /// The memory that this takes. Pages also hold the world instance buffer and the lists that culling fills.
+    /// The memory that this takes. Pages also hold boxes, and what views have seen.
     pub allocated_bytes: u64,
 }
 
@@ -39,12 +42,12 @@ impl InstanceLayout {
         let bytes_per_cell = match self {
             Self::Matrix => bytes::<glam::Mat4>(),
             // Every other cell shows six faces.
-            Self::Packed => 3 * instance_bytes(1),
+            Self::Packed => 3 * CUBES.instance_bytes(),
         };
         let sizes = || {
             let chunks = distance.checked_mul(2)?.checked_add(1)?.checked_pow(3)?;
             let chunk_bytes = side.checked_pow(3)?.checked_mul(bytes_per_cell)?;
-            let bookkeeping = chunks.checked_mul(bytes::<ChunkEntry>())?;
+            let bookkeeping = chunks.checked_mul(bytes::<Segment>())?;
             chunks
                 .checked_mul(chunk_bytes)
                 .filter(|&total| total.max(bookkeeping) < 1 << 62)
@@ -55,11 +58,11 @@ impl InstanceLayout {
         let (chunks, chunk_bytes, buffer_bytes) = sizes().ok_or_else(too_large)?;
         let allocated_bytes = match self {
             Self::Matrix => buffer_bytes,
-            Self::Packed => PageSize {
-                capacity: Load { instances: buffer_bytes / instance_bytes(1), chunks, cells: 0 },
-                batches: 1,
+            Self::Packed => {
+                let instances = buffer_bytes / CUBES.instance_bytes();
+                let segments = chunks.max(instances / MAX_SEGMENT_INSTANCES as u64);
+                PageSize { capacity: Load { instances, segments, light_words: 0 }, format: CUBES }.bytes()
             }
-            .bytes(),
         };
         Ok(BufferSize { chunks, chunk_bytes, buffer_bytes, allocated_bytes })
     }

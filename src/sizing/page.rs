@@ -1,40 +1,27 @@
-//! The size of a page of the chunked instance buffer. A page is one buffer and one allocation, and holds resident
-//! instances along with the world instance buffer and the lists that culling fills from them.
+//! The size of a page of the chunked instance buffer, which is one buffer and one allocation.
 
 use std::ops::Range;
 
-use super::{Limits, bytes, greatest};
+use super::{Limits, bytes, greatest, section_of};
 use crate::layout::*;
 
-/// The largest alignment that a device may ask of a storage buffer's offset.
-const ALIGNMENT: u64 = 256;
-/// Each side of a batch's range has a draw for its whole hardware instances and one for the rest.
-pub(crate) const COMMANDS_PER_SIDE: u64 = 2;
-
-/// A resident instance is a word and a batch number, which takes half a word unless a registry has too many batches.
-pub(crate) fn instance_bytes(batches: u64) -> u64 {
-    bytes::<u32>() + batch_bytes(batches)
-}
-
-pub(crate) fn batch_bytes(batches: u64) -> u64 {
-    if batches <= 1 << 16 { bytes::<u16>() } else { bytes::<u32>() }
-}
+/// Small enough that the least world instance buffer holds any one segment.
+pub(crate) const MAX_SEGMENT_INSTANCES: usize = 4096;
 
 /// An amount of the things that a page runs out of.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Load {
     pub instances: u64,
-    pub chunks: u64,
-    /// Light cells. A page with none has no light pointers either.
-    pub cells: u64,
+    pub segments: u64,
+    pub light_words: u64,
 }
 
 impl Load {
     fn zip(self, other: Self, combine: impl Fn(u64, u64) -> u64) -> Self {
         Self {
             instances: combine(self.instances, other.instances),
-            chunks: combine(self.chunks, other.chunks),
-            cells: combine(self.cells, other.cells),
+            segments: combine(self.segments, other.segments),
+            light_words: combine(self.light_words, other.light_words),
         }
     }
 
@@ -56,52 +43,58 @@ impl Load {
 
     /// The most that is copied to the device for it.
     pub fn upload_bytes(self) -> u64 {
-        let pointers = if self.cells > 0 { bytes::<LightPointers>() } else { 0 };
-        self.instances * (instance_bytes(u64::MAX) + pointers)
-            + self.chunks * bytes::<ChunkEntry>()
-            + self.cells * bytes::<[u32; 4]>()
+        self.instances * bytes::<[u16; 5]>() + self.segments * bytes::<Segment>() + self.light_words * bytes::<u32>()
     }
 }
 
 /// What decides the size of a page besides its capacity.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct PageFormat {
     /// The registry's number of batches.
     pub batches: u64,
+    /// Whether instances have light pointers, as they do for smooth light and for biomes.
+    pub lit: bool,
+}
+
+impl PageFormat {
+    /// Whether a batch number takes half a word, as it does unless a registry has too many.
+    pub fn pairs_batches(self) -> bool {
+        self.batches <= 1 << 16
+    }
+
+    /// Of a resident instance's word and batch number.
+    pub fn instance_bytes(self) -> u64 {
+        bytes::<u32>() + if self.pairs_batches() { bytes::<u16>() } else { bytes::<u32>() }
+    }
 }
 
 /// The parts of a page's buffer, in their order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Section {
-    Chunks,
+pub(crate) enum PageSection {
+    Segments,
     Instances,
-    Pointers,
-    Cells,
-    Work,
-    Visible,
+    Light,
     Cursors,
-    Ranges,
-    Commands,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct PageSize {
     pub capacity: Load,
-    /// The registry's number of batches.
-    pub batches: u64,
+    pub format: PageFormat,
 }
 
 impl PageSize {
     /// The page nearest to `wanted` that holds at least `needed`, within the limits and `room` bytes.
-    pub fn choose(wanted: Load, needed: Load, batches: u64, limits: Limits, room: u64) -> Option<Self> {
+    pub fn choose(wanted: Load, needed: Load, format: PageFormat, limits: Limits, room: u64) -> Option<Self> {
         const STEPS: u64 = 1 << 20;
-        let at = |step| Self { capacity: wanted.scaled(step, STEPS).max(needed), batches };
+        let at = |step| Self { capacity: wanted.scaled(step, STEPS).max(needed), format };
         let fits = |step| {
             let page = at(step);
             page.bytes() <= limits.largest_buffer(room).0
                 && page.lengths().iter().all(|&length| length <= limits.max_storage_buffer_range)
                 && page.capacity.instances <= WORK_FIRST.limit().into()
-                && page.capacity.cells < POINTER_CELL.limit().into()
+                && page.capacity.segments <= u64::from(MAX_WORKGROUPS * WORKGROUP_SIZE)
+                && page.capacity.light_words < POINTER_WORD.limit().into()
         };
         greatest(STEPS, fits).map(at)
     }
@@ -111,45 +104,46 @@ impl PageSize {
         self.capacity.instances
     }
 
+    /// The word of that section at which their light pointers begin.
+    pub fn pointers_start(self) -> u64 {
+        (self.capacity.instances * self.format.instance_bytes()).div_ceil(4)
+    }
+
     /// The word of that section at which a history's bits begin. Each has a spare word, which culling reads.
     pub fn seen_start(self, history: u32) -> u64 {
         let instances = self.capacity.instances;
-        (instances * instance_bytes(self.batches)).div_ceil(4) + u64::from(history) * (instances.div_ceil(32) + 1)
+        let pointers = if self.format.lit { instances.div_ceil(2) } else { 0 };
+        self.pointers_start() + pointers + u64::from(history) * (instances.div_ceil(32) + 1)
     }
 
-    fn lengths(self) -> [u64; 9] {
-        let Load { instances, chunks, cells } = self.capacity;
-        let ranges = self.batches.min(instances);
-        // Each run may end in a group that is not full.
-        let work_items = instances / u64::from(GROUP_SIZE) + chunks * u64::from(RUNS);
+    fn lengths(self) -> [u64; 4] {
         [
-            chunks * bytes::<ChunkEntry>(),
+            self.capacity.segments * bytes::<Segment>(),
             self.seen_start(HISTORIES) * bytes::<u32>(),
-            // A descriptor cannot be empty.
-            if cells > 0 { instances } else { 1 } * bytes::<LightPointers>(),
-            cells.max(1) * bytes::<[u32; 4]>(),
-            bytes::<WorkHead>() + work_items * bytes::<WorkItem>(),
-            instances * bytes::<[u32; 2]>(),
-            self.batches * bytes::<[u32; 2]>(),
-            ranges * bytes::<BatchRange>(),
-            ranges * 2 * COMMANDS_PER_SIDE * bytes::<DrawCommand>(),
+            // Shaders read words of light in pairs, and so one past the last.
+            (self.capacity.light_words + 1) * bytes::<u32>(),
+            bytes::<WorkHead>() + self.format.batches * bytes::<[u32; 4]>(),
         ]
     }
 
-    pub fn section(self, section: Section) -> Range<u64> {
-        let lengths = self.lengths();
-        let start = lengths[..section as usize].iter().map(|length| length.next_multiple_of(ALIGNMENT)).sum();
-        start..start + lengths[section as usize]
+    pub fn section(self, section: PageSection) -> Range<u64> {
+        section_of(&self.lengths(), section as usize)
     }
 
     pub fn bytes(self) -> u64 {
-        self.section(Section::Commands).end.next_multiple_of(ALIGNMENT)
+        self.section(PageSection::Cursors).end
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    const FORMAT: PageFormat = PageFormat { batches: 50, lit: false };
+
+    fn load(instances: u64, segments: u64) -> Load {
+        Load { instances, segments, light_words: 0 }
+    }
 
     #[test]
     fn chosen_pages_keep_every_limit_and_waste_little_of_the_tightest() {
@@ -159,25 +153,18 @@ mod tests {
             let (max_memory_allocation_size, max_buffer_size, range, room) = (limit(), limit(), limit(), limit());
             let limits =
                 Limits { max_memory_allocation_size, max_buffer_size, max_storage_buffer_range: range, ..Limits::NONE };
-            let wanted = Load { instances: 1 << 24, chunks: 1 << 16, cells: 0 };
-            let page =
-                PageSize::choose(wanted, Load { instances: 100, chunks: 1, cells: 0 }, 50, limits, room).unwrap();
+            let wanted = load(1 << 24, 1 << 16);
+            let page = PageSize::choose(wanted, load(100, 1), FORMAT, limits, room).unwrap();
             let most = max_memory_allocation_size.min(max_buffer_size).min(room);
-            let instances = page.section(Section::Instances);
-            assert!(page.bytes() <= most && instances.end - instances.start <= range);
-            assert!(
-                page.capacity == wanted
-                    || page.bytes() > most / 100 * 99
-                    || page.capacity.instances * 8 > range / 100 * 99
-            );
+            let instances = page.section(PageSection::Instances);
+            let instances = instances.end - instances.start;
+            assert!(page.bytes() <= most && instances <= range);
+            assert!(page.capacity == wanted || page.bytes() > most / 100 * 99 || instances > range / 100 * 99);
         }
     }
 
     #[test]
     fn no_page_is_chosen_where_the_need_does_not_fit() {
-        assert_eq!(
-            PageSize::choose(Load::default(), Load { instances: 1000, chunks: 1, cells: 0 }, 1, Limits::NONE, 14_000),
-            None
-        );
+        assert_eq!(PageSize::choose(Load::default(), load(1000, 1), FORMAT, Limits::NONE, 6000), None);
     }
 }

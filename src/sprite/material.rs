@@ -26,11 +26,7 @@ pub struct Materials {
 
 impl Materials {
     /// The text of `sprite.glsl`, which a material includes. It declares what the shader can read and call.
-    pub const GLSL_HEADER: &str = concat!(
-        "#extension GL_EXT_samplerless_texture_functions : require\n",
-        include_str!("../../shaders/lists.glsl"),
-        include_str!("../../shaders/sprite.glsl")
-    );
+    pub const GLSL_HEADER: &str = include_str!(concat!(env!("OUT_DIR"), "/sprite.glsl"));
 
     /// A set with only the built-in material.
     pub fn new() -> Self {
@@ -45,6 +41,10 @@ impl Materials {
             MaterialId(last.map_err(|last| Error::Limit(format!("a process has at most {last} materials")))? + 1);
         self.spirv.insert(material, spirv.into());
         Ok(material)
+    }
+
+    pub(crate) fn ids(&self) -> impl Iterator<Item = MaterialId> {
+        self.spirv.keys().copied()
     }
 
     pub(super) fn spirv(&self, material: MaterialId) -> Option<&Arc<[u8]>> {

@@ -108,34 +108,38 @@ impl DescriptorPools {
         // SAFETY: one set is asked for and there is room for one. ash's wrapper would allocate a `Vec`.
         unsafe { (device.fp_v1_0().allocate_descriptor_sets)(device.handle(), &info, &mut set).result()? };
         self.taken += 1;
-
-        for (binding, resource) in resources {
-            let (mut buffers, mut images) = ([Slice::default()], [vk::DescriptorImageInfo::default()]);
-            let write = vk::WriteDescriptorSet::default().dst_set(set).dst_binding(binding);
-            let write = match resource {
-                Resource::Uniform(slice) | Resource::Storage(slice) => {
-                    buffers[0] = slice;
-                    let uniform = matches!(resource, Resource::Uniform(_));
-                    write
-                        .descriptor_type(if uniform { Kind::UNIFORM_BUFFER } else { Kind::STORAGE_BUFFER })
-                        .buffer_info(&buffers)
-                }
-                Resource::Sampled(sampler, image_view, image_layout) => {
-                    images[0] = vk::DescriptorImageInfo { sampler, image_view, image_layout };
-                    write.descriptor_type(Kind::COMBINED_IMAGE_SAMPLER).image_info(&images)
-                }
-                Resource::Texture(element, view) => {
-                    images[0] = images[0].image_view(view).image_layout(vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL);
-                    write.dst_array_element(element).descriptor_type(Kind::SAMPLED_IMAGE).image_info(&images)
-                }
-                Resource::StorageImage(view) => {
-                    images[0] = images[0].image_view(view).image_layout(vk::ImageLayout::GENERAL);
-                    write.descriptor_type(Kind::STORAGE_IMAGE).image_info(&images)
-                }
-            };
-            // SAFETY: the set is new, and the resources are live.
-            unsafe { device.update_descriptor_sets(&[write], &[]) };
-        }
+        write(gpu, set, resources);
         Ok(set)
+    }
+}
+
+/// Fills bindings of a set that no command uses yet.
+pub fn write(gpu: &Gpu, set: vk::DescriptorSet, resources: impl IntoIterator<Item = (u32, Resource)>) {
+    for (binding, resource) in resources {
+        let (mut buffers, mut images) = ([Slice::default()], [vk::DescriptorImageInfo::default()]);
+        let write = vk::WriteDescriptorSet::default().dst_set(set).dst_binding(binding);
+        let write = match resource {
+            Resource::Uniform(slice) | Resource::Storage(slice) => {
+                buffers[0] = slice;
+                let uniform = matches!(resource, Resource::Uniform(_));
+                write
+                    .descriptor_type(if uniform { Kind::UNIFORM_BUFFER } else { Kind::STORAGE_BUFFER })
+                    .buffer_info(&buffers)
+            }
+            Resource::Sampled(sampler, image_view, image_layout) => {
+                images[0] = vk::DescriptorImageInfo { sampler, image_view, image_layout };
+                write.descriptor_type(Kind::COMBINED_IMAGE_SAMPLER).image_info(&images)
+            }
+            Resource::Texture(element, view) => {
+                images[0] = images[0].image_view(view).image_layout(vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL);
+                write.dst_array_element(element).descriptor_type(Kind::SAMPLED_IMAGE).image_info(&images)
+            }
+            Resource::StorageImage(view) => {
+                images[0] = images[0].image_view(view).image_layout(vk::ImageLayout::GENERAL);
+                write.descriptor_type(Kind::STORAGE_IMAGE).image_info(&images)
+            }
+        };
+        // SAFETY: the set is not in use, and the resources are live.
+        unsafe { gpu.device().update_descriptor_sets(&[write], &[]) };
     }
 }

@@ -2,15 +2,18 @@
 
 use std::fmt;
 use std::ops::Deref;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
+use ash::prelude::VkResult;
 use ash::{khr, vk};
 
 use super::adapter::{Adapter, DeviceInfo};
 use super::heap::Heap;
-use super::instance::{self, Instance, ValidationLog, lists};
+use super::instance::{Instance, ValidationLog, lists};
+use super::loader;
 use super::owned::Owned;
+use super::pipeline_cache::PipelineCache;
 use crate::error::{Error, Result};
 use crate::sizing::Limits;
 
@@ -28,11 +31,22 @@ pub struct GpuOptions {
     /// Whether to use the feature `drawIndirectCount`, which spares the device empty draws. Without it, a device that
     /// ashvox opens uses the feature if it has it, and a borrowed one does not.
     pub draw_count: Option<bool>,
+    /// What [`Gpu::pipeline_cache`] gave in an earlier run, which spares the driver compiling the same pipelines
+    /// again. Bytes that are damaged, or from another device, driver or version of ashvox, are ignored. They hold
+    /// code for the device, so keep them where only the user can write.
+    pub pipeline_cache: Vec<u8>,
 }
 
 impl Default for GpuOptions {
     fn default() -> Self {
-        Self { device: None, validate: false, budget: None, limits: Limits::NONE, draw_count: None }
+        Self {
+            device: None,
+            validate: false,
+            budget: None,
+            limits: Limits::NONE,
+            draw_count: None,
+            pipeline_cache: Vec::new(),
+        }
     }
 }
 
@@ -54,11 +68,13 @@ impl Drop for Device {
 /// The fields are dropped in this order.
 struct Shared {
     heap: Mutex<Heap>,
+    pipeline_cache: PipelineCache,
     device: Device,
     instance: Instance,
     adapter: Adapter,
     budget: AtomicU64,
-    sampler: Mutex<Weak<Owned<vk::Sampler>>>,
+    abandoned: AtomicBool,
+    samplers: Mutex<[Weak<Owned<vk::Sampler>>; 2]>,
 }
 
 /// A Vulkan 1.3 device. Clones share it, and it lives as long as anything that was made from it.
@@ -72,7 +88,7 @@ impl Gpu {
     ///
     /// [`Error::Unsupported`] says what to install, or lists the devices and what each lacks.
     pub fn new(options: &GpuOptions) -> Result<Self> {
-        let instance = Instance::new(instance::load()?, &[], options.validate)?;
+        let instance = Instance::new(loader::load()?, &[], options.validate)?;
         let (adapter, family) = Adapter::choose(&instance, options.device.as_deref(), |_, _| Ok(true))?;
         Self::open(instance, adapter, family, false, options)
     }
@@ -83,7 +99,7 @@ impl Gpu {
     ///
     /// [`Error::Unsupported`] if Vulkan is not installed.
     pub fn devices() -> Result<Vec<DeviceInfo>> {
-        Ok(Adapter::all(&Instance::new(instance::load()?, &[], false)?)?
+        Ok(Adapter::all(&Instance::new(loader::load()?, &[], false)?)?
             .into_iter()
             .map(|adapter| adapter.info)
             .collect())
@@ -114,7 +130,7 @@ impl Gpu {
         if let Some(lacks) = adapter.info.lacks {
             return Err(Error::Unsupported(format!("{} lacks {lacks}", adapter.info.name)));
         }
-        Self::assemble(Device { raw: device.clone(), queue: None }, instance, adapter, options)
+        Self::assemble(instance, Device { raw: device.clone(), queue: None }, adapter, options)
     }
 
     pub(super) fn open(
@@ -148,17 +164,21 @@ impl Gpu {
             let raw = instance.raw.create_device(adapter.raw, &info, None)?;
             Device { queue: Some((Mutex::new(raw.get_device_queue(family, 0)), family)), raw }
         };
-        Self::assemble(device, instance, adapter, options)
+        Self::assemble(instance, device, adapter, options)
     }
 
-    fn assemble(device: Device, instance: Instance, mut adapter: Adapter, options: &GpuOptions) -> Result<Self> {
-        let heap = Mutex::new(Heap::new(&instance.raw, &adapter, &device.raw));
-        if adapter.info.kind == vk::PhysicalDeviceType::CPU {
-            keep_the_heap_between_frames();
-        }
+    /// If it fails, the arguments are dropped last to first, and so the device before its instance.
+    fn assemble(instance: Instance, device: Device, mut adapter: Adapter, options: &GpuOptions) -> Result<Self> {
         adapter.info.limits = adapter.info.limits.min(options.limits);
-        let (budget, sampler) = Default::default();
-        let gpu = Self(Arc::new(Shared { heap, device, instance, adapter, budget, sampler }));
+        let heap = Mutex::new(Heap::new(&instance.raw, &adapter, &device.raw));
+        // SAFETY: the handles belong together, and `Shared` drops the cache before the device.
+        let pipeline_cache = unsafe {
+            let properties = instance.raw.get_physical_device_properties(adapter.raw);
+            PipelineCache::new(&device.raw, &properties, &options.pipeline_cache)?
+        };
+        let (budget, abandoned, samplers) = Default::default();
+        let gpu =
+            Self(Arc::new(Shared { heap, pipeline_cache, device, instance, adapter, budget, abandoned, samplers }));
         gpu.set_budget(options.budget);
         Ok(gpu)
     }
@@ -173,7 +193,7 @@ impl Gpu {
         self.0.budget.load(Ordering::Relaxed)
     }
 
-    /// Changes the budget, which the heap's size caps; `None` is the default. Renderers adapt over their next frames.
+    /// Changes the budget, which [`Limits::heap_size`] caps; `None` is the default. Renderers adapt over their next frames.
     pub fn set_budget(&self, bytes: Option<u64>) {
         let limits = self.info().limits;
         self.0
@@ -184,6 +204,15 @@ impl Gpu {
     /// All the memory that is allocated through this `Gpu`, in bytes.
     pub fn allocated_bytes(&self) -> u64 {
         self.heap().bytes()
+    }
+
+    /// The pipelines that have been compiled so far, to be saved for [`GpuOptions::pipeline_cache`].
+    ///
+    /// # Errors
+    ///
+    /// If the driver runs out of memory.
+    pub fn pipeline_cache(&self) -> Result<Vec<u8>> {
+        self.0.pipeline_cache.save()
     }
 
     /// The validation layer's errors. It stays empty without [`GpuOptions::validate`].
@@ -219,33 +248,46 @@ impl Gpu {
         &self.0.instance.entry
     }
 
+    pub(super) fn raw_pipeline_cache(&self) -> vk::PipelineCache {
+        self.0.pipeline_cache.raw
+    }
+
     pub(super) fn device_limits(&self) -> &vk::PhysicalDeviceLimits {
         &self.0.adapter.limits
     }
 
     /// Whether `drawIndirectCount` is enabled.
-    #[allow(dead_code)]
     pub(super) fn has_draw_count(&self) -> bool {
         self.0.adapter.has_draw_count
     }
 
+    #[cfg_attr(not(feature = "window"), allow(dead_code))]
     pub(super) fn is_software(&self) -> bool {
         self.info().kind == vk::PhysicalDeviceType::CPU
     }
 
-    pub(super) fn shared_sampler(&self) -> MutexGuard<'_, Weak<Owned<vk::Sampler>>> {
-        self.0.sampler.lock().unwrap_or_else(PoisonError::into_inner)
+    /// Gives up on a device whose work may still run. From now on nothing of it is freed, and targets fail.
+    pub(super) fn abandon(&self) {
+        self.0.abandoned.store(true, Ordering::SeqCst);
+        std::mem::forget(self.clone());
+    }
+
+    pub(super) fn is_abandoned(&self) -> bool {
+        self.0.abandoned.load(Ordering::SeqCst)
+    }
+
+    /// Reports an abandoned device as lost, since the caller's remedy is the same.
+    pub(super) fn check_not_abandoned(&self) -> VkResult<()> {
+        if self.is_abandoned() { Err(vk::Result::ERROR_DEVICE_LOST) } else { Ok(()) }
+    }
+
+    pub(super) fn shared_samplers(&self) -> MutexGuard<'_, [Weak<Owned<vk::Sampler>>; 2]> {
+        self.0.samplers.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(super) fn heap(&self) -> MutexGuard<'_, Heap> {
         self.0.heap.lock().unwrap_or_else(PoisonError::into_inner)
     }
-}
-
-/// A software driver takes tens of megabytes from the heap in each frame. glibc returns them to the system after
-/// each, at a page fault for every 4 KiB, until it has once seen a block of that size freed. No page is touched here.
-fn keep_the_heap_between_frames() {
-    drop(std::hint::black_box(Vec::<u8>::with_capacity(31 << 20)));
 }
 
 impl fmt::Debug for Gpu {

@@ -5,13 +5,12 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use ash::{ext, khr, vk};
 
+use super::layer_lock;
+use super::loader::INSTALL_A_DRIVER;
 use crate::error::{Error, Result, ensure};
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 const MAX_KEPT_ERRORS: usize = 16;
-
-pub const INSTALL_A_DRIVER: &str = "install your GPU's Vulkan driver, or a software one \
-    (on Debian or Ubuntu: sudo apt install libvulkan1 mesa-vulkan-drivers; on macOS: the Vulkan SDK, with MoltenVK)";
 
 /// The errors that the validation layer has reported. It outlives its [`Gpu`](super::Gpu), so it can show leaks.
 #[derive(Clone, Debug, Default)]
@@ -35,17 +34,18 @@ pub struct Instance {
     pub log: ValidationLog,
     messenger: Option<vk::DebugUtilsMessengerEXT>,
     owned: bool,
-}
-
-/// Opens the system's Vulkan loader.
-pub fn load() -> Result<ash::Entry> {
-    // SAFETY: loading it runs no code but its own initialisers.
-    unsafe { ash::Entry::load() }
-        .map_err(|error| Error::Unsupported(format!("Vulkan is not installed ({error}): {INSTALL_A_DRIVER}")))
+    /// Keeps the loader's library open, which an `entry` that locks does not.
+    _loader: ash::Entry,
 }
 
 impl Instance {
-    pub fn new(entry: ash::Entry, surface_extensions: &[&CStr], validate: bool) -> Result<Self> {
+    pub fn new(loader: ash::Entry, surface_extensions: &[&CStr], validate: bool) -> Result<Self> {
+        let entry = if validate {
+            // SAFETY: the instance keeps the loader.
+            unsafe { layer_lock::locking(&loader) }
+        } else {
+            loader.clone()
+        };
         for name in surface_extensions {
             let offered = has_extension(&entry, None, name);
             ensure!(offered, Unsupported, "no driver has {name:?}, which this window needs: {INSTALL_A_DRIVER}");
@@ -93,7 +93,8 @@ impl Instance {
             vk::Result::ERROR_OUT_OF_HOST_MEMORY | vk::Result::ERROR_OUT_OF_DEVICE_MEMORY => error.into(),
             _ => Error::Unsupported(format!("Vulkan did not start ({error:?}): {INSTALL_A_DRIVER}")),
         })?;
-        let mut instance = Self { entry, raw, log: ValidationLog::default(), messenger: None, owned: true };
+        let mut instance =
+            Self { entry, raw, log: ValidationLog::default(), messenger: None, owned: true, _loader: loader };
         if validate {
             instance.listen()?;
         }
@@ -102,7 +103,7 @@ impl Instance {
 
     /// A host's instance, which is not destroyed.
     pub fn borrowed(entry: ash::Entry, raw: ash::Instance) -> Self {
-        Self { entry, raw, log: ValidationLog::default(), messenger: None, owned: false }
+        Self { _loader: entry.clone(), entry, raw, log: ValidationLog::default(), messenger: None, owned: false }
     }
 
     fn listen(&mut self) -> Result<()> {

@@ -5,9 +5,10 @@ use std::ops::Range;
 use ash::vk;
 use glam::UVec2;
 use gpu_allocator::MemoryLocation;
-use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme};
+use gpu_allocator::vulkan::{AllocationCreateDesc, AllocationScheme};
 
 use super::Gpu;
+use super::heap::Placed;
 use super::owned::Owned;
 use crate::error::{Result, ensure};
 
@@ -16,22 +17,25 @@ use crate::error::{Result, ensure};
 const SHARED_BELOW: u64 = 256 << 10;
 
 struct Memory {
-    allocation: Allocation,
+    placed: Placed,
     gpu: Gpu,
 }
 
 impl Memory {
     fn new(gpu: &Gpu, description: &AllocationCreateDesc) -> Result<Self> {
+        gpu.check_not_abandoned()?;
         let (name, size) = (description.name, description.requirements.size);
         let most = gpu.info().limits.max_memory_allocation_size;
         ensure!(size <= most, Limit, "{name} needs {size} bytes, and maxMemoryAllocationSize is {most}");
-        Ok(Self { allocation: gpu.heap().allocate(description, gpu.budget())?, gpu: gpu.clone() })
+        Ok(Self { placed: gpu.heap().allocate(description, gpu.budget())?, gpu: gpu.clone() })
     }
 }
 
 impl Drop for Memory {
     fn drop(&mut self) {
-        self.gpu.heap().free(std::mem::take(&mut self.allocation));
+        if !self.gpu.is_abandoned() {
+            self.gpu.heap().free(std::mem::take(&mut self.placed));
+        }
     }
 }
 
@@ -65,13 +69,17 @@ impl Buffer {
                 gpu,
                 &AllocationCreateDesc { name, requirements, location, linear: true, allocation_scheme },
             )?;
-            device.bind_buffer_memory(*raw, memory.allocation.memory(), memory.allocation.offset())?;
+            device.bind_buffer_memory(*raw, memory.placed.allocation.memory(), memory.placed.allocation.offset())?;
             Ok(Self { raw, memory, size })
         }
     }
 
     pub fn raw(&self) -> vk::Buffer {
         *self.raw
+    }
+
+    pub fn gpu(&self) -> &Gpu {
+        &self.memory.gpu
     }
 
     pub fn slice(&self, range: Range<u64>) -> Slice {
@@ -84,7 +92,7 @@ impl Buffer {
 
     /// The bytes of a buffer that was made host-visible. Its memory is coherent.
     pub fn mapped(&mut self) -> &mut [u8] {
-        &mut self.memory.allocation.mapped_slice_mut().expect("the buffer is host-visible")[..self.size as usize]
+        &mut self.memory.placed.allocation.mapped_slice_mut().expect("the buffer is host-visible")[..self.size as usize]
     }
 }
 
@@ -96,6 +104,7 @@ pub struct ImageDescription<'a> {
     pub format: vk::Format,
     pub usage: vk::ImageUsageFlags,
     pub samples: u32,
+    pub levels: u32,
     /// Makes it an array image.
     pub layers: Option<u32>,
     /// Whether there may be thousands like it.
@@ -104,7 +113,7 @@ pub struct ImageDescription<'a> {
 
 impl<'a> ImageDescription<'a> {
     pub fn new(name: &'a str, size: UVec2, format: vk::Format, usage: vk::ImageUsageFlags) -> Self {
-        Self { name, size, format, usage, samples: 1, layers: None, numerous: false }
+        Self { name, size, format, usage, samples: 1, levels: 1, layers: None, numerous: false }
     }
 }
 
@@ -117,7 +126,7 @@ pub struct Image {
 
 impl Image {
     pub fn new(gpu: &Gpu, description: ImageDescription) -> Result<Self> {
-        let ImageDescription { name, size, format, usage, samples, layers, numerous } = description;
+        let ImageDescription { name, size, format, usage, samples, levels, layers, numerous } = description;
         gpu.check_image_size(name, size)?;
         let (count, most) = (layers.unwrap_or(1), gpu.device_limits().max_image_array_layers);
         ensure!(count <= most, Limit, "{name} needs {count} layers, and maxImageArrayLayers is {most}");
@@ -125,7 +134,7 @@ impl Image {
             .image_type(vk::ImageType::TYPE_2D)
             .format(format)
             .extent(extent(size).into())
-            .mip_levels(1)
+            .mip_levels(levels)
             .array_layers(layers.unwrap_or(1))
             .samples(vk::SampleCountFlags::from_raw(samples))
             .usage(usage);
@@ -144,7 +153,7 @@ impl Image {
                 gpu,
                 &AllocationCreateDesc { name, requirements, location, linear: false, allocation_scheme },
             )?;
-            device.bind_image_memory(*raw, memory.allocation.memory(), memory.allocation.offset())?;
+            device.bind_image_memory(*raw, memory.placed.allocation.memory(), memory.placed.allocation.offset())?;
             let info = vk::ImageViewCreateInfo::default()
                 .image(*raw)
                 .view_type(if layers.is_some() { vk::ImageViewType::TYPE_2D_ARRAY } else { vk::ImageViewType::TYPE_2D })

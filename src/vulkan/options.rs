@@ -21,7 +21,8 @@ pub struct RendererOptions {
     pub samples: u32,
     /// How many frames the caller keeps on the device at once, up to 16. The default is 2.
     pub frames_in_flight: usize,
-    /// Whether `prepare` extracts all that comes into range on the spot, instead of leaving it to workers.
+    /// Whether `prepare` extracts all that comes into range on the spot, instead of leaving it to workers. It then
+    /// also builds only the pipelines that each frame needs.
     pub wait_for_chunks: bool,
     /// The threads that extract chunks. Without it, rayon's global pool, or the one that calls `prepare`.
     pub thread_pool: Option<Arc<ThreadPool>>,

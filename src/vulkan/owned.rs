@@ -54,14 +54,16 @@ impl Gpu {
         Ok(Owned { raw: created?, gpu: self.clone() })
     }
 
-    /// A sampler that takes the nearest texel and clamps to the edge. All renderers share it, since a device may
-    /// allow only 4,000.
-    pub(super) fn nearest_sampler(&self) -> Result<Sampler> {
-        let mut shared = self.shared_sampler();
+    /// A sampler that takes the nearest texel, of one mip level or of two that it blends, and clamps to the edge. All
+    /// renderers share the two, since a device may allow only 4,000.
+    pub(super) fn nearest_sampler(&self, levels: vk::SamplerMipmapMode) -> Result<Sampler> {
+        let shared = &mut self.shared_samplers()[usize::from(levels == vk::SamplerMipmapMode::LINEAR)];
         if let Some(sampler) = shared.upgrade() {
             return Ok(Sampler(sampler));
         }
         let info = vk::SamplerCreateInfo::default()
+            .mipmap_mode(levels)
+            .max_lod(vk::LOD_CLAMP_NONE)
             .address_mode_u(vk::SamplerAddressMode::CLAMP_TO_EDGE)
             .address_mode_v(vk::SamplerAddressMode::CLAMP_TO_EDGE);
         // SAFETY: the sampler needs no optional feature.
@@ -91,7 +93,9 @@ impl<T: Object> Deref for Owned<T> {
 
 impl<T: Object> Drop for Owned<T> {
     fn drop(&mut self) {
-        // SAFETY: by the module's rule, no pending command uses the object.
-        unsafe { self.raw.destroy(self.gpu.device()) }
+        if !self.gpu.is_abandoned() {
+            // SAFETY: by the module's rule, no pending command uses the object.
+            unsafe { self.raw.destroy(self.gpu.device()) }
+        }
     }
 }

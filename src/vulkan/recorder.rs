@@ -20,8 +20,8 @@ pub struct FrameSlot {
     pub descriptors: DescriptorPools,
     pub stopwatch: Stopwatch,
     retired: Vec<Box<dyn Send>>,
-    /// The size of the pages among the retired.
-    pub retired_page_bytes: u64,
+    /// How much of the retired has a share of the budget that something new may be waiting for.
+    pub retired_instance_bytes: u64,
 }
 
 impl FrameSlot {
@@ -34,7 +34,7 @@ impl FrameSlot {
             descriptors: DescriptorPools::default(),
             stopwatch: Stopwatch::default(),
             retired: Vec::new(),
-            retired_page_bytes: 0,
+            retired_instance_bytes: 0,
         }
     }
 
@@ -43,10 +43,16 @@ impl FrameSlot {
         self.retired.push(Box::new(resource));
     }
 
+    /// As [`Self::retire`], for a page, a world instance buffer or translucency lists of so many bytes.
+    pub fn retire_instances(&mut self, bytes: u64, resource: impl Send + 'static) {
+        self.retired_instance_bytes += bytes;
+        self.retire(resource);
+    }
+
     /// Frees what the slot's last frame retired. The device must have finished that frame.
     pub fn free_retired(&mut self) {
         self.retired.clear();
-        self.retired_page_bytes = 0;
+        self.retired_instance_bytes = 0;
     }
 
     /// Readies the slot for another frame. The device must have finished its last.
@@ -81,6 +87,8 @@ impl Scope {
         .and(Self(Stage::NONE, Access::COLOR_ATTACHMENT_WRITE));
     pub const DEPTH: Self = Self(Stage::EARLY_FRAGMENT_TESTS, Access::DEPTH_STENCIL_ATTACHMENT_READ)
         .and(Self(Stage::LATE_FRAGMENT_TESTS, Access::DEPTH_STENCIL_ATTACHMENT_WRITE));
+    pub const DEPTH_READ: Self = Self(Stage::EARLY_FRAGMENT_TESTS, Access::DEPTH_STENCIL_ATTACHMENT_READ)
+        .and(Self(Stage::LATE_FRAGMENT_TESTS, Access::NONE));
 
     pub const fn and(self, other: Self) -> Self {
         Self(Stage::from_raw(self.0.as_raw() | other.0.as_raw()), Access::from_raw(self.1.as_raw() | other.1.as_raw()))
@@ -177,6 +185,12 @@ impl<'a> Recorder<'a> {
         unsafe { self.gpu.device().cmd_dispatch(self.commands, x, y, 1) };
     }
 
+    /// The slice starts with a dispatch that is within the limits.
+    pub fn dispatch_indirect(&self, Slice { buffer, offset, .. }: Slice) {
+        // SAFETY: the command buffer is recording, with a compute pipeline and its set bound.
+        unsafe { self.gpu.device().cmd_dispatch_indirect(self.commands, buffer, offset) };
+    }
+
     /// Copies bytes into staging memory.
     pub fn stage(&mut self, bytes: &[u8]) -> Result<Slice> {
         let (slice, room) = self.slot.staging.take(self.gpu, bytes.len(), 4)?;
@@ -222,12 +236,15 @@ impl<'a> Recorder<'a> {
         Ok(buffer)
     }
 
-    /// Fills every layer of a new image, and leaves it ready for fragment shaders.
-    pub fn upload_image(&mut self, image: &Image, texels: &[u8], layers: u32) -> Result<()> {
+    /// Fills every mip level and layer of a new image, and leaves it ready for fragment shaders.
+    pub fn upload_image(&mut self, image: &Image, levels: &[Vec<u8>], layers: u32) -> Result<()> {
         let (colour, writing) = (vk::ImageAspectFlags::COLOR, (Scope::COPY_WRITE, ImageLayout::TRANSFER_DST_OPTIMAL));
         self.transition(image.raw(), colour, (Scope::NOTHING, ImageLayout::UNDEFINED), writing);
-        let staged = self.stage(texels)?;
-        self.copy_to_image(staged, image.raw(), image_copy(image.size, layers));
+        for (level, texels) in (0..).zip(levels) {
+            let (staged, mut region) = (self.stage(texels)?, image_copy(image.size >> level, layers));
+            region.image_subresource.mip_level = level;
+            self.copy_to_image(staged, image.raw(), region);
+        }
         self.transition(image.raw(), colour, writing, (Scope::DRAW_READ, ImageLayout::SHADER_READ_ONLY_OPTIMAL));
         Ok(())
     }

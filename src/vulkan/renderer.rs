@@ -6,14 +6,14 @@ use ash::vk;
 use glam::UVec2;
 
 use super::Gpu;
-use super::blocks::{BlockRenderer, Guest, Memory, Statistics, TypeRange};
+use super::blocks::{BlockRenderer, SpriteLayers, Statistics, Transient, TypeRange};
 use super::options::RendererOptions;
 use super::recorder::{FrameSlot, Recorder, Scope};
 use super::rendering::Attachments;
 use super::sprites::{Offscreen, SpritePass, Stage};
 use super::stopwatch::PassTimes;
 use crate::error::{Result, ensure};
-use crate::frame::{Frame, Views};
+use crate::frame::{Edges, Frame, Views};
 use crate::scene::Scene;
 use crate::sprite::{SpriteStatistics, Sprites};
 
@@ -35,7 +35,7 @@ pub struct Renderer {
 }
 
 impl Renderer {
-    /// Checks the options against the device. Pipelines are built when a frame first needs them.
+    /// Checks the options against the device. It builds no pipeline yet: see [`Self::warm_up`].
     ///
     /// # Errors
     ///
@@ -59,6 +59,23 @@ impl Renderer {
             pass_times: None,
             options,
             gpu: gpu.clone(),
+        })
+    }
+
+    /// Builds every pipeline that views like these can need, whatever comes into view, at any hour and in any fog. Call
+    /// it behind a loading screen, with a view for each projection, lighting, filter, material and kind of sprite layer
+    /// that the game will use. The worlds and layers may be empty.
+    ///
+    /// Without it, the first frame with a new kind of view builds all that the view's blocks can need, and a sprite
+    /// pipeline is built when it is first used.
+    ///
+    /// # Errors
+    ///
+    /// If a pipeline cannot be built. Nothing is lost.
+    pub fn warm_up<'a>(&mut self, views: &(impl AsRef<[Frame<'a>]> + ?Sized)) -> Result<()> {
+        views.as_ref().iter().try_for_each(|frame| {
+            self.blocks.pipelines.warm_up(&self.gpu, frame)?;
+            self.sprites.warm_up(stage(frame, UVec2::ONE, &self.options), &self.gpu)
         })
     }
 
@@ -129,23 +146,22 @@ impl Renderer {
         // Sprites come first, as the blocks make do with the memory that is left.
         // SAFETY: the caller's promise.
         let mut recorder = unsafe { Recorder::new(gpu, commands, &mut slots[*current]) };
-        blocks.fit_views(&mut recorder, views)?;
-        let stages = views.list.iter().enumerate().map(|(view, frame)| Stage {
-            sprites: frame.sprites,
-            formats: options.formats(),
-            size: frame.viewport_in(views.picture).size,
-            camera: &frame.camera,
-            lists: blocks.lists(view).filter(|_| frame.world.is_some()),
-        });
-        sprites.prepare(&mut recorder, stages)?;
-        let memory = Memory {
+        sprites.prepare(&mut recorder, views.list.iter().map(|frame| stage(frame, views.picture, options)))?;
+        // A picture that is waited for builds only the pipelines that it turns out to need.
+        if !options.wait_for_chunks {
+            views.list.iter().try_for_each(|frame| blocks.pipelines.warm_up(gpu, frame))?;
+        }
+        let transient = Transient {
             staging: slots.iter().map(|slot| slot.staging.bytes()).sum(),
             arenas: slots.iter().map(|slot| slot.data.bytes() + slot.readback.bytes()).sum(),
-            retired_pages: slots.iter().map(|slot| slot.retired_page_bytes).sum(),
+            retired: slots.iter().map(|slot| slot.retired_instance_bytes).sum(),
         };
         // SAFETY: the caller's promise.
         let mut recorder = unsafe { Recorder::new(gpu, commands, &mut slots[*current]) };
-        blocks.prepare(&mut recorder, *current, views, memory, options.wait_for_chunks)?;
+        blocks.prepare(&mut recorder, *current, views, transient, options.wait_for_chunks)?;
+        for view in 0..views.list.len() {
+            blocks.lists(view).into_iter().for_each(|lists| sprites.link_lists(gpu, view, lists));
+        }
         recorder.lap(|times| &mut times.upload);
         Ok(())
     }
@@ -194,7 +210,7 @@ impl Renderer {
     }
 
     /// The map from block type to its range of the world instance buffer, in the first view of the latest frame
-    /// known to have finished. It ascends by page, then by block type and first record together.
+    /// known to have finished. It ascends by fill, then by block type and first record together.
     ///
     /// A fluid counts under the block that is that fluid and nothing else, wherever it is. If the registry has no such
     /// block, it counts under air.
@@ -210,6 +226,11 @@ impl Renderer {
     /// What it draws into.
     pub fn options(&self) -> &RendererOptions {
         &self.options
+    }
+
+    /// Says what [`Edges::Auto`] stands for.
+    pub(super) fn set_auto_edges(&mut self, edges: Edges) {
+        self.blocks.pipelines.auto_edges = edges;
     }
 
     /// The recorder of the latest frame.
@@ -254,6 +275,11 @@ impl Renderer {
     pub(super) fn is_loading(&self) -> bool {
         self.blocks.is_loading()
     }
+}
+
+fn stage<'a>(frame: &'a Frame, picture: UVec2, options: &RendererOptions) -> Stage<'a> {
+    let (sprites, camera, size) = (frame.sprites, &frame.camera, frame.viewport_in(picture).size);
+    Stage { sprites, formats: options.formats(), size, camera, among_blocks: frame.world.is_some() }
 }
 
 impl fmt::Debug for Renderer {
@@ -307,16 +333,34 @@ impl Prepared<'_> {
         view: usize,
         attachments: &Attachments,
     ) -> Result<()> {
+        // SAFETY: the caller's promises are these.
+        unsafe { self.record_view(commands, view, attachments, true) }
+    }
+
+    /// As [`Self::draw_view`]. Without `keeps`, the depth and a colour that is resolved are undefined afterwards.
+    ///
+    /// # Safety
+    ///
+    /// The same.
+    pub(super) unsafe fn record_view(
+        &mut self,
+        commands: vk::CommandBuffer,
+        view: usize,
+        attachments: &Attachments,
+        keeps: bool,
+    ) -> Result<()> {
         ensure!(view < self.views, Invalid, "there is no view {view}: the frame has {}", self.views);
         ensure!(!self.failed, Invalid, "an earlier view of this frame has failed: prepare another frame");
         let Renderer { blocks, sprites, slots, current, gpu, .. } = self.renderer;
         // SAFETY: the caller's promises are the recorder's.
         let mut recorder = unsafe { Recorder::new(gpu, commands, &mut slots[*current]) };
-        // The view before has used the same buffers, and perhaps the same attachments.
+        // The view before may have used the same attachments.
         let attached = Scope::COLOUR.and(Scope::DEPTH);
-        recorder.barrier(Scope::COMPUTE.and(Scope::DRAW_READ).and(attached), Scope::COMPUTE.and(attached));
-        let drawn = blocks.passes(view).draw(&mut recorder, attachments, |recorder, guest| {
-            sprites.draw(recorder, view, guest == Guest::Billboards).map(|()| recorder.lap(|times| &mut times.sprites))
+        recorder.barrier(attached, attached);
+        let drawn = blocks.view_recorder(view).record(&mut recorder, attachments, keeps, &mut |recorder, layers| {
+            sprites
+                .draw(recorder, view, layers == SpriteLayers::Billboards)
+                .map(|()| recorder.lap(|times| &mut times.sprites))
         });
         recorder.lap(|times| &mut times.sprites);
         self.failed = drawn.is_err();

@@ -14,7 +14,8 @@ use crate::frame::Viewport;
 pub struct Attachments {
     /// Receives linear, premultiplied colour.
     pub colour: vk::ImageView,
-    /// A single-sampled image that a multisampled colour is resolved into at the end.
+    /// A single-sampled image that a multisampled colour is resolved into at the end. MoltenVK resolves from the
+    /// top left of the image, not of the viewport, so give all views one multisampled image that has been cleared.
     pub resolve: Option<vk::ImageView>,
     /// Reversed depth, as from [`Camera::clip_from_eye`](crate::Camera::clip_from_eye).
     /// The view has the depth aspect alone, even if the format has stencil.
@@ -34,6 +35,17 @@ pub struct Rendering {
     pub depth: Option<vk::ImageView>,
     /// A linear colour to start from, with the farthest depth. `None` keeps what is there.
     pub clear: Option<[f32; 4]>,
+    /// Whether the depth is in the read-only layout.
+    pub reads_depth: bool,
+    /// Whether the depth, and a colour that is resolved, are needed afterwards. A tiler need not store them otherwise.
+    pub keeps: bool,
+}
+
+impl Rendering {
+    /// Over what a colour attachment holds.
+    pub fn new(viewport: Viewport, colour: vk::ImageView) -> Self {
+        Self { viewport, colour, resolve: None, depth: None, clear: None, reads_depth: false, keeps: true }
+    }
 }
 
 impl Recorder<'_> {
@@ -57,16 +69,21 @@ impl Recorder<'_> {
                 })
                 .store_op(vk::AttachmentStoreOp::STORE)
         };
+        let store = if rendering.keeps { vk::AttachmentStoreOp::STORE } else { vk::AttachmentStoreOp::DONT_CARE };
         let float32 = rendering.clear.unwrap_or_default();
         let mut colour =
             attachment(rendering.colour).clear_value(vk::ClearValue { color: vk::ClearColorValue { float32 } });
         if let Some(view) = rendering.resolve {
             colour = colour
+                .store_op(store)
                 .resolve_mode(vk::ResolveModeFlags::AVERAGE)
                 .resolve_image_view(view)
                 .resolve_image_layout(layout);
         }
-        let (colours, depth) = ([colour], attachment(rendering.depth.unwrap_or_default()));
+        let (colours, mut depth) = ([colour], attachment(rendering.depth.unwrap_or_default()).store_op(store));
+        if rendering.reads_depth {
+            depth = depth.image_layout(vk::ImageLayout::READ_ONLY_OPTIMAL).store_op(vk::AttachmentStoreOp::NONE);
+        }
         let area = rectangle(rendering.viewport);
         let info = vk::RenderingInfo::default()
             .render_area(area)

@@ -3,7 +3,7 @@
 use ashvox::atlas::Atlases;
 use ashvox::image::{Rgba, RgbaImage};
 use ashvox::sprite::{Batcher, Layer, Sprite};
-use ashvox::{Block, Bounds, Camera, Frame, GpuOptions, RegistryBuilder, World};
+use ashvox::{Block, Bounds, Camera, Edges, Frame, GpuOptions, RegistryBuilder, World};
 
 pub const SIZE: [u32; 2] = [48, 32];
 
@@ -41,7 +41,10 @@ impl Stage {
 
     pub fn with_frame<T>(&self, draw: impl FnOnce(&Frame) -> T) -> T {
         let layers = [Layer::screen(self.batcher.batches().unwrap())];
-        draw(&Frame::new(&self.world, self.camera).with_sprites(&self.atlases, &layers))
+        let mut frame = Frame::new(&self.world, self.camera).with_sprites(&self.atlases, &layers);
+        // Windows are compared with headless pictures.
+        frame.settings.edges = Edges::Exact;
+        draw(&frame)
     }
 
     /// Such a frame stays in flight, since it has nothing translucent to wait for.

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use ashvox::glam::{DVec3, UVec2};
 use ashvox::image::RgbaImage;
-use ashvox::{Camera, Fog, Frame, Gpu, GpuOptions, Headless, Lighting, Limits, Settings, Statistics, World};
+use ashvox::{Camera, Edges, Fog, Frame, Gpu, GpuOptions, Headless, Lighting, Limits, Settings, Statistics, World};
 
 use crate::host::Host;
 use crate::land::Land;
@@ -47,7 +47,7 @@ impl View {
 
     pub fn frame(self, world: &World) -> Frame<'_> {
         let mut settings = Settings::default();
-        settings.lighting = self.lighting;
+        (settings.lighting, settings.edges) = (self.lighting, Edges::Exact);
         // Fog would hide the outermost chunks, where most can go wrong.
         (settings.distance, settings.fog) = (self.distance, Fog::Off);
         Frame::new(world, self.camera).with_settings(settings)

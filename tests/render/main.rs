@@ -12,6 +12,7 @@ mod light;
 mod materials;
 mod models;
 mod oracle;
+mod overhangs;
 mod support;
 mod textures;
 mod translucency;

@@ -2,7 +2,7 @@
 
 use ashvox::image::RgbaImage;
 use ashvox::{
-    Background, Camera, Filter, Fluid, Fog, Frame, Gpu, GpuOptions, Headless, Lighting, Settings, TextureId,
+    Background, Camera, Edges, Filter, Fluid, Fog, Frame, Gpu, GpuOptions, Headless, Lighting, Settings, TextureId,
     ValidationLog, World,
 };
 
@@ -52,6 +52,7 @@ impl Studio {
 pub fn unlit() -> Settings {
     let mut settings = Settings::default();
     settings.lighting = Lighting::None;
+    settings.edges = Edges::Exact;
     settings.fog = Fog::Off;
     settings.filter = Filter::Fast;
     settings.background = Background::Colour(MAGENTA);

@@ -22,7 +22,8 @@ fn noise(seed: u64, width: u32, height: u32) -> RgbaImage {
 
 #[test]
 fn textures_of_mixed_sizes_on_several_pages_repeat_whole_and_upright() {
-    let sizes = [(16, 16), (32, 32), (128, 128), (16, 32), (24, 12), (1, 1), (128, 64), (128, 128)];
+    let sizes =
+        [(16, 16), (32, 32), (128, 128), (16, 32), (24, 12), (1, 1), (128, 64), (128, 128), (96, 128), (128, 96)];
     let textures: Vec<_> = (0..).zip(sizes).map(|(seed, (width, height))| noise(seed, width, height)).collect();
     let mut world = cubes_of(textures.clone(), 256);
     assert!(world.registry().atlas_pages() > 1);

@@ -1,6 +1,7 @@
 //! What `ashvox` and `ashvox-demo` have in common: flags, opening and framing a world, and saving a picture.
 
 pub mod destination;
+pub mod device;
 pub mod framing;
 pub mod input;
 pub mod output;

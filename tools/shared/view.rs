@@ -5,10 +5,13 @@ use std::f64::consts::TAU;
 use anyhow::Result;
 use ashvox::glam::{DVec3, UVec2};
 use ashvox::import::Patch;
-use ashvox::{Background, Bounds, CHUNK_SIDE, Camera, Filter, Fog, GpuOptions, Lighting, Projection, Settings};
+use ashvox::{
+    Background, Bounds, CHUNK_SIDE, Camera, Edges, Filter, Fog, Gpu, GpuOptions, Headless, Lighting, Projection,
+    Settings,
+};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::{framing, refuse_if, subject, values, warn};
+use super::{device, framing, refuse_if, subject, values, warn};
 
 const DEFAULT_FOV: f64 = 70.0;
 /// An isometric camera stands this many radii from a part of the ground, or its lowest rays would start underground.
@@ -92,7 +95,10 @@ pub struct View {
     /// Fast: the nearest mip level. Best: blended mips and anisotropy [default: best; fast in a software window]
     #[arg(long, value_parser = one_of(&[("fast", Filter::Fast), ("best", Filter::Best)]))]
     pub filter: Option<Filter>,
-    /// Samples per pixel [default: 4; 1 for `bench`, and for a window on a software driver]
+    /// Exact: each sample as a ray cast gives it. Fast: by the rasteriser [default: exact; fast for `bench` and in a window]
+    #[arg(long, value_parser = one_of(&[("exact", Edges::Exact), ("fast", Edges::Fast)]))]
+    pub edges: Option<Edges>,
+    /// Samples per pixel [default: 4 if the budget holds them; 1 for `bench`, and for a window on a software driver]
     #[arg(long, value_name = "N", value_parser = values::samples)]
     pub msaa: Option<u32>,
     /// Whether hidden geometry is skipped; the picture is the same
@@ -120,7 +126,20 @@ impl View {
     }
 
     pub fn gpu_options(&self) -> GpuOptions {
-        GpuOptions { device: self.gpu.clone(), validate: self.validate, budget: self.budget, ..GpuOptions::default() }
+        GpuOptions {
+            device: self.gpu.clone(),
+            validate: self.validate,
+            budget: self.budget,
+            pipeline_cache: device::kept_pipelines(),
+            ..GpuOptions::default()
+        }
+    }
+
+    /// A target for pictures, on a device of its own.
+    pub fn headless(&self) -> ashvox::Result<Headless> {
+        let gpu = Gpu::new(&self.gpu_options())?;
+        device::keep_the_heap_between_frames(&gpu);
+        Headless::with_samples(&gpu, self.size, self.msaa.map_or_else(|| gpu.samples_that_fit(self.size), Ok)?)
     }
 
     pub fn settings(&self) -> Settings {
@@ -129,6 +148,7 @@ impl View {
         settings.fog = self.fog.unwrap_or_default();
         settings.background = self.background;
         settings.filter = self.filter.unwrap_or_default();
+        settings.edges = self.edges.unwrap_or_default();
         settings.culling = self.culling;
         settings
     }

@@ -1,11 +1,11 @@
 //! What the device reports of a frame once it has finished.
 
-use std::sync::Arc;
 use std::time::Duration;
 
+use super::view::View;
+use crate::atlas::Opacity;
 use crate::layout::{BatchRange, Drawn};
-use crate::registry::{BlockId, Registry};
-use crate::scene::Ranges;
+use crate::registry::{Batch, BlockId, Registry};
 use crate::vulkan::PassTimes;
 use crate::vulkan::arena::Arena;
 use crate::vulkan::memory::Slice;
@@ -26,8 +26,14 @@ pub struct Statistics {
     pub instance_bytes: u64,
     /// The pages of the chunked instance buffer.
     pub pages: usize,
-    /// Their size, with their free space, the world instance buffer and the lists that culling uses.
+    /// Their size, with their light and their free space.
     pub page_bytes: u64,
+    /// The size of the world instance buffer, with the work lists and draw commands that culling makes.
+    pub world_buffer_bytes: u64,
+    /// The most times that any view fills that buffer. More than one means that the budget or a limit keeps it small.
+    pub fills: usize,
+    /// The most bands of rows in which any view blends. Zero if nothing translucent is in view.
+    pub bands: usize,
     /// The instances that the latest frame copied to the device.
     pub uploaded_instances: u64,
     /// The instances that survived culling, summed over the views.
@@ -41,13 +47,13 @@ pub struct Statistics {
 }
 
 /// Records of one block type in the world instance buffer, which one ranged instanced draw covers. A type's
-/// ranges follow one another: it has one for each variant and pipeline that shows any of it.
+/// ranges follow one another: it has one for each variant, pipeline and page that shows any of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct TypeRange {
     /// The type.
     pub block: BlockId,
-    /// The page of the buffer. There are several only when the world grows or passes a device limit.
+    /// Which of the view's [fills](Statistics::fills) of the buffer it is in. Nearly always, there is only one.
     pub page: usize,
     /// The first record.
     pub first: u32,
@@ -55,39 +61,41 @@ pub struct TypeRange {
     pub count: u32,
 }
 
-/// A frame's ranges by view and then by page, each with the place where the device writes its counts.
+/// Where the device writes a frame's counts.
 #[derive(Default)]
 struct Expected {
     pending: bool,
     registry: Option<Registry>,
-    pages_per_view: usize,
-    pages: Vec<(Arc<Ranges>, Slice)>,
+    /// Of each fill of each view.
+    counts: Vec<Slice>,
+    /// The first view's ranges, each with the number of its fill.
+    ranges: Vec<(usize, BatchRange)>,
 }
 
 pub struct Counts {
     by_slot: Vec<Expected>,
     finished: Expected,
-    /// For each of its ranges in turn.
-    totals: Vec<Drawn>,
+    /// For each range of the finished frame in turn.
+    drawn: Vec<Drawn>,
+    /// Its records and draws.
+    pub totals: [u64; 2],
 }
 
 impl Counts {
     pub fn new(slots: usize) -> Self {
-        Self {
-            by_slot: (0..slots).map(|_| Expected::default()).collect(),
-            finished: Expected::default(),
-            totals: Vec::new(),
+        let by_slot = (0..slots).map(|_| Expected::default()).collect();
+        Self { by_slot, finished: Expected::default(), drawn: Vec::new(), totals: [0; 2] }
+    }
+
+    pub fn expect(&mut self, slot: usize, registry: Option<&Registry>, views: &[View]) {
+        let (expected, plan) = (&mut self.by_slot[slot], &views[0].plan);
+        (expected.pending, expected.registry) = (true, registry.cloned());
+        expected.counts.clear();
+        expected.counts.extend(views.iter().flat_map(|view| &view.fill_buffers).map(|buffers| buffers.counts));
+        expected.ranges.clear();
+        for (number, fill) in plan.fills.iter().enumerate() {
+            expected.ranges.extend(plan.ranges[fill.ranges.clone()].iter().map(|&range| (number, range)));
         }
-    }
-
-    pub fn begin(&mut self, slot: usize, registry: Option<&Registry>, pages: usize) {
-        let expected = &mut self.by_slot[slot];
-        (expected.pending, expected.registry, expected.pages_per_view) = (true, registry.cloned(), pages);
-        expected.pages.clear();
-    }
-
-    pub fn expect(&mut self, slot: usize, ranges: &Arc<Ranges>, counts: Slice) {
-        self.by_slot[slot].pages.push((ranges.clone(), counts));
     }
 
     pub fn collect(&mut self, slot: usize, readback: &mut Arena) -> bool {
@@ -95,34 +103,28 @@ impl Counts {
             return false;
         }
         std::mem::swap(&mut self.finished, &mut self.by_slot[slot]);
-        self.totals.clear();
-        for &(_, counts) in &self.finished.pages {
-            self.totals.extend_from_slice(bytemuck::cast_slice(readback.read(counts)));
+        self.by_slot[slot].registry = None;
+        self.drawn.clear();
+        for &counts in &self.finished.counts {
+            self.drawn.extend_from_slice(bytemuck::cast_slice(readback.read(counts)));
         }
+        let sum = |count: fn(&Drawn) -> u32| self.drawn.iter().map(count).map(u64::from).sum();
+        self.totals = [sum(|drawn| drawn.front + drawn.back), sum(|drawn| drawn.draws)];
         true
-    }
-
-    /// The records and the draws.
-    pub fn totals(&self) -> [u64; 2] {
-        let sum = |count: fn(&Drawn) -> u32| self.totals.iter().map(count).map(u64::from).sum();
-        [sum(|drawn| drawn.front + drawn.back), sum(|drawn| drawn.draws)]
     }
 
     /// Of the first view.
     pub fn type_ranges(&self) -> Vec<TypeRange> {
         let Some(registry) = &self.finished.registry else { return Vec::new() };
-        let pages = self.finished.pages.iter().take(self.finished.pages_per_view).enumerate();
-        let ranges = pages.flat_map(|(page, (ranges, _))| ranges.list.iter().map(move |range| (page, range)));
-        let sides = |((page, range), drawn): ((usize, &BatchRange), &Drawn)| {
-            let block = registry.geometry().batches[range.batch as usize].block;
-            [(range.first, drawn.front), (range.end - drawn.back, drawn.back)].map(|(first, count)| TypeRange {
-                block,
-                page,
-                first,
-                count,
-            })
+        let sides = |(&(page, range), drawn): (&(usize, BatchRange), &Drawn)| {
+            let Batch { block, pass, .. } = registry.geometry().batches[range.batch as usize];
+            // A translucent face counts once for each band that it lies in.
+            let room = if pass.opacity == Opacity::Translucent { range.end - range.first } else { u32::MAX };
+            let sides = [(range.first, drawn.front.min(room)), (range.end - drawn.back, drawn.back)];
+            sides.map(|(first, count)| TypeRange { block, page, first, count })
         };
-        let mut map: Vec<_> = ranges.zip(&self.totals).flat_map(sides).filter(|range| range.count > 0).collect();
+        let mut map: Vec<_> =
+            self.finished.ranges.iter().zip(&self.drawn).flat_map(sides).filter(|range| range.count > 0).collect();
         map.sort_unstable_by_key(|range| (range.page, range.first));
         map
     }

@@ -1,178 +1,228 @@
-//! The render pass instances of a frame: the ranged instanced draws of each block type, the sky, and blending.
+//! The order of a view's passes.
 
-use std::iter;
+use std::ops::Range;
 
-use ash::vk;
+use ash::vk::{self, ImageLayout};
 
-use super::lists::Lists;
-use super::pipelines::Program;
+use super::assets::Assets;
+use super::fill::{DeviceFill, Round, Surfaces};
+use super::pages::DevicePage;
+use super::pipelines::Pipelines;
+use super::programs::Program;
 use super::slices::EVERYWHERE;
-use super::view::Passes;
-use crate::atlas::Opacity;
+use super::view::View;
+use super::world_buffer::WorldBuffer;
 use crate::error::Result;
+use crate::frame::Viewport;
 use crate::layout::*;
-use crate::registry::{Pass, Shape};
-use crate::sizing::{COMMANDS_PER_SIDE, Section};
 use crate::vulkan::descriptors::Resource;
-use crate::vulkan::memory::Slice;
 use crate::vulkan::recorder::{Recorder, Scope};
 use crate::vulkan::rendering::{Attachments, Rendering};
 
-const GRAPHICS: vk::PipelineBindPoint = vk::PipelineBindPoint::GRAPHICS;
+const ATTACHED: Scope = Scope::COLOUR.and(Scope::DEPTH);
 
-/// What others draw among the blocks.
+/// The sprites that a view's passes make room for.
 #[derive(PartialEq)]
-pub enum Guest {
-    /// Called for each band of rows, with the translucency lists of that band readable.
+pub enum SpriteLayers {
+    /// Drawn for each band of rows, with the translucency lists of that band readable.
     Billboards,
     Overlays,
 }
 
-impl Passes<'_> {
-    /// Records the culling and every render pass instance of the view. Only the first clears, and only the last resolves.
-    pub fn draw(
+pub type DrawSprites<'a> = &'a mut dyn FnMut(&mut Recorder, SpriteLayers) -> Result<()>;
+
+/// What the device holds of a world.
+#[derive(Clone, Copy)]
+pub struct Resident<'a> {
+    pub assets: &'a Assets,
+    pub pages: &'a [DevicePage],
+    pub world_buffer: &'a WorldBuffer,
+}
+
+/// Records one view. Only its first render pass instance clears, and only its last resolves.
+pub struct ViewRecorder<'a> {
+    pub view: &'a mut View,
+    pub history: u32,
+    /// The frame's place among those in flight.
+    pub slot: usize,
+    pub resident: Option<Resident<'a>>,
+    pub pipelines: &'a mut Pipelines,
+}
+
+impl ViewRecorder<'_> {
+    /// With `keeps`, the multisampled colour and the depth are still there afterwards.
+    pub fn record(
         &mut self,
         recorder: &mut Recorder,
         attachments: &Attachments,
-        mut guest: impl FnMut(&mut Recorder, Guest) -> Result<()>,
+        keeps: bool,
+        sprites: DrawSprites,
     ) -> Result<()> {
-        let whole = Rendering {
-            viewport: self.view.viewport,
-            colour: attachments.colour,
-            resolve: attachments.resolve,
-            depth: Some(attachments.depth),
-            clear: attachments.clear.then_some(self.view.uniforms.background),
-        };
-        let culling = self.view.uniforms.culling && !self.view.sets.is_empty();
-        if !self.view.sets.is_empty() && std::mem::take(self.ranges_are_new) {
-            self.cull(recorder, PHASE_RESET, EVERYWHERE)?;
-        }
-        self.cull(recorder, if culling { PHASE_SEEN } else { PHASE_ALL }, EVERYWHERE)?;
-        let (mut first, further, last) = (
-            Rendering { resolve: None, ..whole },
-            Rendering { resolve: None, clear: None, ..whole },
-            Rendering { clear: None, ..whole },
-        );
-        let slices = self.view.slices.take();
-        for depths in slices.filter(|_| culling) {
-            recorder.render(std::mem::replace(&mut first, further), |recorder| self.draw_blocks(recorder, false))?;
-            self.build_pyramid(recorder, attachments)?;
-            self.cull(recorder, PHASE_NEW, depths)?;
-            recorder.barrier(Scope::COLOUR, Scope::COLOUR);
-        }
-        if self.view.bands == 0 {
-            return recorder.render(Rendering { resolve: whole.resolve, ..first }, |recorder| {
-                self.draw_blocks(recorder, false)?;
-                self.draw_sky(recorder)?;
-                guest(recorder, Guest::Billboards)?;
-                guest(recorder, Guest::Overlays)
-            });
+        let further =
+            Rendering { depth: Some(attachments.depth), ..Rendering::new(self.view.viewport, attachments.colour) };
+        let mut next = Rendering { clear: attachments.clear.then_some(self.view.background), ..further };
+        let last = Rendering { resolve: attachments.resolve, keeps, ..further };
+        self.make_sets(recorder, attachments)?;
+        let blends = !self.view.translucency.bands.is_empty();
+        if let Some(lists) = self.view.translucency.lists.as_ref().filter(|_| !blends && self.view.shows_world) {
+            lists.switch_off(recorder);
         }
 
-        let attached = Scope::COLOUR.and(Scope::DEPTH);
-        for band in 0..self.view.bands {
-            let is_last = band + 1 == self.view.bands;
-            let part = self.lists_in_use().begin_band(recorder, whole.viewport.origin, band);
-            recorder.render(std::mem::replace(&mut first, further), |recorder| {
-                if band == 0 {
-                    self.draw_blocks(recorder, false)?;
-                    self.draw_sky(recorder)?;
-                }
-                recorder.scissor(part);
-                self.draw_blocks(recorder, true)
-            })?;
-            self.lists_in_use().end_band(recorder, self.slot, band);
-            recorder.barrier(attached, attached);
+        let (slices, fills) = (self.view.slices.take(), self.view.plan.fills.len());
+        for index in 0..fills {
+            if index > 0 {
+                self.draw_solid(recorder, std::mem::replace(&mut next, further), index - 1)?;
+            }
+            let (rows, culling) = (0..self.view.viewport.size.y, self.view.options.culling);
+            let round = |phase, depths| Round { phase, surfaces: Surfaces::Solid, depths, rows: rows.clone() };
+            self.cull(recorder, index, round(if culling { PHASE_SEEN } else { PHASE_ALL }, EVERYWHERE))?;
+            for depths in slices.clone().filter(|_| culling) {
+                self.draw_solid(recorder, std::mem::replace(&mut next, further), index)?;
+                let View { pyramid, options, uniforms, .. } = &*self.view;
+                pyramid.iter().try_for_each(|pyramid| {
+                    pyramid.build(recorder, self.pipelines, *options, *uniforms, attachments)
+                })?;
+                self.cull(recorder, index, round(PHASE_NEW, depths))?;
+            }
+        }
+        recorder.render(if blends { next } else { Rendering { clear: next.clear, ..last } }, |recorder| {
+            fills.checked_sub(1).map_or(Ok(()), |index| self.draw(recorder, index, Surfaces::Solid))?;
+            self.draw_sky(recorder)?;
+            if blends {
+                Ok(())
+            } else {
+                sprites(recorder, SpriteLayers::Billboards).and_then(|()| sprites(recorder, SpriteLayers::Overlays))
+            }
+        })?;
+
+        let bands = self.view.translucency.bands.len();
+        for band in 0..bands {
+            let rows = self.view.translucency.bands[band].clone();
+            self.list_band(recorder, attachments, further, rows)?;
+            let demand = self.view.translucency.demand(self.slot, band);
+            let (View { translucency, options, uniforms, .. }, is_last) = (&*self.view, band + 1 == bands);
+            let lists = translucency.lists.as_ref().expect("a frame with bands has lists");
+            let set = lists.set(recorder, self.pipelines, *uniforms)?;
+            lists.sort(recorder, self.pipelines, set, demand)?;
             recorder.render(if is_last { last } else { further }, |recorder| {
-                recorder.scissor(part);
-                self.blend_lists(recorder)?;
-                guest(recorder, Guest::Billboards)?;
-                recorder.scissor(whole.viewport);
-                if is_last { guest(recorder, Guest::Overlays) } else { Ok(()) }
+                lists.blend(recorder, self.pipelines, set, *options)?;
+                sprites(recorder, SpriteLayers::Billboards)?;
+                if is_last { sprites(recorder, SpriteLayers::Overlays) } else { Ok(()) }
             })?;
-            recorder.barrier(attached, attached);
         }
         Ok(())
     }
 
-    fn lists_in_use(&self) -> &Lists {
-        self.view.lists.as_ref().expect("a frame with bands has lists")
-    }
-
-    /// Draws the translucent or the other instances that culling kept: a multi-draw for each pipeline and page.
-    fn draw_blocks(&mut self, recorder: &mut Recorder, translucent: bool) -> Result<()> {
-        let Some(assets) = self.assets else { return Ok(()) };
-        let (device, options) = (recorder.gpu.device(), self.view.uniforms.options);
-        // SAFETY: the command buffer is recording.
-        unsafe { device.cmd_bind_index_buffer(recorder.commands, assets.indices.raw(), 0, vk::IndexType::UINT32) };
-        let dots = |pass: Pass| {
-            (pass.shape == Shape::Faces && !translucent && options[OPTION_DOTS as usize] != 0)
-                .then_some(Program::Dots(pass.opacity))
-        };
-        let programs = |pass| iter::once(Program::Blocks(pass)).chain(dots(pass)).map(move |program| (pass, program));
-        // A data view has only the nearest surface, of whatever kind.
-        let blends = options[OPTION_DATA as usize] == 0;
-        let passes =
-            Pass::ALL.into_iter().filter(|pass| (blends && pass.opacity == Opacity::Translucent) == translucent);
-        for (pass, program) in passes.flat_map(programs) {
-            for (page, device_page, set) in self.view.over(self.pages) {
-                let Some((_, batches)) = page.ranges.passes.iter().find(|(found, _)| *found == pass) else { continue };
-                // The commands for points follow all those for triangles.
-                let side = u32::from(matches!(program, Program::Dots(_))) * page.ranges.list.len() as u32;
-                recorder.bind_set(GRAPHICS, &self.pipelines.layouts.blocks, set);
-                for (run, material) in self.view.materials.runs(&page.ranges.list, batches.clone()) {
-                    match material {
-                        Some(material) => self.pipelines.bind_material(recorder, pass, material, options)?,
-                        None => self.pipelines.bind(recorder, program, options)?,
-                    }
-                    let commands = [run.start, run.end].map(|batch| (side + batch) * COMMANDS_PER_SIDE as u32);
-                    multi_draw(recorder, device_page.section(Section::Commands), commands);
-                }
+    /// Draws the translucent surfaces of some rows into the lists.
+    fn list_band(
+        &mut self,
+        recorder: &mut Recorder,
+        attachments: &Attachments,
+        rendering: Rendering,
+        rows: Range<u32>,
+    ) -> Result<()> {
+        let Viewport { origin, size } = self.view.viewport;
+        let band = Viewport { origin: origin.with_y(origin.y + rows.start), size: size.with_y(rows.len() as u32) };
+        self.view.translucency.lists.iter_mut().for_each(|lists| lists.begin_band(recorder, band));
+        // The fragment shader reads the depth that is tested, to find which of a pixel's samples are hidden.
+        let (aspects, attached) =
+            (self.pipelines.formats.depth_aspects(), (Scope::DEPTH, ImageLayout::ATTACHMENT_OPTIMAL));
+        let read_only = (Scope::DEPTH_READ.and(Scope::DRAW_READ), ImageLayout::READ_ONLY_OPTIMAL);
+        recorder.transition(attachments.depth_image, aspects, attached, read_only);
+        let phase = if self.view.options.culling { PHASE_TRANSLUCENT } else { PHASE_ALL };
+        for index in 0..self.view.plan.fills.len() {
+            if self.fill(index).0.has(Surfaces::Translucent) {
+                self.cull(
+                    recorder,
+                    index,
+                    Round { phase, surfaces: Surfaces::Translucent, depths: EVERYWHERE, rows: rows.clone() },
+                )?;
+                recorder.barrier(Scope::COLOUR.and(Scope::FRAGMENT), Scope::COLOUR.and(Scope::FRAGMENT));
+                recorder.render(Rendering { reads_depth: true, ..rendering }, |recorder| {
+                    recorder.scissor(band);
+                    self.draw(recorder, index, Surfaces::Translucent)
+                })?;
             }
         }
-        recorder.lap(if translucent { |times| &mut times.translucency } else { |times| &mut times.blocks });
+        recorder.transition(attachments.depth_image, aspects, read_only, attached);
+        recorder.barrier(Scope::COLOUR, Scope::COLOUR);
+        Ok(())
+    }
+
+    fn make_sets(&mut self, recorder: &mut Recorder, attachments: &Attachments) -> Result<()> {
+        let view = &mut *self.view;
+        view.sets.clear();
+        let (Some(resident), Some(pyramid), Some(lists)) = (self.resident, &view.pyramid, &view.translucency.lists)
+        else {
+            return Ok(());
+        };
+        let depth = resident.assets.multisampled_depth((view.options.samples > 1).then_some(attachments.depth));
+        let of_view = [(BINDING_VIEW, Resource::Uniform(view.uniforms)), pyramid.resource(), (BINDING_DEPTH, depth)];
+        let shared = of_view
+            .into_iter()
+            .chain(lists.resources())
+            .chain(resident.assets.resources())
+            .chain(resident.world_buffer.resources());
+        for (fill, buffers) in view.plan.fills.iter().zip(&view.fill_buffers) {
+            for share in &view.plan.shares[fill.shares.clone()] {
+                let resources = shared.clone().chain(buffers.resources()).chain(resident.pages[share.page].resources());
+                view.sets.push(recorder.slot.descriptors.set(
+                    recorder.gpu,
+                    &self.pipelines.layouts.blocks,
+                    resources,
+                )?);
+            }
+        }
+        Ok(())
+    }
+
+    fn fill(&mut self, index: usize) -> (DeviceFill<'_>, &mut Pipelines) {
+        let (view, resident) = (&*self.view, self.resident.expect("a view with fills has a world"));
+        let shares = view.plan.fills[index].shares.clone();
+        let fill = DeviceFill {
+            fill: &view.plan.fills[index],
+            shares: &view.plan.shares[shares.clone()],
+            sets: &view.sets[shares],
+            multi_draws: &view.plan.multi_draws,
+            pages: resident.pages,
+            commands: resident.world_buffer.commands(),
+            indices: resident.assets.indices.raw(),
+            options: view.options,
+            materials: &view.materials,
+            history: self.history,
+        };
+        (fill, self.pipelines)
+    }
+
+    fn cull(&mut self, recorder: &mut Recorder, index: usize, round: Round) -> Result<()> {
+        let (fill, pipelines) = self.fill(index);
+        fill.cull(recorder, pipelines, &round)
+    }
+
+    fn draw(&mut self, recorder: &mut Recorder, index: usize, surfaces: Surfaces) -> Result<()> {
+        let (fill, pipelines) = self.fill(index);
+        fill.draw(recorder, pipelines, surfaces)
+    }
+
+    /// In a render pass instance of its own, which another follows.
+    fn draw_solid(&mut self, recorder: &mut Recorder, rendering: Rendering, index: usize) -> Result<()> {
+        recorder.render(rendering, |recorder| self.draw(recorder, index, Surfaces::Solid))?;
+        recorder.barrier(ATTACHED, ATTACHED);
         Ok(())
     }
 
     /// Comes after the blocks, so that it shades only the pixels that they leave.
     fn draw_sky(&mut self, recorder: &mut Recorder) -> Result<()> {
-        if !self.view.uniforms.sky {
+        if !self.view.options.sky {
             return Ok(());
         }
-        let set = recorder.descriptor_set(
-            &self.pipelines.layouts.sky,
-            &[(BINDING_VIEW, Resource::Uniform(self.view.uniforms.buffer))],
-        )?;
-        recorder.bind_set(GRAPHICS, &self.pipelines.layouts.sky, set);
-        self.cover_picture(recorder, Program::Sky).map(|()| recorder.lap(|times| &mut times.sky))
-    }
-
-    fn blend_lists(&mut self, recorder: &mut Recorder) -> Result<()> {
-        let [heads, nodes] = self.lists_in_use().slices().map(Resource::Storage);
-        let set = recorder.descriptor_set(
-            &self.pipelines.layouts.lists,
-            &[(BINDING_LIST_HEADS, heads), (BINDING_LIST_NODES, nodes)],
-        )?;
-        recorder.bind_set(GRAPHICS, &self.pipelines.layouts.lists, set);
-        self.cover_picture(recorder, Program::BlendLists).map(|()| recorder.lap(|times| &mut times.translucency))
-    }
-
-    fn cover_picture(&mut self, recorder: &Recorder, program: Program) -> Result<()> {
-        self.pipelines.bind(recorder, program, self.view.uniforms.options)?;
+        let set = recorder
+            .descriptor_set(&self.pipelines.layouts.sky, &[(BINDING_VIEW, Resource::Uniform(self.view.uniforms))])?;
+        recorder.bind_set(vk::PipelineBindPoint::GRAPHICS, &self.pipelines.layouts.sky, set);
+        self.pipelines.bind(recorder, Program::Sky, self.view.options)?;
         // SAFETY: the command buffer is recording, and the pipeline fetches no vertices.
         unsafe { recorder.gpu.device().cmd_draw(recorder.commands, 3, 1, 0, 0) };
+        recorder.lap(|times| &mut times.sky);
         Ok(())
-    }
-}
-
-/// Draws from the first command up to the second, in as few calls as the device allows.
-fn multi_draw(recorder: &Recorder, commands: Slice, [start, end]: [u32; 2]) {
-    let (most, stride) = (recorder.gpu.device_limits().max_draw_indirect_count, size_of::<DrawCommand>() as u32);
-    for first in (start..end).step_by(most as usize) {
-        let (offset, count) = (commands.offset + u64::from(first * stride), (end - first).min(most));
-        // SAFETY: culling has written these commands, which stay within the index buffer and the page.
-        unsafe {
-            recorder.gpu.device().cmd_draw_indexed_indirect(recorder.commands, commands.buffer, offset, count, stride)
-        };
     }
 }

@@ -1,124 +1,149 @@
-//! Order-independent translucency. Translucent surfaces are drawn in any order into a linked list for each
-//! sample, and one pass then blends each list by depth.
-//!
-//! The lists' memory is fixed. A picture that needs more is drawn in bands of rows, which reuse it.
+//! The translucency lists on the device. Translucent surfaces are drawn in any order into a linked list for each pixel.
+//! Then the tiles that have any are sorted and blended.
 
-use ash::vk;
-use glam::UVec2;
+use std::mem::offset_of;
+
+use ash::vk::{self, BufferUsageFlags as Usage};
 use gpu_allocator::MemoryLocation;
 
+use super::options::Options;
+use super::pipelines::Pipelines;
+use super::programs::Program;
 use crate::error::Result;
 use crate::frame::Viewport;
+use crate::layout::BINDING_VIEW;
+use crate::layout::lists::*;
 use crate::sizing::ListsSize;
 use crate::vulkan::Gpu;
-use crate::vulkan::arena::Arena;
+use crate::vulkan::descriptors::Resource;
 use crate::vulkan::memory::{Buffer, Slice};
 use crate::vulkan::recorder::{Recorder, Scope};
+
+const HEADER_BYTES: u64 = size_of::<ListHeader>() as u64;
+const USERS: Scope = Scope::FRAGMENT.and(Scope::COMPUTE).and(Scope::DRAW_READ);
 
 pub struct Lists {
     heads: Buffer,
     nodes: Buffer,
     pub size: ListsSize,
-    pub picture_size: UVec2,
-    samples: u32,
-    bands: u32,
-    /// For each frame in flight, where the device writes the nodes that each band asked for.
-    demands: Vec<Option<Slice>>,
-    /// Whether the last finished frame had too few bands, and so blended some surfaces out of order.
-    pub overflowed: bool,
+    /// Of the latest band. Heads with any other count as empty.
+    epoch: u32,
 }
 
 impl Lists {
-    pub fn new(gpu: &Gpu, size: ListsSize, picture_size: UVec2, samples: u32, slots: usize) -> Result<Self> {
-        use vk::BufferUsageFlags as Usage;
-        let usage = Usage::STORAGE_BUFFER | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
+    pub fn new(gpu: &Gpu, size: ListsSize) -> Result<Self> {
+        let usage = Usage::STORAGE_BUFFER | Usage::INDIRECT_BUFFER | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
         let buffer = |bytes| Buffer::new(gpu, "the translucency lists", bytes, usage, MemoryLocation::GpuOnly);
-        let (heads, nodes) = (buffer(size.head_bytes)?, buffer(size.node_bytes)?);
-        Ok(Self {
-            heads,
-            nodes,
-            size,
-            picture_size,
-            samples,
-            bands: size.least_bands,
-            demands: vec![None; slots],
-            overflowed: false,
-        })
+        Ok(Self { heads: buffer(size.head_bytes())?, nodes: buffer(size.node_bytes())?, size, epoch: 0 })
     }
 
-    /// The heads and the nodes.
-    pub fn slices(&self) -> [Slice; 2] {
-        [self.heads.whole(), self.nodes.whole()]
+    pub fn resources(&self) -> [(u32, Resource); 2] {
+        [
+            (BINDING_LIST_HEADS, Resource::Storage(self.heads.whole())),
+            (BINDING_LIST_NODES, Resource::Storage(self.nodes.whole())),
+        ]
     }
 
-    /// Begins a frame, and returns its number of bands. With none, billboards find no lists to read.
-    pub fn begin(&mut self, recorder: &mut Recorder, slot: usize, in_use: bool) -> Result<u32> {
-        if !in_use {
-            (self.demands[slot], self.overflowed) = (None, false);
-            self.write_header(recorder, [0; 5]);
-            return Ok(0);
-        }
-        let (slice, room) = recorder.slot.readback.take(recorder.gpu, self.bands as usize * size_of::<u32>(), 4)?;
-        room.fill(0);
-        self.demands[slot] = Some(slice);
-        Ok(self.bands)
+    /// For sorting and blending.
+    pub fn set(&self, recorder: &mut Recorder, pipelines: &Pipelines, uniforms: Slice) -> Result<vk::DescriptorSet> {
+        let [heads, nodes] = self.resources();
+        recorder.descriptor_set(&pipelines.layouts.lists, &[(BINDING_VIEW, Resource::Uniform(uniforms)), heads, nodes])
     }
 
-    /// Empties the lists for a band, outside a render pass instance. Returns the band's part of the picture.
-    pub fn begin_band(&self, recorder: &Recorder, origin: UVec2, band: u32) -> Viewport {
-        let row = |band: u32| (u64::from(band) * u64::from(self.picture_size.y) / u64::from(self.bands)) as u32;
-        let width = self.picture_size.x;
-        let part =
-            Viewport { origin: origin + UVec2::Y * row(band), size: UVec2::new(width, row(band + 1) - row(band)) };
-        recorder.barrier(Scope::FRAGMENT.and(Scope::COPY_READ).and(Scope::COPY_WRITE), Scope::COPY_WRITE);
-        // Node 0 stands for the end of a list.
-        self.write_header(recorder, [1, self.size.nodes(), part.origin.y * width + part.origin.x, width, self.samples]);
-        let bytes = 4 * u64::from(part.size.y) * u64::from(width * self.samples);
-        // SAFETY: the command buffer is recording, and the heads have room for the tallest band.
-        unsafe {
-            recorder.gpu.device().cmd_fill_buffer(
-                recorder.commands,
-                self.heads.raw(),
-                ListsSize::HEADER_BYTES,
-                bytes,
-                0,
-            )
+    /// Tells billboards that the view has no lists in this frame. Outside a render pass instance.
+    pub fn switch_off(&self, recorder: &Recorder) {
+        self.rewrite(recorder, ListHeader::default(), 0);
+    }
+
+    /// Empties the lists for a band of the framebuffer, outside a render pass instance.
+    pub fn begin_band(&mut self, recorder: &Recorder, Viewport { origin, size }: Viewport) {
+        self.epoch = self.epoch % (LINK_TAG.limit() - 1) + 1;
+        let tiles = self.size.tiles() as u32;
+        let header = ListHeader {
+            // Node zero stands for the end of a list.
+            nodes: 1,
+            capacity: self.size.nodes,
+            epoch: self.epoch,
+            x: origin.x as i32,
+            y: origin.y as i32,
+            width: size.x,
+            height: size.y,
+            tiles_across: self.size.tiles_across(),
+            sort_start: tiles,
+            blend_start: 2 * tiles,
+            heads_start: self.size.heads_start() as u32,
+            sort_groups: [4, 1],
+            tile_vertices: 6,
+            ..ListHeader::default()
         };
-        recorder.barrier(Scope::COPY_WRITE, Scope::FRAGMENT);
-        part
+        // The heads are cleared only when the epochs start again.
+        self.rewrite(
+            recorder,
+            header,
+            if self.epoch == 1 { self.heads.size - HEADER_BYTES } else { 4 * u64::from(tiles) },
+        );
     }
 
-    /// Makes a band's lists readable, outside a render pass instance.
-    pub fn end_band(&self, recorder: &Recorder, slot: usize, band: u32) {
-        recorder.barrier(Scope::FRAGMENT, Scope::FRAGMENT.and(Scope::COPY_READ));
-        if let Some(Slice { buffer, offset, .. }) = self.demands[slot] {
-            let region = vk::BufferCopy { src_offset: 0, dst_offset: offset + 4 * u64::from(band), size: 4 };
-            // SAFETY: the command buffer is recording, and the slice has a word for each band.
-            unsafe { recorder.gpu.device().cmd_copy_buffer(recorder.commands, self.heads.raw(), buffer, &[region]) };
-            recorder.barrier(Scope::COPY_WRITE, Scope::HOST_READ);
-        }
+    /// Sorts a band's lists, and copies the number of nodes that it asked for to `demand`. Outside a render pass instance.
+    pub fn sort(
+        &self,
+        recorder: &mut Recorder,
+        pipelines: &mut Pipelines,
+        set: vk::DescriptorSet,
+        demand: Slice,
+    ) -> Result<()> {
+        recorder.barrier(Scope::FRAGMENT, USERS.and(Scope::COPY_READ));
+        pipelines.bind(recorder, Program::SortLists, Options::default())?;
+        recorder.bind_set(vk::PipelineBindPoint::COMPUTE, &pipelines.layouts.lists, set);
+        recorder.dispatch_indirect(self.heads.slice(offset_of!(ListHeader, tiles_to_sort) as u64..HEADER_BYTES));
+        recorder.barrier(Scope::COMPUTE, Scope::DRAW_READ.and(Scope::COPY_READ));
+        let region =
+            vk::BufferCopy { src_offset: offset_of!(ListHeader, nodes) as u64, dst_offset: demand.offset, size: 4 };
+        // SAFETY: the command buffer is recording, and the slice is a word long.
+        unsafe { recorder.gpu.device().cmd_copy_buffer(recorder.commands, self.heads.raw(), demand.buffer, &[region]) };
+        recorder.barrier(Scope::COPY_WRITE, Scope::HOST_READ);
+        recorder.lap(|times| &mut times.translucency);
+        Ok(())
     }
 
-    /// The words before `list_heads_` in `lists.glsl`.
-    fn write_header(&self, recorder: &Recorder, header: [u32; 5]) {
-        // SAFETY: the command buffer is recording, and the buffer starts with room for the header.
+    /// Lays the sorted lists over the picture.
+    pub fn blend(
+        &self,
+        recorder: &mut Recorder,
+        pipelines: &mut Pipelines,
+        set: vk::DescriptorSet,
+        options: Options,
+    ) -> Result<()> {
+        pipelines.bind(recorder, Program::BlendLists, options)?;
+        recorder.bind_set(vk::PipelineBindPoint::GRAPHICS, &pipelines.layouts.lists, set);
+        let (device, heads, stride) =
+            (recorder.gpu.device(), self.heads.raw(), size_of::<vk::DrawIndirectCommand>() as u32);
+        let [command, count] =
+            [offset_of!(ListHeader, tile_vertices), offset_of!(ListHeader, tiles_to_blend)].map(|at| at as u64);
+        // SAFETY: the command buffer is recording, and the header has a draw of the tiles that are listed.
         unsafe {
-            recorder.gpu.device().cmd_update_buffer(recorder.commands, self.heads.raw(), 0, bytemuck::bytes_of(&header))
-        };
+            // Lavapipe 22 applies the count of the last draw that had one to any indirect draw without.
+            if recorder.gpu.has_draw_count() {
+                device.cmd_draw_indirect_count(recorder.commands, heads, command, heads, count, 1, stride);
+            } else {
+                device.cmd_draw_indirect(recorder.commands, heads, command, 1, stride);
+            }
+        }
+        recorder.lap(|times| &mut times.translucency);
+        Ok(())
     }
 
-    /// Fits the number of bands to what a finished frame needed, with a third to spare.
-    pub fn collect(&mut self, slot: usize, readback: &mut Arena) {
-        let Some(slice) = self.demands[slot].take() else { return };
-        let demands: &[u32] = bytemuck::cast_slice(readback.read(slice));
-        let (bands, nodes) = (demands.len() as u64, u64::from(self.size.nodes()));
-        let peak = u64::from(demands.iter().copied().max().unwrap_or(0));
-        // A frame that only uploaded tells nothing.
-        if peak > 0 {
-            let wanted = (bands * peak * 4).div_ceil(nodes * 3).next_power_of_two();
-            let wanted = if wanted < bands && peak * 4 > nodes { bands } else { wanted };
-            self.bands = wanted.clamp(self.size.least_bands.into(), self.picture_size.y.into()) as u32;
-            self.overflowed = peak > nodes && u64::from(self.bands) > bands;
+    /// Writes the header, and clears so many bytes after it.
+    fn rewrite(&self, recorder: &Recorder, header: ListHeader, cleared: u64) {
+        let (device, heads) = (recorder.gpu.device(), self.heads.raw());
+        recorder.barrier(USERS.and(Scope::COPY_READ).and(Scope::COPY_WRITE), Scope::COPY_WRITE);
+        // SAFETY: the command buffer is recording, and both lie within the buffer.
+        unsafe {
+            device.cmd_update_buffer(recorder.commands, heads, 0, bytemuck::bytes_of(&header));
+            if cleared > 0 {
+                device.cmd_fill_buffer(recorder.commands, heads, HEADER_BYTES, cleared, 0);
+            }
         }
+        recorder.barrier(Scope::COPY_WRITE, USERS.and(Scope::COPY_READ));
     }
 }

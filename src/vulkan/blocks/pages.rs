@@ -5,45 +5,32 @@ use gpu_allocator::MemoryLocation;
 
 use crate::error::{Error, Result};
 use crate::layout::*;
-use crate::registry::Registry;
 use crate::scene::Pages;
-use crate::sizing::{PageSize, Section};
-use crate::vulkan::descriptors::{Layout, Resource};
+use crate::sizing::{PageSection, PageSize};
+use crate::vulkan::descriptors::Resource;
 use crate::vulkan::memory::{Buffer, Slice};
 use crate::vulkan::recorder::{FrameSlot, Recorder};
 
-const SECTIONS: [(u32, Section); 9] = [
-    (BINDING_CHUNKS, Section::Chunks),
-    (BINDING_INSTANCES, Section::Instances),
-    (BINDING_LIGHT_POINTERS, Section::Pointers),
-    (BINDING_LIGHT_CELLS, Section::Cells),
-    (BINDING_WORK, Section::Work),
-    (BINDING_VISIBLE, Section::Visible),
-    (BINDING_CURSORS, Section::Cursors),
-    (BINDING_RANGES, Section::Ranges),
-    (BINDING_COMMANDS, Section::Commands),
-];
-
 pub struct DevicePage {
     id: u64,
-    size: PageSize,
+    pub size: PageSize,
     buffer: Buffer,
 }
 
 impl DevicePage {
-    pub fn section(&self, section: Section) -> Slice {
-        self.buffer.slice(self.size.section(section))
+    /// The dispatch over its work items.
+    pub fn work_head(&self) -> Slice {
+        self.buffer.slice(self.size.section(PageSection::Cursors))
     }
 
-    /// Makes a view's set for this frame, from the page's own sections and what all pages share.
-    pub fn set(
-        &self,
-        recorder: &mut Recorder,
-        layout: &Layout,
-        shared: [(u32, Resource); 7],
-    ) -> Result<vk::DescriptorSet> {
-        let own = SECTIONS.map(|(binding, section)| (binding, Resource::Storage(self.section(section))));
-        recorder.slot.descriptors.set(recorder.gpu, layout, own.into_iter().chain(shared))
+    pub fn resources(&self) -> [(u32, Resource); 4] {
+        let sections = [
+            (BINDING_SEGMENTS, PageSection::Segments),
+            (BINDING_INSTANCES, PageSection::Instances),
+            (BINDING_LIGHT, PageSection::Light),
+            (BINDING_CURSORS, PageSection::Cursors),
+        ];
+        sections.map(|(binding, section)| (binding, Resource::Storage(self.buffer.slice(self.size.section(section)))))
     }
 }
 
@@ -51,8 +38,6 @@ impl DevicePage {
 #[derive(Default)]
 pub struct DevicePages {
     pub list: Vec<DevicePage>,
-    /// Whether a page has been written since culling last set its cursors to its ranges.
-    pub ranges_are_new: bool,
     regions: Vec<vk::BufferCopy>,
 }
 
@@ -63,13 +48,12 @@ impl DevicePages {
 
     pub fn retire_unless(&mut self, slot: &mut FrameSlot, stays: impl Fn(u64) -> bool) {
         for page in self.list.extract_if(.., |page| !stays(page.id)) {
-            slot.retired_page_bytes += page.buffer.size;
-            slot.retire(page.buffer);
+            slot.retire_instances(page.buffer.size, page.buffer);
         }
     }
 
     /// Frees and adds buffers to match the scene, and copies what changed. Returns the instances copied.
-    pub fn follow(&mut self, recorder: &mut Recorder, pages: &mut Pages, registry: &Registry) -> Result<u64> {
+    pub fn follow(&mut self, recorder: &mut Recorder, pages: &mut Pages) -> Result<u64> {
         self.retire_unless(recorder.slot, |id| pages.list.iter().any(|page| page.id == id));
         for page in &pages.list[self.list.len()..] {
             use vk::BufferUsageFlags as Usage;
@@ -89,14 +73,11 @@ impl DevicePages {
                 }
             };
             regions.clear();
-            instances += page.flush(&registry.geometry().batches, |offset, bytes| {
-                self.ranges_are_new = true;
-                if bytes.is_empty() {
+            instances += page.flush(|offset, words| {
+                if words.is_empty() {
                     return Ok(());
                 }
-                // Batch numbers come in half words, and only staging without gaps lets neighbours join.
-                let (staged, room) = recorder.slot.staging.take(recorder.gpu, bytes.len(), 2)?;
-                room.copy_from_slice(bytes);
+                let staged = recorder.stage(bytemuck::cast_slice(words))?;
                 if staged.buffer != source {
                     copy(recorder, std::mem::replace(&mut source, staged.buffer), regions);
                 }

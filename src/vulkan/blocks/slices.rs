@@ -17,6 +17,11 @@ const MANY_INSTANCES: u64 = 100_000;
 const JUMP_BLOCKS: f64 = 24.0;
 const JUMP_RADIANS: f64 = 0.7;
 
+/// Whether what one camera saw is no guide to the other.
+pub fn has_jumped(from: Camera, to: Camera) -> bool {
+    from.eye.distance(to.eye) > JUMP_BLOCKS || from.direction.angle_between(to.direction) > JUMP_RADIANS
+}
+
 #[derive(Default)]
 pub struct Slices {
     /// Of the last frame that was drawn.
@@ -29,10 +34,11 @@ pub struct Slices {
 
 impl Slices {
     pub fn plan(&mut self, frame: &Frame, uploaded: u64, resident: u64) {
+        if frame.world.is_none() {
+            return self.planned = self.camera.map(|last| (last, None));
+        }
         let camera = frame.camera;
-        let has_jumped = self.camera.is_none_or(|last| {
-            last.eye.distance(camera.eye) > JUMP_BLOCKS || last.direction.angle_between(camera.direction) > JUMP_RADIANS
-        });
+        let has_jumped = self.camera.is_none_or(|last| has_jumped(last, camera));
         self.unseen += uploaded;
         let is_cold = if has_jumped { resident } else { self.unseen } > MANY_INSTANCES;
         let span = frame.world.filter(|_| is_cold).map(|world| {
@@ -45,7 +51,7 @@ impl Slices {
     }
 
     /// The slices of the frame that was planned, which is now being drawn. Near ones are thin, as they hide most.
-    pub fn take(&mut self) -> impl Iterator<Item = [f32; 2]> + use<> {
+    pub fn take(&mut self) -> impl Iterator<Item = [f32; 2]> + Clone + use<> {
         let span = self.planned.and_then(|(_, span)| span);
         (self.camera, self.unseen) = (self.planned.map(|(camera, _)| camera), 0);
         let count = if span.is_some() { SLICES } else { 1 };

@@ -1,85 +1,128 @@
-//! What each of a frame's views has of its own. The instances, and the buffers that culling fills, are shared.
+//! What each of a frame's views has of its own. The instances, and the buffer that culling fills, are shared.
 
 use ash::vk;
 
-use super::assets::Assets;
-use super::lists::Lists;
 use super::materials::Materials;
-use super::pages::DevicePage;
-use super::pipelines::Pipelines;
+use super::options::{Options, uniforms};
 use super::pyramid::Pyramid;
 use super::slices::Slices;
-use super::uniforms::Uniforms;
+use super::translucency::{Conditions, Translucency};
 use crate::error::Result;
-use crate::frame::{Frame, ViewKind, Viewport};
-use crate::scene::Page;
-use crate::sizing::ListsSize;
+use crate::frame::{Atmosphere, Frame, ViewKind, Viewport};
+use crate::layout::{BINDING_COUNTS, BINDING_RANGES, Drawn};
+use crate::scene::{Frustum, Plan, Scene, Style};
+use crate::sizing::{PyramidSize, Room};
+use crate::vulkan::descriptors::Resource;
+use crate::vulkan::memory::Slice;
 use crate::vulkan::recorder::{FrameSlot, Recorder};
+
+/// Where a fill's ranges and listed segments are on the device, and where it counts what it drew of each.
+#[derive(Clone, Copy)]
+pub struct FillBuffers {
+    pub ranges: Slice,
+    pub counts: Slice,
+}
+
+impl FillBuffers {
+    pub fn resources(self) -> [(u32, Resource); 2] {
+        [(BINDING_RANGES, Resource::Storage(self.ranges)), (BINDING_COUNTS, Resource::Storage(self.counts))]
+    }
+}
 
 #[derive(Default)]
 pub struct View {
-    /// Both are there exactly if the view shows a world.
+    /// Present whenever the view shows a world.
     pub pyramid: Option<Pyramid>,
-    pub lists: Option<Lists>,
+    pub translucency: Translucency,
     pub slices: Slices,
     // The rest is of the latest frame.
     pub viewport: Viewport,
-    pub uniforms: Uniforms,
+    pub shows_world: bool,
+    pub options: Options,
+    pub uniforms: Slice,
+    pub background: [f32; 4],
     pub materials: Materials,
-    /// The bands of rows in which it blends translucent surfaces, if it has any.
-    pub bands: u32,
-    /// One for each page, or none without a world.
+    pub plan: Plan,
+    /// One for each of the plan's fills.
+    pub fill_buffers: Vec<FillBuffers>,
+    /// One for each of the plan's shares, while the view is being recorded.
     pub sets: Vec<vk::DescriptorSet>,
+    frustum: Option<Frustum>,
 }
 
 impl View {
-    /// Makes the pyramid and the lists suit a frame.
-    pub fn fit(&mut self, recorder: &mut Recorder, frame: &Frame, samples: u32, slots: usize) -> Result<()> {
-        let (gpu, picture) = (recorder.gpu, self.viewport.size);
-        let Some(world) = frame.world else { return Ok(()) };
-        let in_use = world.registry().has_translucency() && frame.kind == ViewKind::Colour;
-        // Lists that suited an earlier budget are kept, since new ones would have to fit beside them.
-        let suits = |lists: &Lists| lists.picture_size == picture && (lists.size != ListsSize::UNUSED) == in_use;
-        if !self.lists.as_ref().is_some_and(suits) {
-            let needed = || ListsSize::new(picture, samples, gpu.info().limits, gpu.budget());
-            let size = if in_use { needed() } else { ListsSize::UNUSED };
-            recorder.retire(self.lists.take());
-            self.lists = Some(Lists::new(gpu, size, picture, samples, slots)?);
-        }
-        if self.pyramid.as_ref().is_none_or(|pyramid| pyramid.picture_size != picture) {
+    /// Comes before the instances take what is left of the budget.
+    pub fn fit(&mut self, recorder: &mut Recorder, frame: &Frame, viewport: Viewport) -> Result<()> {
+        (self.viewport, self.shows_world) = (viewport, frame.world.is_some());
+        let size = PyramidSize(viewport.size);
+        if self.shows_world && self.pyramid.as_ref().is_none_or(|pyramid| pyramid.size != size) {
             recorder.retire(self.pyramid.take());
-            self.pyramid = Some(Pyramid::new(recorder, picture)?);
+            self.pyramid = Some(Pyramid::new(recorder, size)?);
         }
         Ok(())
     }
 
     pub fn forget(&mut self, slot: &mut FrameSlot) {
-        if self.pyramid.is_some() || self.lists.is_some() {
-            slot.retire((self.pyramid.take(), self.lists.take()));
+        let Translucency { lists, .. } = std::mem::take(&mut self.translucency);
+        slot.retire((self.pyramid.take(), lists));
+        self.shows_world = false;
+        self.plan.clear();
+    }
+
+    /// Writes the uniforms, and returns the room that the view needs in the world instance buffer.
+    pub fn survey(&mut self, recorder: &mut Recorder, frame: &Frame, scene: &Scene, options: Options) -> Result<Room> {
+        let size = self.viewport.size.as_dvec2();
+        let frustum = self.frustum.insert(Frustum::new(frame, size.x / size.y, scene.cut()));
+        let (gpu, atmosphere) = (recorder.gpu, Atmosphere::of(frame, frustum.distance));
+        self.options = options.in_weather(atmosphere.fog.is_some(), atmosphere.day.stars > 0.0);
+        self.background = atmosphere.background;
+        self.uniforms = recorder
+            .slot
+            .data
+            .write(gpu, bytemuck::bytes_of(&uniforms(gpu, frame, self.viewport, frustum, &atmosphere)))?;
+        self.materials.follow(frame);
+        self.plan.clear();
+        self.fill_buffers.clear();
+        self.translucency.bands.clear();
+        let batches = frame.world.map(|world| world.registry().geometry().batches.len());
+        Ok(batches.map_or(Room::default(), |batches| self.plan.survey(&scene.grid.pages.list, frustum, batches)))
+    }
+
+    /// After the survey: lays the view out in a buffer with so much room, and gives it lists of at most so many bytes.
+    pub fn lay_out(
+        &mut self,
+        recorder: &mut Recorder,
+        slot: usize,
+        frame: &Frame,
+        scene: &Scene,
+        room: Room,
+        list_bytes: u64,
+    ) -> Result<()> {
+        let (Some(world), Some(frustum), pages) = (frame.world, &self.frustum, &scene.grid.pages.list) else {
+            return Ok(());
+        };
+        let (geometry, blends) = (world.registry().geometry(), frame.kind == ViewKind::Colour);
+        let style = Style { geometry, materials: &self.materials.by_batch, uses_points: self.options.points, blends };
+        self.plan.lay_out(pages, frustum, style, room);
+        for fill in &self.plan.fills {
+            let first: &[u8] = bytemuck::cast_slice(&self.plan.ranges[fill.ranges.clone()]);
+            let second: &[u8] = bytemuck::cast_slice(&self.plan.listed[fill.listed.clone()]);
+            let (ranges, room) = recorder.slot.data.take_varying(recorder.gpu, first.len() + second.len())?;
+            room[..first.len()].copy_from_slice(first);
+            room[first.len()..].copy_from_slice(second);
+            let (counts, room) =
+                recorder.slot.readback.take_varying(recorder.gpu, fill.ranges.len() * size_of::<Drawn>())?;
+            room.fill(0);
+            self.fill_buffers.push(FillBuffers { ranges, counts });
         }
-        self.bands = 0;
-        self.sets.clear();
-    }
 
-    /// Each page that the view draws, with its buffer and the view's set for it.
-    pub fn over<'a>(
-        &'a self,
-        (pages, buffers): (&'a [Page], &'a [DevicePage]),
-    ) -> impl Iterator<Item = (&'a Page, &'a DevicePage, vk::DescriptorSet)> + Clone {
-        pages.iter().zip(buffers).zip(&self.sets).map(|((page, buffer), &set)| (page, buffer, set))
+        let (size, samples) = (self.viewport.size, self.options.samples);
+        self.translucency.overdraw.measure(self.plan.translucent(pages), frustum, size, samples);
+        self.translucency.plan(
+            recorder,
+            slot,
+            Conditions { camera: frame.camera, size, edits: scene.edits, samples },
+            list_bytes,
+        )
     }
-}
-
-/// What the passes of one view work with.
-pub struct Passes<'a> {
-    pub view: &'a mut View,
-    /// Which memory of what was seen the view uses.
-    pub history: u32,
-    /// The frame's place among those in flight.
-    pub slot: usize,
-    pub pages: (&'a [Page], &'a [DevicePage]),
-    pub ranges_are_new: &'a mut bool,
-    pub assets: Option<&'a Assets>,
-    pub pipelines: &'a mut Pipelines,
-    pub sampler: vk::Sampler,
 }

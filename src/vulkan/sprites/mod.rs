@@ -13,17 +13,16 @@ use ash::vk;
 use glam::UVec2;
 
 use super::Gpu;
-use super::arena::DESCRIPTOR_ALIGNMENT;
-use super::descriptors::Resource;
+use super::descriptors::{Resource, write};
 use super::memory::Slice;
 use super::pipeline::Formats;
 use super::recorder::{FrameSlot, Recorder};
 use crate::atlas::Atlases;
 use crate::error::{Result, ensure};
 use crate::geom::Camera;
+use crate::layout::lists::{BINDING_LIST_HEADS, BINDING_LIST_NODES};
 use crate::layout::sprites::*;
-use crate::layout::{BINDING_LIST_HEADS, BINDING_LIST_NODES};
-use crate::sprite::{Layer, Plan, Run, Spill, SpriteStatistics, Sprites};
+use crate::sprite::{Layer, MaterialId, Materials, Plan, Run, Spill, SpriteStatistics, Sprites};
 use pipelines::Pipelines;
 use textures::Textures;
 
@@ -52,8 +51,8 @@ pub struct Stage<'a> {
     pub formats: Formats,
     pub size: UVec2,
     pub camera: &'a Camera,
-    /// The translucency lists of the frame's blocks, if it has any blocks.
-    pub lists: Option<[Slice; 2]>,
+    /// Whether the view shows a world, and so has translucency lists for billboards to read.
+    pub among_blocks: bool,
 }
 
 #[derive(Default)]
@@ -121,7 +120,7 @@ impl SpritePass {
         recorder: &mut Recorder,
         atlases: &Atlases,
         layer: &Layer,
-        (view, Stage { formats, size, camera, lists, .. }): (usize, Stage),
+        (view, Stage { formats, size, camera, among_blocks, .. }): (usize, Stage),
     ) -> Result<()> {
         let (gpu, plan) = (recorder.gpu, &mut self.plan);
         let instances = Resource::Storage(write_instances(recorder, layer)?);
@@ -132,14 +131,13 @@ impl SpritePass {
         }
 
         let tiles = Resource::Storage(recorder.slot.data.write(gpu, bytemuck::cast_slice(&plan.tiles))?);
-        // Without lists, the shader reads none, and any buffer will do.
-        let [heads, nodes] = lists.map_or([instances; 2], |lists| lists.map(Resource::Storage));
+        // Until lists are linked, or if there are none to read, any buffer will do.
         let buffers = [
             (BINDING_RECORDS, instances),
             (BINDING_INDICES, instances),
             (BINDING_TILES, tiles),
-            (BINDING_LIST_HEADS, heads),
-            (BINDING_LIST_NODES, nodes),
+            (BINDING_LIST_HEADS, instances),
+            (BINDING_LIST_NODES, instances),
         ];
         self.sets.clear();
         for bound in plan.atlases.chunks(plan.bound) {
@@ -152,13 +150,34 @@ impl SpritePass {
 
         let first = self.draws.len();
         for (Run { material, binding }, sprites) in plan.draws.iter().cloned() {
-            let pipeline = self.pipelines.get(gpu, formats, layer, plan.bound, material, lists.is_some())?;
+            let pipeline = self.pipelines.get(gpu, formats, layer, plan.bound, material, among_blocks)?;
             self.draws.push(Draw { pipeline, set: self.sets[binding as usize], sprites });
         }
         let (in_world, draws) = (layer.space.is_world(), first..self.draws.len());
         self.layers.push(PreparedLayer { view, in_world, bound: plan.bound, constants: plan.constants, draws });
         self.counts.sprites += layer.batches.batcher().len();
         self.counts.draws = self.draws.len();
+        Ok(())
+    }
+
+    /// Lets a view's billboards read its translucency lists, which are sized only once the sprites have their memory.
+    pub fn link_lists(&self, gpu: &Gpu, view: usize, lists: [(u32, Resource); 2]) {
+        for layer in self.layers.iter().filter(|layer| layer.view == view && layer.in_world) {
+            self.draws[layer.draws.clone()]
+                .chunk_by(|a, b| a.set == b.set)
+                .for_each(|draws| write(gpu, draws[0].set, lists));
+        }
+    }
+
+    /// Builds the pipelines for a view's layers, with any number of atlases and every material that they offer.
+    pub fn warm_up(&mut self, Stage { sprites, formats, among_blocks, .. }: Stage, gpu: &Gpu) -> Result<()> {
+        for layer in sprites.iter().flat_map(|sprites| sprites.layers) {
+            for material in layer.materials.into_iter().flat_map(Materials::ids).chain([MaterialId::BUILT_IN]) {
+                for bound in (0..=most_bound(gpu).ilog2()).map(|log2| 1 << log2) {
+                    self.pipelines.get(gpu, formats, layer, bound, material, among_blocks)?;
+                }
+            }
+        }
         Ok(())
     }
 
@@ -201,9 +220,7 @@ fn most_bound(gpu: &Gpu) -> usize {
 fn write_instances(recorder: &mut Recorder, layer: &Layer) -> Result<Slice> {
     let (bytes, most) = (layer.batches.instance_bytes(), recorder.gpu.info().limits.max_storage_buffer_range);
     ensure!(bytes as u64 <= most, Limit, "a layer's sprites take {bytes} bytes, and maxStorageBufferRange is {most}");
-    // With room to spare, a count that creeps up does not take a new block each frame.
-    let padded = bytes.next_multiple_of(bytes.next_power_of_two() / 8);
-    let (slice, room) = recorder.slot.data.take(recorder.gpu, padded, DESCRIPTOR_ALIGNMENT)?;
+    let (slice, room) = recorder.slot.data.take_varying(recorder.gpu, bytes)?;
     layer.batches.write_instances(layer.submission, room);
-    Ok(slice.range(bytes as u64))
+    Ok(slice)
 }

@@ -42,7 +42,10 @@ impl Offscreen {
         let (image, size) = (self.sheet.raw(), self.sheet.size);
         let formats = Formats { colour: FORMAT, depth: vk::Format::UNDEFINED, samples: 1 };
         let camera = &Frame::of_sprites(sprites.atlases, sprites.layers).camera;
-        pass.prepare(recorder, std::iter::once(Stage { sprites: Some(sprites), formats, size, camera, lists: None }))?;
+        pass.prepare(
+            recorder,
+            std::iter::once(Stage { sprites: Some(sprites), formats, size, camera, among_blocks: false }),
+        )?;
 
         let (colour, drawing) = (ImageAspectFlags::COLOR, (Scope::COLOUR, ImageLayout::ATTACHMENT_OPTIMAL));
         let writing = (Scope::COPY_WRITE, ImageLayout::TRANSFER_DST_OPTIMAL);
@@ -55,13 +58,7 @@ impl Offscreen {
         recorder.transition(image, colour, (Scope::NOTHING, ImageLayout::UNDEFINED), writing);
         recorder.copy_to_image(staged, image, image_copy(size, 1));
         recorder.transition(image, colour, writing, drawing);
-        let rendering = Rendering {
-            viewport: Viewport::whole(size),
-            colour: self.sheet.view(),
-            resolve: None,
-            depth: None,
-            clear: None,
-        };
+        let rendering = Rendering::new(Viewport::whole(size), self.sheet.view());
         recorder.render(rendering, |recorder| pass.draw(recorder, 0, false))?;
         recorder.transition(image, colour, drawing, (Scope::COPY_READ, ImageLayout::TRANSFER_SRC_OPTIMAL));
         recorder.read_back(&self.sheet, &self.readback);

@@ -7,8 +7,8 @@ use ash::vk::{self, DescriptorType as Kind, ShaderStageFlags as Stages};
 use rustc_hash::FxHashMap;
 
 use crate::error::Result;
+use crate::layout::lists::{BINDING_LIST_HEADS, BINDING_LIST_NODES};
 use crate::layout::sprites::*;
-use crate::layout::{BINDING_LIST_HEADS, BINDING_LIST_NODES};
 use crate::sprite::{Layer, MaterialId};
 use crate::vulkan::Gpu;
 use crate::vulkan::descriptors::Layout;

@@ -12,7 +12,7 @@ use crate::vulkan::memory::{Buffer, Image, ImageDescription};
 use crate::vulkan::recorder::Scope;
 use crate::vulkan::rendering::Rendering;
 use crate::vulkan::sprites::Offscreen;
-use crate::vulkan::{Attachments, Gpu, Renderer, RendererOptions};
+use crate::vulkan::{Attachments, Gpu, Prepared, Renderer, RendererOptions};
 
 /// The image that a frame ends up in.
 #[derive(Clone, Copy)]
@@ -158,7 +158,7 @@ impl Canvas {
             if waits && prepared.renderer().is_loading() {
                 return Ok(false);
             }
-            let mut recorder = prepared.renderer().recorder(commands);
+            let recorder = prepared.renderer().recorder(commands);
             let renew = |image, aspect, before, scope| {
                 recorder.transition(
                     image,
@@ -175,27 +175,11 @@ impl Canvas {
                 renew(image, Aspect::COLOR, Scope::COLOUR.and(output.then.0), Scope::COLOUR);
             }
 
-            let whole = Viewport::whole(views.picture);
-            if views.list[0].viewport_in(views.picture) != whole {
-                // What no view covers is left transparent.
-                let (colour, clear) = (output.view, Some([0.0; 4]));
-                recorder.render(Rendering { viewport: whole, colour, resolve: None, depth: None, clear }, |_| ());
-            }
-            let attach = |colour, resolve, depth: &Image| Attachments {
-                colour,
-                resolve,
-                depth: depth.view(),
-                depth_image: depth.raw(),
-                clear: true,
-            };
-            for (view, frame) in views.list.iter().enumerate() {
-                let attachments = match (output.data.filter(|_| frame.kind == ViewKind::Data), multisampled) {
-                    (Some([data, depth]), _) => attach(data.view(), None, depth),
-                    (None, Some(multisampled)) => attach(multisampled.view(), Some(output.view), depth),
-                    (None, None) => attach(output.view, None, depth),
-                };
-                prepared.draw_view(commands, view, &attachments)?;
-            }
+            let (colour, resolve) =
+                multisampled.as_ref().map_or((output.view, None), |image| (image.view(), Some(output.view)));
+            let attachments =
+                Attachments { colour, resolve, depth: depth.view(), depth_image: depth.raw(), clear: true };
+            draw_views(&mut prepared, commands, views, attachments, output.data)?;
 
             let (recorder, drawn) =
                 (self.renderer.recorder(commands), (Scope::COLOUR, ImageLayout::ATTACHMENT_OPTIMAL));
@@ -204,4 +188,52 @@ impl Canvas {
         }
         Ok(true)
     }
+}
+
+/// Draws the colour views into the attachments, which are resolved once, and a data view into its own images.
+///
+/// # Safety
+///
+/// As for [`Prepared::draw`].
+unsafe fn draw_views(
+    prepared: &mut Prepared,
+    commands: vk::CommandBuffer,
+    views: Views,
+    attachments: Attachments,
+    data: Option<&[Image; 2]>,
+) -> Result<()> {
+    let whole = Rendering::new(Viewport::whole(views.picture), attachments.colour);
+    let covers_all = |view: usize| views.list[view].viewport_in(views.picture) == whole.viewport;
+    let last = views.list.iter().rposition(|frame| frame.kind == ViewKind::Colour).unwrap_or(0);
+    // SAFETY: the caller's promises.
+    unsafe {
+        if !covers_all(0) {
+            // What no view covers is left transparent.
+            prepared.renderer().recorder(commands).render(Rendering { clear: Some([0.0; 4]), ..whole }, |_| ());
+        }
+        for (view, frame) in views.list.iter().enumerate() {
+            let (attachments, is_final) = match data.filter(|_| frame.kind == ViewKind::Data) {
+                Some([pixels, depth]) => (
+                    Attachments {
+                        colour: pixels.view(),
+                        resolve: None,
+                        depth: depth.view(),
+                        depth_image: depth.raw(),
+                        clear: true,
+                    },
+                    true,
+                ),
+                None if view == last && covers_all(last) => (attachments, true),
+                None => (Attachments { resolve: None, ..attachments }, false),
+            };
+            prepared.record_view(commands, view, &attachments, !is_final)?;
+        }
+        // Some drivers resolve more than the render area, so a view of part of the picture does not resolve.
+        if attachments.resolve.is_some() && !covers_all(last) {
+            let mut recorder = prepared.renderer().recorder(commands);
+            recorder.barrier(Scope::COLOUR, Scope::COLOUR);
+            recorder.render(Rendering { resolve: attachments.resolve, keeps: false, ..whole }, |_| ());
+        }
+    }
+    Ok(())
 }

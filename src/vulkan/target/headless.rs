@@ -13,7 +13,7 @@ use super::capture::{Capture, Planes, Readback};
 use crate::atlas::{Atlases, ImageId};
 use crate::error::{Error, Result};
 use crate::frame::DataSet;
-use crate::frame::{Background, Fog, Lighting, Settings};
+use crate::frame::{Background, Edges, Fog, Lighting, Settings};
 use crate::frame::{Frame, ViewKind, Views};
 use crate::sprite::Layer;
 use crate::vulkan::memory::{Buffer, Image, ImageDescription};
@@ -78,6 +78,7 @@ impl Headless {
             filling: None,
             spare: Vec::new(),
         };
+        target.canvas.renderer.set_auto_edges(Edges::Exact);
         target.resize(size)?;
         Ok(target)
     }
@@ -109,7 +110,6 @@ impl Headless {
             self.renderer().options().colour_format,
             usage,
         ))?;
-        self.ready_readback(size, None)?;
         self.picture = Some(Picture { image, drawn: false });
         Ok(())
     }
@@ -120,12 +120,14 @@ impl Headless {
     ///
     /// As for [`Self::submit`].
     pub fn render<'a>(&mut self, views: &(impl AsRef<[Frame<'a>]> + ?Sized)) -> Result<RgbaImage> {
+        // This comes first, or the instances could take its share of the budget.
+        self.ready_readback(self.size()?, None)?;
         self.submit(views)?;
         self.read()
     }
 
     /// Starts drawing a frame, and returns without waiting for it. Two frames can be in flight, unless translucent
-    /// blocks are in range: then it waits, and draws again if there were more of them than it had room to order.
+    /// blocks are in view: then it waits, and draws again if there were more of them than it had room to order.
     ///
     /// # Errors
     ///

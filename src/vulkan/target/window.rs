@@ -9,7 +9,9 @@ use glam::UVec2;
 use raw_window_handle::{HandleError, HasDisplayHandle, HasWindowHandle};
 use rayon::ThreadPool;
 
+use super::Headless;
 use super::canvas::{Canvas, Output};
+use super::samples::SampleCounts;
 use super::surface::Surface;
 use super::swapchain::Swapchain;
 use crate::atlas::{Atlases, ImageId};
@@ -17,20 +19,22 @@ use crate::error::{Error, Result};
 use crate::frame::{Frame, Views};
 use crate::sprite::Layer;
 use crate::vulkan::adapter::Adapter;
-use crate::vulkan::instance::{self, Instance};
+use crate::vulkan::instance::Instance;
 use crate::vulkan::recorder::Scope;
-use crate::vulkan::{Gpu, GpuOptions, Renderer, RendererOptions};
+use crate::vulkan::{Gpu, GpuOptions, Renderer, RendererOptions, loader};
 
 const LOST: vk::Result = vk::Result::ERROR_DEVICE_LOST;
+const OUT_OF_MEMORY: vk::Result = vk::Result::ERROR_OUT_OF_DEVICE_MEMORY;
 /// How long a frame waits for an image, in nanoseconds. A compositor may never release a hidden window's.
-const PATIENCE: u64 = 500_000_000;
+const ACQUIRE_TIMEOUT: u64 = 500_000_000;
 
 /// How to set up a [`WindowTarget`]. Fill it with `..Default::default()`, since it may gain fields.
 #[derive(Clone, Debug)]
 pub struct WindowOptions {
     /// The device, among those that can show the window.
     pub gpu: GpuOptions,
-    /// Samples per pixel. Without it, 4 on a GPU and 1 on a software driver.
+    /// Samples per pixel. Without it, 1 on a software driver, and on a GPU the most, up to 4, that its memory holds
+    /// at the window's size. When a resize changes that number, the world is uploaded again.
     pub samples: Option<u32>,
     /// Whether frames wait for the display's refresh, as they do by default.
     pub vsync: bool,
@@ -52,10 +56,14 @@ pub struct WindowTarget {
     swapchain: Option<Swapchain>,
     surface: Surface,
     canvas: Canvas,
-    _window: Box<dyn HasWindowHandle>,
+    window: Option<Box<dyn HasWindowHandle>>,
     /// The size that the caller gave when the swapchain was made.
     asked_size: UVec2,
     vsync: bool,
+    sample_counts: SampleCounts,
+    /// Less than a picture took when the memory last ran out.
+    most_picture_bytes: u64,
+    before_present: Box<dyn FnMut()>,
 }
 
 impl WindowTarget {
@@ -67,11 +75,11 @@ impl WindowTarget {
     pub fn new(window: impl HasWindowHandle + HasDisplayHandle + 'static, options: &WindowOptions) -> Result<Self> {
         let no_handle = |error: HandleError| Error::Unsupported(format!("the window has no handle: {error}"));
         let window = Box::new(window);
-        let (entry, display) = (instance::load()?, window.display_handle().map_err(no_handle)?.as_raw());
+        let (entry, display) = (loader::load()?, window.display_handle().map_err(no_handle)?.as_raw());
         let handles = (display, window.window_handle().map_err(no_handle)?.as_raw());
         #[cfg(target_os = "linux")]
         // SAFETY: the window keeps them alive.
-        let handles = unsafe { super::surface::in_offered_terms(&entry, handles) };
+        let handles = unsafe { super::surface::xcb_if_xlib_is_missing(&entry, handles) };
         let extensions = ash_window::enumerate_required_extensions(handles.0)?.iter();
         // SAFETY: they are ash's constant names.
         let extensions: Vec<_> = extensions.map(|&name| unsafe { CStr::from_ptr(name) }).collect();
@@ -88,15 +96,37 @@ impl WindowTarget {
         let gpu = Gpu::open(instance, adapter, family, true, &options.gpu)?;
         // SAFETY: as above; the target drops the surface before the device and the window.
         let surface = unsafe { Surface::new(gpu.entry(), gpu.instance().0, handles)? };
-        let can_multisample = gpu.device_limits().standard_sample_locations == vk::TRUE;
+        let colour_format = surface.format(&gpu)?;
+        let sample_counts = match options.samples.or(gpu.is_software().then_some(1)) {
+            Some(samples) => SampleCounts(vec![samples]),
+            None => SampleCounts::usual(&gpu, colour_format)?,
+        };
         let renderer = RendererOptions {
-            colour_format: surface.format(&gpu)?,
-            samples: options.samples.unwrap_or(if can_multisample && !gpu.is_software() { 4 } else { 1 }),
+            colour_format,
+            // The first frame tells the window's size.
+            samples: sample_counts.most_that_fit(&gpu, UVec2::ONE, u64::MAX),
             thread_pool: options.thread_pool.clone(),
             ..RendererOptions::default()
         };
         let canvas = Canvas::new(&gpu, renderer)?;
-        Ok(Self { swapchain: None, surface, canvas, _window: window, asked_size: UVec2::ZERO, vsync: options.vsync })
+        Ok(Self {
+            swapchain: None,
+            surface,
+            canvas,
+            window: Some(window),
+            asked_size: UVec2::ZERO,
+            vsync: options.vsync,
+            sample_counts,
+            most_picture_bytes: u64::MAX,
+            before_present: Box::new(|| ()),
+        })
+    }
+
+    /// Sets what runs just before each frame is presented.
+    ///
+    /// With winit, pass `move || window.pre_present_notify()`. Without that, a hidden window can block on Wayland.
+    pub fn set_before_present(&mut self, hook: impl FnMut() + 'static) {
+        self.before_present = Box::new(hook);
     }
 
     /// Draws a frame of one view or several, and presents it. `size` is the window's inner size in pixels, and may
@@ -115,8 +145,35 @@ impl WindowTarget {
         if size != self.asked_size {
             (self.swapchain, self.asked_size) = (None, size);
         }
-        // The second try has a fresh swapchain.
-        Ok(size.min_element() > 0 && (self.try_draw(views)? || self.try_draw(views)?))
+        self.renderer().gpu().check_not_abandoned()?;
+        if size.min_element() == 0 {
+            return Ok(false);
+        }
+        loop {
+            let samples = self.sample_counts.most_that_fit(self.renderer().gpu(), size, self.most_picture_bytes);
+            self.use_samples(samples)?;
+            // The second try has a fresh swapchain.
+            match self.try_draw(views).and_then(|drawn| Ok(drawn || self.try_draw(views)?)) {
+                Err(error) if error.is_over_budget() || matches!(error, Error::Vulkan(OUT_OF_MEMORY)) => {
+                    if samples == self.sample_counts.0[0] {
+                        // Fewer samples were no help, so the next frame may have them all again.
+                        self.most_picture_bytes = u64::MAX;
+                        return Err(error);
+                    }
+                    self.most_picture_bytes = Headless::bytes_for(size, samples) - 1;
+                }
+                outcome => return outcome,
+            }
+        }
+    }
+
+    /// A renderer's sample count is fixed, so another count takes a new renderer.
+    fn use_samples(&mut self, samples: u32) -> Result<()> {
+        let renderer = self.renderer();
+        if renderer.options().samples != samples {
+            self.canvas = Canvas::new(renderer.gpu(), RendererOptions { samples, ..renderer.options().clone() })?;
+        }
+        Ok(())
     }
 
     fn try_draw(&mut self, views: Views) -> Result<bool> {
@@ -141,7 +198,7 @@ impl WindowTarget {
         let acquired = *swapchain.acquired[self.canvas.ring.next];
         // SAFETY: the ring has waited for the frame that last waited on this semaphore.
         let (index, suboptimal) = match unsafe {
-            swapchain.loader.acquire_next_image(swapchain.raw, PATIENCE, acquired, vk::Fence::null())
+            swapchain.loader.acquire_next_image(swapchain.raw, ACQUIRE_TIMEOUT, acquired, vk::Fence::null())
         } {
             Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => return Ok(false),
             Err(vk::Result::TIMEOUT | vk::Result::NOT_READY) => {
@@ -167,6 +224,7 @@ impl WindowTarget {
         swapchain.unawaited = (!may_be_awaited).then_some(acquired);
         submitted?;
 
+        (self.before_present)();
         let (waits, swapchains, indices) = ([*image.drawn], [swapchain.raw], [index]);
         let info =
             vk::PresentInfoKHR::default().wait_semaphores(&waits).swapchains(&swapchains).image_indices(&indices);
@@ -177,10 +235,33 @@ impl WindowTarget {
             presented => presented? || suboptimal,
         };
         // Only a new size calls for a new swapchain. On a turned screen every one of them is suboptimal.
-        if !suboptimal || Swapchain::size_for(&self.surface.abilities(&gpu)?, self.asked_size) == swapchain.size {
+        if !suboptimal || Swapchain::size_for(&self.surface.capabilities(&gpu)?, self.asked_size) == swapchain.size {
             self.swapchain = Some(swapchain);
         }
         Ok(true)
+    }
+
+    /// As [`Renderer::warm_up`], for a window of this size, on which the number of samples can depend.
+    ///
+    /// # Errors
+    ///
+    /// The same as there.
+    pub fn warm_up<'a>(&mut self, views: &(impl AsRef<[Frame<'a>]> + ?Sized), size: impl Into<UVec2>) -> Result<()> {
+        self.use_samples(self.sample_counts.most_that_fit(
+            self.renderer().gpu(),
+            size.into(),
+            self.most_picture_bytes,
+        ))?;
+        self.canvas.renderer.warm_up(views)
+    }
+
+    /// As [`Headless::release_memory`].
+    ///
+    /// # Errors
+    ///
+    /// The same as there.
+    pub fn release_memory(&mut self) -> Result<()> {
+        self.canvas.release_memory()
     }
 
     /// As [`Headless::draw_into`](super::Headless::draw_into).
@@ -195,6 +276,17 @@ impl WindowTarget {
     /// The renderer inside, for its statistics and its [`Gpu`].
     pub fn renderer(&self) -> &Renderer {
         &self.canvas.renderer
+    }
+}
+
+impl Drop for WindowTarget {
+    fn drop(&mut self) {
+        self.swapchain = None;
+        // An abandoned device keeps its swapchain, which needs the surface and the window.
+        if self.renderer().gpu().is_abandoned() {
+            self.surface.leak();
+            std::mem::forget(self.window.take());
+        }
     }
 }
 

@@ -1,0 +1,60 @@
+// Fetches an axis-aligned rectangle, and sets the varyings that are the same all over it.
+
+#include "blocks/record.glsl"
+
+layout(binding = BINDING_MODELS) readonly buffer Models { ModelFace faces[]; };
+
+struct Face {
+    uint facing;
+    // Its corners from the eye, in the order of `to_face`.
+    vec3 low;
+    vec3 high;
+    // As `mapping`.
+    vec4 texture_mapping;
+    // Its least corner within its first cell, its last cell, and as `LightGrid::scale`.
+    vec2 start;
+    uvec2 last;
+    vec2 light_scale;
+    bool transposed;
+};
+
+ivec2 unpair(uint word) { return ivec2(int(word) << 16, int(word)) >> 16; }
+ivec3 units_from_face(ivec3 v, uint axis) { return axis == 0 ? v.zyx : axis == 1 ? v.xzy : v; }
+
+Face fetch_face() {
+    uint index = (gl_InstanceIndex << 2 * MAX_COPIES_LOG4) + GET(gl_VertexIndex, FACE_INDEX_SLOT);
+    uvec2 record = records[index];
+    ModelFace model = faces[GET(gl_VertexIndex, FACE_INDEX_BASE) + GET(record.y, RECORD_FACE)];
+    Face face;
+    face.facing = GET(model.paint.style, STYLE_FACE);
+    uint axis = axis_of(face.facing);
+
+    ivec2 least = unpair(model.least), greatest = unpair(model.greatest);
+    face.last = last_cell(record);
+    ivec2 stretch = ivec2(face.last) * UNITS_PER_BLOCK;
+    ivec3 origin = record_origin(record);
+    face.low = to_face(from_eye(origin + units_from_face(ivec3(least, model.plane), axis)), axis);
+    face.high = to_face(from_eye(origin + units_from_face(ivec3(greatest + stretch, model.plane), axis)), axis);
+    face.start = vec2(least) * (1.0 / float(UNITS_PER_BLOCK));
+    face.transposed = GET(model.paint.style, STYLE_TRANSPOSED) != 0;
+    vec4 uv = vec4(unpair(model.least_uv), unpair(model.greatest_uv));
+    if (face.transposed) uv = uv.yxwz;
+    face.texture_mapping = vec4(uv.xy * (1.0 / float(UNITS_PER_BLOCK)), (uv.zw - uv.xy) / vec2(greatest - least));
+
+    uint pointer = hand_on_paint(model.paint, index);
+    LightGrid light = light_grid(pointer, face.last);
+    face.light_scale = SMOOTH ? light.scale : vec2(0);
+    details = uvec4(with_rank(model.paint.style, record), floatBitsToUint(face.low.z), DATA_VIEW ? record : light.words);
+#ifdef POINT
+    // The light at its middle serves for all of a face this small.
+    vec2 middle = face.start + 0.5 * (face.high.xy - face.low.xy);
+    if (SMOOTH) tint.rgb *= light_of(pointer, face.last, middle, daylight_on(normal_of(face.facing)));
+#else
+    daylight = SMOOTH ? vec4(daylight_on(normal_of(face.facing)), light.row) : vec4(0);
+#endif
+#ifdef EXACT
+    edges = vec4(face.low.xy, face.high.xy);
+    mapping = face.texture_mapping;
+#endif
+    return face;
+}

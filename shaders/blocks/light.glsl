@@ -1,0 +1,59 @@
+// Smooth light. An instance points to the light at the corners of the cells that it spans, so light never breaks a
+// merged face. `extract/light.rs` describes the words.
+
+layout(constant_id = OPTION_LIGHTING) const uint LIGHTING = LIGHTING_NONE;
+const bool SMOOTH = LIGHTING == LIGHTING_SMOOTH;
+
+layout(binding = BINDING_LIGHT) readonly buffer Light { uint light_words[]; };
+
+// Where an instance's light is.
+struct LightGrid {
+    // Its first word, and the first with green and blue. They are the same if the block light is grey.
+    uvec2 words;
+    // The words from one row of cells to the next.
+    float row;
+    // Along each tangent: one, or zero if the light does not change along it.
+    vec2 scale;
+};
+
+// `last` is the instance's last cell.
+LightGrid light_grid(uint pointer, uvec2 last) {
+    uvec2 varies = uvec2(GET(pointer, POINTER_VARIES_ACROSS), GET(pointer, POINTER_VARIES_UP));
+    uint first = GET(pointer, POINTER_WORD), row = 1 + varies.x * (last.x + 1);
+    return LightGrid(uvec2(first, first + GET(pointer, POINTER_COLOURED) * row * (1 + varies.y * last.y)), float(row), vec2(varies));
+}
+
+// Two channels, blended between a cell's four corners with weights that add up to 256. Where the light does not change
+// across, the second word is another's, and has no weight.
+vec2 blend_corners(uint word, uvec4 weights) {
+    uvec2 columns = uvec2(light_words[word], light_words[word + 1]);
+    uvec4 corners = (uvec4(columns, columns >> 8) & 0x00ff00ffu) * weights;
+    uint blend = corners.x + corners.y + corners.z + corners.w;
+    return vec2(ivec2(blend & 0xffffu, blend >> 16));
+}
+
+// The linear light at a place within the cells, which is in blocks from their least corner times `LightGrid::scale`.
+vec3 light_at(uvec2 words, float row, vec2 place, vec3 daylight) {
+    uvec2 along = uvec2(ivec2(fract(place) * 256.0)) & 255u;
+    uint both = along.x * along.y >> 8, cell = uint(int(dot(floor(place), vec2(1, row))));
+    uvec4 weights = uvec4(256 - along.x - along.y + both, along - both, both) & 511u;
+    vec4 roots = blend_corners(words.x + cell, weights).xxxy;
+    if (words.y != words.x) roots.gb = blend_corners(words.y + cell, weights);
+    vec4 light = roots * roots * (1.0 / (65280.0 * 65280.0));
+    // Lamps add nothing where the sun already gives full light.
+    return mix(light.rgb, vec3(1), light.a * daylight);
+}
+
+// Keeps a place within an instance's cells, which a model may leave.
+vec2 within_cells(vec2 place, uvec2 last) { return clamp(place, vec2(0), vec2(last) + (1.0 - TEXTURE_INSET)); }
+
+// The light at one place of an instance, for a vertex shader.
+vec3 light_of(uint pointer, uvec2 last, vec2 place, vec3 daylight) {
+    LightGrid grid = light_grid(pointer, last);
+    return light_at(grid.words, grid.row, within_cells(place, last) * grid.scale, daylight);
+}
+
+// The colour of full sky light on a surface.
+vec3 daylight_on(vec3 normal) {
+    return view.sky_light.rgb + view.sun_light.rgb * min(2.0 * max(dot(normal, view.sun.xyz), 0.0), 1.0);
+}

@@ -1,0 +1,46 @@
+// What the vertex shaders share: reading the world instance buffer, and handing on a surface's paint.
+
+#include "common/view.glsl"
+#include "blocks/light.glsl"
+#define DIRECTION out
+#include "blocks/varyings.glsl"
+
+layout(binding = BINDING_RECORDS) readonly buffer Records { uvec2 records[]; };
+layout(binding = BINDING_RECORD_LIGHTS) readonly buffer RecordLights { uint record_lights[]; };
+
+layout(constant_id = OPTION_BIOMES) const bool BIOMES = false;
+layout(constant_id = OPTION_DATA) const bool DATA_VIEW = false;
+
+layout(constant_id = OPTION_BEST_FILTER) const bool BEST_FILTER = false;
+
+// Sets the tile and the tint, where a biome's colour may replace the paint's. Returns the record's light pointer.
+uint hand_on_paint(Paint paint, uint index) {
+    vec2 corner = vec2(ivec2(GET(paint.tile, TILE_X), GET(paint.tile, TILE_Y)));
+    vec2 size = vec2(ivec2(GET(paint.style, TILE_X), GET(paint.style, TILE_Y)) + 1);
+    // A little less than the size keeps rounding from reaching the next tile.
+    tile = BEST_FILTER ? vec4(corner, size) * view.atlas_texel.xyxy : vec4(corner, size - 1.0 / 512.0);
+    tile_levels = vec4(size, ivec2(GET(paint.tile, TILE_PAGE), GET(paint.style, STYLE_LAST_LEVEL)));
+    uint pointer = SMOOTH || BIOMES ? record_lights[index] : 0, colour = paint.colour;
+    if (BIOMES && GET(pointer, POINTER_TINTED) != 0) {
+        colour = light_words[GET(pointer, POINTER_WORD)];
+        pointer += PUT(1, POINTER_WORD);
+    }
+    float shade = LIGHTING == LIGHTING_NONE ? 1.0 : float(int(paint.colour >> 24)) * (1.0 / float(FULL_SHADE));
+    tint = vec4(from_roots(bytes_of(colour).rgb), 1.0) * shade;
+    return pointer;
+}
+
+// In model units, from the camera's chunk. Integers, so that faces which meet get the very same coordinate.
+ivec3 record_origin(uvec2 record) { return record_cell(record) * UNITS_PER_BLOCK; }
+
+vec3 from_eye(ivec3 units) {
+    precise vec3 offset = vec3(units) * (1.0 / float(UNITS_PER_BLOCK)) - view.eye.xyz;
+    return offset;
+}
+
+// The style with the record's rank in place of the size. Two cells share a rank only if they are a multiple of four
+// apart on every axis.
+uint with_rank(uint style, uvec2 record) {
+    ivec3 cell = record_cell(record) & 3;
+    return bitfieldInsert(style, uint(cell.x | cell.y << 2 | cell.z << 4), STYLE_RANK.x, STYLE_RANK.y);
+}

@@ -1,0 +1,64 @@
+// What every block shader starts from: the view, and the conventions for faces.
+
+#include "layout.glsl"
+
+#define GET(word, field) bitfieldExtract(uint(word), field.x, field.y)
+#define GET_SIGNED(word, field) bitfieldExtract(int(word), field.x, field.y)
+#define PUT(value, field) bitfieldInsert(0u, uint(value), field.x, field.y)
+
+layout(constant_id = OPTION_SAMPLES) const int SAMPLES = 1;
+layout(constant_id = OPTION_ORTHOGRAPHIC) const bool ORTHOGRAPHIC = false;
+
+#ifdef COPY_VIEW
+// Shaders that loop start by copying it, since a software driver would load it again on every turn.
+layout(binding = BINDING_VIEW) uniform ViewBlock { View stored_view; };
+View view;
+#else
+layout(binding = BINDING_VIEW) uniform ViewBlock { View view; };
+#endif
+
+// A word's bytes, from 0 to 255. `unpackUnorm4x8` would cost a software driver four divisions.
+vec4 bytes_of(uint word) { return vec4(ivec4(uvec4(word) >> uvec4(0, 8, 16, 24) & 255u)); }
+
+// Colours are stored as the square roots of their linear values, which spends the bits where the eye needs them.
+vec3 from_roots(vec3 bytes) { return bytes * bytes * (1.0 / (255.0 * 255.0)); }
+
+// Faces are numbered west, east, down, up, north, south.
+uint axis_of(uint face) { return face >> 1; }
+bool is_positive(uint face) { return (face & 1) != 0; }
+
+// Reorders x, y, z to a face's first tangent, second tangent and normal.
+vec3 to_face(vec3 v, uint axis) { return axis == 0 ? v.zyx : axis == 1 ? v.xzy : v; }
+// Each of those orders is its own inverse.
+vec3 from_face(vec3 v, uint axis) { return to_face(v, axis); }
+
+vec3 normal_of(uint face) { return from_face(vec3(0, 0, is_positive(face) ? 1 : -1), axis_of(face)); }
+
+// Whether a face, in a plane at this position from the eye, turns its front to it.
+bool faces_eye(uint face, float plane) {
+    float towards = ORTHOGRAPHIC ? to_face(view.forward.xyz, axis_of(face)).z : plane;
+    return is_positive(face) ? towards < 0.0 : towards > 0.0;
+}
+
+// The steps of a ray for one pixel right and down, and its value at the framebuffer's corner, in a face's order.
+mat3 rays_on(uint axis) {
+    return mat3(to_face(view.ray_right.xyz, axis), to_face(view.ray_down.xyz, axis), to_face(view.ray_corner.xyz, axis));
+}
+
+// A perspective ray's direction, which advances by one in depth, or an orthographic ray's origin from the eye.
+// `precise` makes every pipeline compute the very same bits.
+vec3 ray_through(vec2 point, mat3 rays) {
+    precise vec3 ray = rays[2] + rays[0] * point.x + rays[1] * point.y;
+    return ray;
+}
+
+// Of a record of the world instance buffer, from the camera's chunk.
+ivec3 record_cell(uvec2 record) {
+    return ivec3(GET_SIGNED(record.x, RECORD_X), GET_SIGNED(record.x, RECORD_Y), GET_SIGNED(record.y, RECORD_Z));
+}
+
+// The inverse, with the rest of the second word zero.
+uvec2 pack_cell(ivec3 cell) { return uvec2(PUT(cell.x, RECORD_X) | PUT(cell.y, RECORD_Y), PUT(cell.z, RECORD_Z)); }
+
+// Of those that a face spans.
+uvec2 last_cell(uvec2 record) { return uvec2(GET(record.y, RECORD_WIDTH), GET(record.y, RECORD_HEIGHT)); }

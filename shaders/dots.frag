@@ -1,3 +1,0 @@
-#version 450
-#define DOT
-#include "faces.glsl"

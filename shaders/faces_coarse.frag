@@ -1,3 +1,0 @@
-#version 450
-#define COARSE
-#include "faces.glsl"

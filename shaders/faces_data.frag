@@ -1,3 +1,0 @@
-#version 450
-#define DATA
-#include "faces.glsl"

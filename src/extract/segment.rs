@@ -1,0 +1,137 @@
+//! Splits a chunk's instances into the segments that culling tests and pages store.
+
+use glam::IVec3;
+
+use super::Placed;
+use super::boxes::{bounds, pack_box};
+use super::light::{Baker, Lit};
+use crate::geom::Face;
+use crate::layout::*;
+use crate::sizing::{Load, MAX_SEGMENT_INSTANCES};
+
+/// How many instances of a batch a run has.
+#[derive(Clone, Copy, Debug)]
+pub struct BatchCount {
+    pub batch: u32,
+    pub run: u16,
+    pub count: u16,
+}
+
+/// What the host remembers of a resident segment.
+#[derive(Debug, Default)]
+pub struct Summary {
+    /// Its places in the page are set when it is placed.
+    pub header: Segment,
+    pub counts: Box<[BatchCount]>,
+    /// If it is translucent: for each run, about the most surfaces that one ray can cross.
+    pub layers: [u8; RUNS as usize],
+}
+
+impl Summary {
+    pub fn chunk(&self) -> IVec3 {
+        IVec3::new(self.header.x, self.header.y, self.header.z)
+    }
+
+    pub fn is_translucent(&self) -> bool {
+        self.layers != [0; RUNS as usize]
+    }
+
+    pub fn instances(&self) -> u32 {
+        self.header.starts[RUNS as usize]
+    }
+
+    /// A bit for each run that is not empty.
+    pub fn runs(&self) -> u8 {
+        (0..).zip(self.header.starts.windows(2)).map(|(run, ends)| u8::from(ends[0] < ends[1]) << run).sum()
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Contents {
+    pub instances: Box<[Instance]>,
+    /// With smooth light or biomes: a pointer into `light` for each instance.
+    pub pointers: Box<[u16]>,
+    pub light: Box<[u32]>,
+}
+
+impl Contents {
+    /// Room is taken in pairs of instances, so that every copy of half words is of whole words.
+    pub fn load(&self) -> Load {
+        let instances = self.instances.len().next_multiple_of(2) as u64;
+        Load { instances, segments: 1, light_words: self.light.len() as u64 }
+    }
+}
+
+#[derive(Default)]
+pub struct Splitter {
+    baker: Baker,
+    /// By batch. All zero between runs.
+    batch_counts: Vec<u16>,
+    counts: Vec<BatchCount>,
+}
+
+impl Splitter {
+    /// Takes a segment off the front of instances of one kind, which are in the order of their runs.
+    pub fn take(&mut self, at: IVec3, placed: &mut &[Placed], lit: Option<Lit>) -> (Summary, Contents) {
+        let mut taken = &placed[..placed.len().min(MAX_SEGMENT_INSTANCES)];
+        let mut contents = Contents::default();
+        if let Some(lit) = lit {
+            self.baker.clear();
+            contents.pointers = taken.iter().map_while(|placed| self.baker.add(placed, lit)).collect();
+            contents.light = self.baker.words[..].into();
+            taken = &taken[..contents.pointers.len()];
+        }
+        *placed = &placed[taken.len()..];
+        contents.instances = taken.iter().map(|placed| placed.instance).collect();
+        (self.summarise(at, taken), contents)
+    }
+
+    fn summarise(&mut self, IVec3 { x, y, z }: IVec3, placed: &[Placed]) -> Summary {
+        let is_translucent = SHAPE_TRANSLUCENT.get(placed[0].instance.shape) == 1;
+        let mut summary = Summary { header: Segment { x, y, z, ..Segment::default() }, ..Summary::default() };
+        let (mut whole, mut start) = ([IVec3::MAX, IVec3::MIN], 0);
+        self.counts.clear();
+        for run in 0..RUNS as usize {
+            let length = placed[start..].partition_point(|placed| SHAPE_RUN.get(placed.instance.shape) as usize == run);
+            let of_run = &placed[start..start + length];
+            start += length;
+            summary.header.starts[run + 1] = start as u32;
+            if length > 0 {
+                let bounds = bounds(run, of_run);
+                summary.header.boxes[run] = pack_box(bounds);
+                whole = [whole[0].min(bounds[0]), whole[1].max(bounds[1])];
+                self.count_batches(run as u16, of_run);
+                summary.layers[run] = if is_translucent { layers(run, of_run) } else { 0 };
+            }
+        }
+        summary.header.bounds = pack_box(whole);
+        Summary { counts: self.counts[..].into(), ..summary }
+    }
+
+    fn count_batches(&mut self, run: u16, placed: &[Placed]) {
+        let first = self.counts.len();
+        for batch in placed.iter().map(|placed| PART_BATCH.get(placed.instance.part)) {
+            if self.batch_counts.get(batch as usize).is_none_or(|&count| count == 0) {
+                self.batch_counts.resize(self.batch_counts.len().max(batch as usize + 1), 0);
+                self.counts.push(BatchCount { batch, run, count: 0 });
+            }
+            self.batch_counts[batch as usize] += 1;
+        }
+        for found in &mut self.counts[first..] {
+            found.count = std::mem::take(&mut self.batch_counts[found.batch as usize]);
+        }
+    }
+}
+
+/// A ray crosses each plane of faces once, and about two surfaces of a mesh in each cell on its way.
+fn layers(run: usize, placed: &[Placed]) -> u8 {
+    let Some(face) = Face::ALL.get(run) else { return (2 * placed.len()).min(64) as u8 };
+    let plane = |&Placed { instance: Instance { shape, part }, .. }: &Placed| {
+        let cell = [SHAPE_X, SHAPE_Y, SHAPE_Z][face.axis()].get(shape);
+        (cell, if SHAPE_PADDING.get(shape) == 0 { u32::MAX } else { part })
+    };
+    let mut planes: Vec<_> = placed.iter().map(plane).collect();
+    planes.sort_unstable();
+    planes.dedup();
+    planes.len().min(u8::MAX.into()) as u8
+}

@@ -1,0 +1,113 @@
+//! How many instances of each batch and facing a page has in each cluster of chunks. From a few hundred clusters the
+//! host can bound what a view draws, without waiting for the device or visiting every chunk.
+
+use glam::IVec3;
+use rustc_hash::FxHashMap;
+
+use super::frustum::Frustum;
+use crate::extract::Summary;
+use crate::geom::Bounds;
+use crate::layout::{LISTED_RUNS, LISTED_SLOT, RUNS};
+
+/// A cluster is a cube of two to the power of this many chunks a side.
+const CLUSTER_SHIFT: u32 = 2;
+
+/// By run, with a spare lane so that sums are vectorised.
+type RunCounts = [u32; 8];
+
+#[derive(Default)]
+struct Cluster {
+    /// Ascending by batch.
+    instances: Vec<(u32, RunCounts)>,
+    /// How many segments have the run.
+    runs: RunCounts,
+    /// Its solid segments and its translucent ones, each as `LISTED_SLOT` and `LISTED_RUNS`.
+    segments: [Vec<u32>; 2],
+}
+
+/// A cluster that may be in view.
+pub struct InView {
+    place: IVec3,
+    distance: i32,
+    /// A bit for each.
+    runs: u8,
+}
+
+#[derive(Default)]
+pub struct Census(FxHashMap<IVec3, Cluster>);
+
+impl Census {
+    pub fn add(&mut self, slot: u32, segment: &Summary) {
+        let cluster = self.0.entry(segment.chunk() >> CLUSTER_SHIFT).or_default();
+        cluster.count(segment, 1);
+        cluster.segments[usize::from(segment.is_translucent())].push(listed(slot, segment.runs()));
+    }
+
+    pub fn remove(&mut self, slot: u32, segment: &Summary) {
+        let place = segment.chunk() >> CLUSTER_SHIFT;
+        let cluster = self.0.get_mut(&place).expect("the segment was added");
+        cluster.count(segment, -1);
+        cluster.segments[usize::from(segment.is_translucent())].retain(|&other| LISTED_SLOT.get(other) != slot);
+        cluster.instances.retain(|(_, counts)| *counts != [0; 8]);
+        if cluster.instances.is_empty() {
+            self.0.remove(&place);
+        }
+    }
+
+    /// Finds the clusters that may be in view, nearest first, so that near surfaces tend to be drawn before those that
+    /// they hide.
+    pub fn find(&self, frustum: &Frustum, found: &mut Vec<InView>) {
+        found.clear();
+        found.extend(self.0.keys().filter_map(|&place| {
+            let runs = Some(frustum.runs_in_view(chunks_of(place))).filter(|&runs| runs != 0)?;
+            Some(InView { distance: (place - (frustum.chunk >> CLUSTER_SHIFT)).length_squared(), place, runs })
+        }));
+        found.sort_unstable_by_key(|cluster| cluster.distance);
+    }
+
+    /// Adds their instances to each batch's tally. Returns the number of runs that those lie in.
+    pub fn tally(&self, found: &[InView], by_batch: &mut [u32]) -> u64 {
+        let mut runs = 0;
+        for in_view in found {
+            let masks: RunCounts = std::array::from_fn(|run| u32::from(in_view.runs >> run & 1).wrapping_neg());
+            let sum = |counts: &RunCounts| counts.iter().zip(masks).map(|(count, mask)| count & mask).sum::<u32>();
+            let cluster = &self.0[&in_view.place];
+            cluster.instances.iter().for_each(|(batch, counts)| by_batch[*batch as usize] += sum(counts));
+            runs += u64::from(sum(&cluster.runs));
+        }
+        runs
+    }
+
+    /// Lists their solid or their translucent segments, each with the runs that were tallied.
+    pub fn list(&self, found: &[InView], translucent: bool, into: &mut Vec<u32>) {
+        for in_view in found {
+            let mask = listed(LISTED_SLOT.limit() - 1, in_view.runs);
+            into.extend(self.0[&in_view.place].segments[usize::from(translucent)].iter().map(|segment| segment & mask));
+        }
+    }
+}
+
+pub fn listed(slot: u32, runs: u8) -> u32 {
+    LISTED_SLOT.put(slot) | LISTED_RUNS.put(runs.into())
+}
+
+impl Cluster {
+    fn count(&mut self, segment: &Summary, sign: i32) {
+        for found in &segment.counts {
+            let index =
+                self.instances.binary_search_by_key(&found.batch, |&(batch, _)| batch).unwrap_or_else(|index| {
+                    self.instances.insert(index, (found.batch, [0; 8]));
+                    index
+                });
+            let count = &mut self.instances[index].1[usize::from(found.run)];
+            *count = count.wrapping_add_signed(sign * i32::from(found.count));
+        }
+        for run in (0..RUNS as usize).filter(|&run| segment.runs() >> run & 1 == 1) {
+            self.runs[run] = self.runs[run].wrapping_add_signed(sign);
+        }
+    }
+}
+
+fn chunks_of(cluster: IVec3) -> Bounds {
+    Bounds { min: cluster << CLUSTER_SHIFT, max: (cluster << CLUSTER_SHIFT) + ((1 << CLUSTER_SHIFT) - 1) }
+}

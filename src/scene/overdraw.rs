@@ -1,0 +1,69 @@
+//! Bounds how many translucent fragments each row of a picture can have, from the boxes of the segments in view. It
+//! knows nothing of what hides them, and so is usually several times too high.
+
+use std::ops::Range;
+
+use glam::UVec2;
+
+use super::frustum::Frustum;
+use crate::extract::{Summary, unpack_box};
+use crate::geom::Face;
+
+#[derive(Default)]
+pub struct Overdraw {
+    /// The fragments of each row.
+    rows: Vec<f64>,
+    /// Of all rows. Zero if nothing translucent is in view.
+    pub total: f64,
+}
+
+impl Overdraw {
+    pub fn measure<'a>(
+        &mut self,
+        in_view: impl Iterator<Item = (&'a Summary, u32)>,
+        frustum: &Frustum,
+        size: UVec2,
+        samples: u32,
+    ) {
+        // At first, each row has its difference from the row above.
+        self.rows.clear();
+        self.rows.resize(size.y as usize + 1, 0.0);
+        let pixels_per_block = frustum.clip_from_eye.row(1).truncate().length() * size.y as f32 / 2.0;
+        self.total = 0.0;
+        for (segment, runs) in in_view.filter(|(segment, _)| frustum.range.contains(segment.chunk())) {
+            let corner = frustum.corner_of(segment.chunk());
+            for (run, &layers) in segment.layers.iter().enumerate().filter(|&(run, _)| runs >> run & 1 == 1) {
+                let bounds = unpack_box(segment.header.boxes[run], corner);
+                if Face::ALL.get(run).is_some_and(|&face| !frustum.can_face_eye(face, bounds))
+                    || !frustum.touches(bounds)
+                {
+                    continue;
+                }
+                let ([least, greatest], farthest) = frustum.footprint(bounds);
+                let (first, end) = ((least * size.as_vec2()).floor(), (greatest * size.as_vec2()).ceil());
+                // With several samples, each triangle that touches a pixel has a fragment there.
+                let with_edges = (1.0 + 3.0 * farthest / pixels_per_block).min(samples as f32);
+                let in_a_row = f64::from((end.x - first.x) * f32::from(layers) * with_edges).ceil();
+                self.rows[first.y as usize] += in_a_row;
+                self.rows[end.y as usize] -= in_a_row;
+                self.total += in_a_row * f64::from(end.y - first.y);
+            }
+        }
+        self.rows.pop();
+        (1..self.rows.len()).for_each(|row| self.rows[row] += self.rows[row - 1]);
+    }
+
+    /// Bands of rows that each have at most so many fragments and rows, or else a single row.
+    pub fn bands(&self, most_fragments: f64, most_rows: u32) -> impl Iterator<Item = Range<u32>> {
+        let mut start = 0;
+        std::iter::from_fn(move || {
+            let rest = self.rows.get(start as usize..).filter(|rest| !rest.is_empty())?;
+            let sums = rest.iter().take(most_rows as usize).scan(0.0, |sum, row| {
+                *sum += row;
+                Some(*sum)
+            });
+            let end = start + sums.take_while(|&sum| sum <= most_fragments).count().max(1) as u32;
+            Some(std::mem::replace(&mut start, end)..end)
+        })
+    }
+}

@@ -1,0 +1,124 @@
+//! What decides a view's pipelines, and the uniforms that its shaders read.
+
+use glam::{DVec3, Vec2, Vec3};
+
+use crate::frame::{Atmosphere, Background, Edges, Filter, Fog, Frame, Lighting, ViewKind, Viewport};
+use crate::geom::{Camera, Projection};
+use crate::layout::*;
+use crate::scene::Frustum;
+use crate::sizing::PyramidSize;
+use crate::vulkan::Gpu;
+
+/// The steps in a pixel of the finest grid that a rasteriser is taken to have.
+const FINE_GRID: u32 = 256;
+
+// Fragment shaders work out depth from their own constant, which must agree with the matrix.
+const _: () = assert!(NEAR_PLANE == Camera::NEAR as f32);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Options {
+    pub kind: ViewKind,
+    pub samples: u32,
+    pub orthographic: bool,
+    pub lighting: u32,
+    pub best_filter: bool,
+    pub exact: bool,
+    pub points: bool,
+    pub sky: bool,
+    pub culling: bool,
+    pub biomes: bool,
+    pub models: bool,
+    /// These two change in the course of a game, so pipelines are built ahead for both values.
+    pub fog: bool,
+    pub night: bool,
+}
+
+impl Options {
+    /// In clear weather, and by day.
+    pub fn of(
+        gpu: &Gpu,
+        &Frame { world, camera, settings, kind, materials, .. }: &Frame,
+        samples: u32,
+        edges: Edges,
+    ) -> Self {
+        let (registry, is_data) = (world.map(|world| world.registry()), kind == ViewKind::Data);
+        Self {
+            kind,
+            samples: if is_data { 1 } else { samples },
+            orthographic: matches!(camera.projection, Projection::Orthographic { .. }),
+            lighting: match settings.lighting {
+                Lighting::None => LIGHTING_NONE,
+                Lighting::Flat => LIGHTING_FLAT,
+                Lighting::Smooth => LIGHTING_SMOOTH,
+            },
+            best_filter: settings.filter == Filter::Best,
+            exact: edges == Edges::Exact || is_data || has_coarse_grid(gpu),
+            // A point has one depth for all of a pixel's samples, and only the built-in shader draws points.
+            points: gpu.is_software() && samples == 1 && !is_data && materials.is_empty(),
+            sky: settings.background == Background::Sky,
+            culling: settings.culling,
+            biomes: registry.is_some_and(|registry| !registry.looks().biomes.is_empty()),
+            models: registry.is_some_and(|registry| registry.max_padding() > 0),
+            fog: settings.fog != Fog::Off && !gpu.is_software(),
+            night: false,
+        }
+    }
+
+    /// On a GPU, fog that may come is a uniform. A software driver runs both sides of every branch, so it has a pipeline
+    /// without fog for as long as there is none.
+    pub fn in_weather(self, fog: bool, night: bool) -> Self {
+        Self { fog: self.fog || fog, night, ..self }
+    }
+}
+
+fn grid_steps(gpu: &Gpu) -> u32 {
+    1 << gpu.device_limits().sub_pixel_precision_bits.min(FINE_GRID.ilog2())
+}
+
+pub fn has_coarse_grid(gpu: &Gpu) -> bool {
+    grid_steps(gpu) < FINE_GRID
+}
+
+pub fn uniforms(
+    gpu: &Gpu,
+    frame: &Frame,
+    Viewport { origin, size }: Viewport,
+    frustum: &Frustum,
+    atmosphere: &Atmosphere,
+) -> View {
+    let (camera, day) = (frame.camera, &atmosphere.day);
+    let ([right, down, forward], half) = (camera.axes(), camera.half_extent(f64::from(size.x) / f64::from(size.y)));
+    let pixel = 2.0 * half.y / f64::from(size.y);
+    let vector = |vector: DVec3| vector.as_vec3().extend(0.0).to_array();
+    let padded = |vector: Vec3| vector.extend(0.0).to_array();
+    let ahead = if let Projection::Perspective { .. } = camera.projection { forward } else { DVec3::ZERO };
+    let corner = half + origin.as_dvec2() * pixel;
+    View {
+        clip_from_eye: frustum.clip_from_eye.to_cols_array(),
+        eye: padded(frustum.eye),
+        forward: padded(frustum.forward),
+        ray_corner: vector(ahead - right * corner.x - down * corner.y),
+        ray_right: vector(right * pixel),
+        ray_down: vector(down * pixel),
+        background: atmosphere.background,
+        sun: day.sun.extend(day.stars).to_array(),
+        zenith: padded(day.zenith),
+        horizon: padded(day.horizon),
+        glow: padded(day.glow),
+        sky_light: padded(day.sky_light),
+        sun_light: padded(day.sun_light),
+        chunk: frustum.chunk.extend(0).to_array(),
+        range_least: frustum.range.min.extend(0).to_array(),
+        range_greatest: frustum.range.max.extend(0).to_array(),
+        origin: origin.as_vec2().to_array(),
+        size: size.as_vec2().to_array(),
+        fog: atmosphere.fog.unwrap_or_default(),
+        atlas_texel: frame.world.map_or(Vec2::ZERO, |world| world.registry().atlas().size.as_vec2().recip()).to_array(),
+        grid_step: (pixel / f64::from(grid_steps(gpu))) as f32,
+        depth_scale: -frustum.clip_from_eye.row(2).truncate().dot(frustum.forward),
+        pyramid_width: PyramidSize(size).image().x as i32,
+        pyramid_levels: PyramidSize(size).levels() as i32,
+        time: frame.settings.time.rem_euclid(3600.0) as f32,
+        ..View::default()
+    }
+}
