@@ -6,11 +6,11 @@ use ashvox::{BlockId, Registry};
 /// Declares a field for each block, named as the block is unless a state is given.
 macro_rules! blocks {
     ($($field:ident $(= $state:literal)?),* $(,)?) => {
-        pub struct Blocks {
+        pub struct Palette {
             $(pub $field: BlockId,)*
         }
 
-        impl Blocks {
+        impl Palette {
             pub fn find(registry: &Registry) -> Result<Self> {
                 let find = |state: &str| {
                     let name = format!("ashvox:{state}");

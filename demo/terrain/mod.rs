@@ -19,7 +19,7 @@ use ashvox::glam::{IVec2, IVec3, Vec3Swizzles};
 use ashvox::import::Packs;
 use ashvox::{Bounds, BoxError, Chunk, ChunkSource, Registry, RegistryBuilder, builtin};
 
-use self::blocks::Blocks;
+use self::blocks::Palette;
 use self::column::Column;
 use self::dice::Dice;
 use self::land::{CEILING, FLOOR, Field, Land};
@@ -41,7 +41,7 @@ pub fn registry(mut packs: Packs) -> anyhow::Result<Registry> {
 pub struct Terrain {
     /// Tells this terrain's cached columns from another's.
     id: u32,
-    blocks: Blocks,
+    blocks: Palette,
     land: Land,
     tunnels: [Field; 2],
     dice: Dice,
@@ -54,7 +54,7 @@ impl Terrain {
         let mut dice = Dice(seed);
         Ok(Self {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
-            blocks: Blocks::find(registry)?,
+            blocks: Palette::find(registry)?,
             land: Land::new(&mut dice),
             tunnels: [(); 2].map(|()| Field::new(&mut dice, 230.0, 1)),
             dice: Dice(dice.bits()),

@@ -23,29 +23,28 @@ LightGrid light_grid(uint pointer, uvec2 last) {
     return LightGrid(uvec2(first, first + GET(pointer, POINTER_COLOURED) * row * (1 + varies.y * last.y)), float(row), vec2(varies));
 }
 
-// Two channels, blended between a cell's four corners with weights that add up to 256. Where the light does not change
-// across, the second word is another's, and has no weight.
-vec2 blend_corners(uint word, uvec4 weights) {
-    uvec2 columns = uvec2(light_words[word], light_words[word + 1]);
-    uvec4 corners = (uvec4(columns, columns >> 8) & 0x00ff00ffu) * weights;
-    uint blend = corners.x + corners.y + corners.z + corners.w;
-    return vec2(ivec2(blend & 0xffffu, blend >> 16));
+// Two channels, blended between a cell's four corners. Where the light does not change across, the second word is
+// another's, and has no weight.
+vec2 blend_corners(uint word, vec4 weights) {
+    vec4 left = bytes_of(light_words[word]), right = bytes_of(light_words[word + 1]);
+    return left.xz * weights.x + right.xz * weights.y + left.yw * weights.z + right.yw * weights.w;
 }
 
 // The linear light at a place within the cells, which is in blocks from their least corner times `LightGrid::scale`.
 vec3 light_at(uvec2 words, float row, vec2 place, vec3 daylight) {
-    uvec2 along = uvec2(ivec2(fract(place) * 256.0)) & 255u;
-    uint both = along.x * along.y >> 8, cell = uint(int(dot(floor(place), vec2(1, row))));
-    uvec4 weights = uvec4(256 - along.x - along.y + both, along - both, both) & 511u;
+    const float PER_BYTE = 1.0 / 255.0;
+    uint cell = uint(int(dot(floor(place), vec2(1, row))));
+    float across = fract(place.x), upper = fract(place.y) * PER_BYTE, lower = PER_BYTE - upper;
+    vec2 right = across * vec2(lower, upper);
+    vec4 weights = vec4(vec2(lower, upper) - right, right).xzyw;
     vec4 roots = blend_corners(words.x + cell, weights).xxxy;
     if (words.y != words.x) roots.gb = blend_corners(words.y + cell, weights);
-    vec4 light = roots * roots * (1.0 / (65280.0 * 65280.0));
     // Lamps add nothing where the sun already gives full light.
-    return mix(light.rgb, vec3(1), light.a * daylight);
+    return 1.0 - (1.0 - roots.rgb * roots.rgb) * (1.0 - roots.a * roots.a * daylight);
 }
 
 // Keeps a place within an instance's cells, which a model may leave.
-vec2 within_cells(vec2 place, uvec2 last) { return clamp(place, vec2(0), vec2(last) + (1.0 - TEXTURE_INSET)); }
+vec2 within_cells(vec2 place, uvec2 last) { return clamp(place, vec2(TEXTURE_INSET), vec2(last) + (1.0 - TEXTURE_INSET)); }
 
 // The light at one place of an instance, for a vertex shader.
 vec3 light_of(uint pointer, uvec2 last, vec2 place, vec3 daylight) {

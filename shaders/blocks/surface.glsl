@@ -97,7 +97,7 @@ vec4 with_fog(vec4 surface, vec3 from_eye) {
     if (!FOG) return surface;
     float squared = dot(from_eye, from_eye), nearness = inversesqrt(squared);
     float fog = clamp(squared * nearness * view.fog.x + view.fog.y, 0.0, 1.0);
-    return mix(surface, background(ORTHOGRAPHIC ? view.forward.xyz : from_eye * nearness), fog * fog);
+    return mix(surface, ORTHOGRAPHIC ? background(view.forward.xyz, 1.0) : background(from_eye, nearness), fog * fog);
 }
 
 // A surface that sticks out of its cell can lie in the very plane of another block's, and whichever was drawn first

@@ -5,12 +5,12 @@ layout(constant_id = OPTION_SKY) const bool SKY = false;
 // How much of the horizon's colour is left straight down.
 const float NADIR = 0.7;
 
-// Linear and premultiplied. The direction is a unit vector.
-vec4 background(vec3 direction) {
+// Linear and premultiplied. `scale` makes the direction a unit vector.
+vec4 background(vec3 direction, float scale) {
     if (!SKY) return view.background;
-    float haze = 1.0 - abs(direction.y), glow = max(dot(direction, view.sun.xyz), 0.0);
-    haze *= haze * haze;
+    float low = 1.0 - abs(direction.y) * scale, glow = clamp(dot(direction, view.sun.xyz) * scale, 0.0, 1.0);
+    float clear = 1.0 - low * low * low, zenith = direction.y > 0.0 ? clear : 0.0;
+    float horizon = 1.0 - clear * (direction.y > 0.0 ? 1.0 : 1.0 - NADIR);
     glow *= glow;
-    float clear = 1.0 - haze, zenith = direction.y > 0.0 ? clear : 0.0, horizon = haze + (clear - zenith) * NADIR;
-    return vec4(view.zenith.rgb * zenith + view.horizon.rgb * horizon + view.glow.rgb * (glow * glow * (0.15 + haze)), 1.0);
+    return vec4(view.zenith.rgb * zenith + view.horizon.rgb * horizon + view.glow.rgb * (glow * glow * (1.15 - clear)), 1.0);
 }

@@ -22,7 +22,7 @@ float stars(vec3 direction) {
 
 void main() {
     vec3 direction = normalize(ORTHOGRAPHIC ? view.forward.xyz : ray_through(gl_FragCoord.xy, rays_on(2)));
-    colour = background(direction);
+    colour = background(direction, 1.0);
     float sunward = dot(direction, view.sun.xyz), above_horizon = clamp(direction.y * 30.0, 0.0, 1.0);
     float disc = clamp((abs(sunward) - DISC.y) / (DISC.x - DISC.y), 0.0, 1.0);
     vec3 lights = (sunward > 0.0 ? vec3(1.0, 0.9, 0.6) : vec3(0.6, 0.65, 0.75) * view.sun.w) * disc;

@@ -57,9 +57,10 @@ pub enum Edges {
     /// Exact for [`Headless`](crate::Headless), and fast for a window or a [`Renderer`](crate::Renderer).
     #[default]
     Auto,
-    /// Each sample is what a ray cast gives, the same in every run.
+    /// Each sample is what a ray cast gives, the same in every run. Only the triangles of meshes are left to the
+    /// rasteriser.
     Exact,
-    /// By the rasteriser, which lets a GPU test and write depth early. There is no crack, and a few pixels in a
+    /// By the rasteriser, so no opaque shader writes coverage or depth. There is no crack, and a few pixels in a
     /// thousand, all on edges, show the face beside the right one. A device whose rasteriser has fewer than 256 steps
     /// in a pixel draws exact edges instead.
     Fast,
@@ -89,7 +90,7 @@ pub struct Settings {
     pub filter: Filter,
     /// How edges are found. Data sets and translucent faces always have exact ones.
     pub edges: Edges,
-    /// Whether what cannot be seen is skipped. Turning it off gives the same picture, slowly.
+    /// Whether what cannot be seen is skipped. Turning it off is slow and, with exact edges, changes no pixel.
     pub culling: bool,
     /// Whether the device times the frame's passes, for [`Statistics::pass_times`](crate::Statistics::pass_times).
     pub timed: bool,

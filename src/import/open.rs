@@ -86,7 +86,7 @@ pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Imported, Error
         let Loaded { blocks, builder, biomes, unresolved, has_game_assets } = load(path, options, Depth::Palettes)?;
         let registry = builder.finish()?;
         Ok(match blocks {
-            Blocks::Structure(structure) => {
+            Opened::Structure(structure) => {
                 let world = structure.into_world(&registry, &biomes);
                 Imported {
                     bounds: world.bounds(),
@@ -97,7 +97,7 @@ pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Imported, Error
                     columns: None,
                 }
             }
-            Blocks::Save(mut save) => Imported {
+            Opened::Save(mut save) => Imported {
                 bounds: save.bounds(),
                 warnings: save.warnings(),
                 columns: Some(save.take_patches()),
@@ -118,12 +118,12 @@ pub fn inspect(path: impl AsRef<Path>, options: &Options) -> Result<Summary, Err
     blaming(path, || {
         let Loaded { blocks, builder, biomes, unresolved, has_game_assets } = load(path, options, Depth::Blocks)?;
         let (counts, bounds, warnings) = match blocks {
-            Blocks::Structure(structure) => {
+            Opened::Structure(structure) => {
                 let world = structure.into_world(&builder.finish()?, &biomes);
                 let states = world.registry().blocks().map(|(_, state)| state);
                 (by_name(states.zip(world.counts())), world.bounds(), Vec::new())
             }
-            Blocks::Save(save) => (by_name(save.counts()), save.bounds(), save.warnings()),
+            Opened::Save(save) => (by_name(save.counts()), save.bounds(), save.warnings()),
         };
         Ok(Summary { blocks: counts.values().sum(), bounds, counts, unresolved, warnings, has_game_assets })
     })
@@ -137,14 +137,14 @@ fn by_name<'a>(states: impl Iterator<Item = (&'a str, u64)>) -> BTreeMap<String,
     counts
 }
 
-enum Blocks {
+enum Opened {
     Structure(Structure),
     Save(Save),
 }
 
 /// A file's blocks, and a builder that holds their looks.
 struct Loaded {
-    blocks: Blocks,
+    blocks: Opened,
     builder: RegistryBuilder,
     biomes: Biomes,
     unresolved: Vec<String>,
@@ -164,13 +164,13 @@ fn load(path: &Path, options: &Options, depth: Depth) -> Outcome<Loaded> {
     // Blocks are counted only to be listed, and a list needs no biomes.
     let detail = if depth == Depth::Blocks { Detail::Blocks } else { Detail::BlocksAndBiomes };
     let blocks = match (is_save, is_pack) {
-        (true, _) => Blocks::Save(Save::scan(path, options, depth)?),
-        (_, true) => Blocks::Structure(showcase::of_pack(path, options)?),
-        _ => Blocks::Structure(Structure::read(path, options, detail)?),
+        (true, _) => Opened::Save(Save::scan(path, options, depth)?),
+        (_, true) => Opened::Structure(showcase::of_pack(path, options)?),
+        _ => Opened::Structure(Structure::read(path, options, detail)?),
     };
     let (states, has_biomes) = match &blocks {
-        Blocks::Structure(structure) => (structure.states(), structure.has_biomes()),
-        Blocks::Save(save) => {
+        Opened::Structure(structure) => (structure.states(), structure.has_biomes()),
+        Opened::Save(save) => {
             (save.states().into_iter().map(|state| (state, None)).collect(), detail == Detail::BlocksAndBiomes)
         }
     };
@@ -197,6 +197,6 @@ fn load_model(path: &Path, options: &Options) -> Outcome<Loaded> {
     };
     let name = plain_text(&path.file_name().unwrap_or_default().to_string_lossy()).into_owned();
     builder.add_block(&name, block)?;
-    let blocks = Blocks::Structure(showcase::lay_out(&[name], options)?);
+    let blocks = Opened::Structure(showcase::lay_out(&[name], options)?);
     Ok(Loaded { blocks, builder, biomes: Biomes::default(), unresolved, has_game_assets })
 }

@@ -66,7 +66,7 @@ impl Pages {
         limits: Limits,
         room: u64,
     ) -> Option<PageSize> {
-        let wanted = at_least_a_small_page(coming.plus(chunk).scaled(17, 16).max(held.scaled(1, 2)));
+        let wanted = at_least_a_small_page(coming.plus(chunk).scaled(33, 32).max(held.scaled(1, 2)));
         PageSize::choose(wanted, chunk, format, limits, room)
     }
 

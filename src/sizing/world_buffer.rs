@@ -68,12 +68,12 @@ impl WorldBufferSize {
     /// The buffer takes at most one in so many of the bytes that it shares with the pages.
     pub const SHARE: u64 = 8;
 
-    /// What views need and a quarter more, so that turning seldom makes it grow, within the limits and `most` bytes.
+    /// What views need and an eighth more, so that turning seldom makes it grow, within the limits and `most` bytes.
     /// It always has room for one segment.
     pub fn choose(needed: Room, format: PageFormat, limits: Limits, most: u64) -> Self {
         const STEPS: u64 = 1 << 16;
         let wanted = needed.zip(Room { records: 1 << 12, work_items: 1 << 10, ranges: 1 << 8 }, |needed, small| {
-            (needed + needed / 4).max(small)
+            (needed + needed / 8).max(small)
         });
         let least = needed.for_one_segment(format.batches);
         let at = |step: u64| Self {

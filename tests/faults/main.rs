@@ -6,6 +6,9 @@ mod assisted;
 #[path = "../sprites/counting.rs"]
 mod counting;
 mod failures;
+#[allow(dead_code, reason = "the tests of living worlds use the rest")]
+#[path = "../living/host.rs"]
+mod host;
 mod inputs;
 mod leaks;
 mod memory;

@@ -1,8 +1,9 @@
-//! What reaches the driver of a pipeline cache that was saved.
+//! When pipelines are built, and what reaches the driver of a cache that was saved.
 
-use ashvox::{Gpu, GpuOptions, Headless};
+use ashvox::{Block, Bounds, Camera, Fluid, Frame, Gpu, GpuOptions, Headless, Model, RegistryBuilder, World};
 use test_driver::{Integrated, ledger};
 
+use crate::host::Host;
 use crate::stage::{SIZE, Stage, validated};
 
 /// A device, and how many bytes of the cache its driver was given.
@@ -39,4 +40,45 @@ fn damaged_and_foreign_bytes_never_reach_the_driver() {
     assert!(given(&saved) > 0);
     ledger(|ledger| ledger.integrated = Some(Integrated::new([1 << 28, 1 << 30], None)));
     assert_eq!(given(&saved), 0);
+}
+
+#[test]
+fn after_a_warm_up_no_block_hour_or_dive_builds_a_pipeline() {
+    test_driver::install();
+    let mut builder = RegistryBuilder::new();
+    let [stone, glass] = [[120, 110, 100, 255], [20, 90, 220, 120]].map(|colour| builder.add_colour(colour));
+    let cross = builder.add_model(Model::cross()).unwrap();
+    let water = builder
+        .add_fluid(Fluid {
+            still: glass,
+            flowing: glass,
+            tint: [255; 3],
+            biome_tint: None,
+            murk: [0; 3],
+            visibility: 9.0,
+            glows: false,
+        })
+        .unwrap();
+    let blocks =
+        [Block::cube(stone), Block::cube(glass), Block::new(cross, [stone]), Block::invisible().holding(water, 14)];
+    let blocks: Vec<_> =
+        (0..).zip(blocks).map(|(name, block)| builder.add_block(&name.to_string(), block).unwrap()).collect();
+    let (mut world, gpu) = (World::new(&builder.finish().unwrap()), Gpu::new(&validated()).unwrap());
+    let (mut host, camera) =
+        (Host::new(&gpu, SIZE.into()).unwrap(), Camera::look_at([9.5, 5.0, 10.5], [4.0, 1.0, 4.0]));
+    host.renderer.warm_up(&Frame::new(&world, camera)).unwrap();
+    let built = ledger(|ledger| ledger.pipelines);
+
+    for (block, hour) in blocks.into_iter().zip([12.0, 18.0, 0.0, 6.0]) {
+        world.fill(Bounds::new([0; 3], [7, 3, 7]), block).unwrap();
+        for eye in [camera.eye, [4.5, 1.5, 6.5].into(), [150.0, 90.0, 150.0].into()] {
+            let mut frame = Frame::new(&world, Camera::look_at(eye, [4.0, 1.0, 4.0]));
+            frame.settings.time_of_day = hour;
+            host.submit(&frame).unwrap();
+            while !host.renderer.statistics().complete {
+                host.submit(&frame).unwrap();
+            }
+        }
+    }
+    assert!(built > 0 && ledger(|ledger| ledger.pipelines) == built);
 }

@@ -1,7 +1,7 @@
 //! The picture is the ray cast's, whatever culling does.
 
 use ashvox::glam::{DVec3, IVec3};
-use ashvox::{BlockId, Bounds, Camera, Face, GpuOptions, Lighting, Limits, Projection};
+use ashvox::{BlockId, Bounds, Camera, Edges, Face, GpuOptions, Lighting, Limits, Projection};
 
 use crate::oracle::{self, OPAQUE, OPAQUE_CUBES, camera_in, random_world, trace};
 use crate::support::{GRAZING_PIXELS, MAGENTA, Studio, count, differing, is_near, point};
@@ -27,10 +27,10 @@ fn pictures_equal_a_ray_cast_after_jumps_and_at_odd_sizes() {
 #[test]
 fn culling_changes_no_pixel_along_an_orbit_and_skips_most_instances() {
     let world = random_world(6, OPAQUE, 40);
-    for samples in [1, 4] {
+    for (edges, samples) in [(Edges::Exact, 1), (Edges::Exact, 4), (Edges::Fast, 1), (Edges::Fast, 4)] {
         let mut studios = [true, false].map(|culling| {
             let mut studio = Studio::with([157, 101], samples, GpuOptions::default());
-            studio.settings.culling = culling;
+            (studio.settings.culling, studio.settings.edges) = (culling, edges);
             studio
         });
         let mut random = fastrand::Rng::with_seed(6);
@@ -43,7 +43,10 @@ fn culling_changes_no_pixel_along_an_orbit_and_skips_most_instances() {
                 camera = camera_in(&world, &mut random, 70.0);
             }
             let [on, off] = studios.each_mut().map(|studio| studio.shoot(&world, camera));
-            assert_eq!(differing(&on, &off, 0), 0, "step {step}, {samples} samples");
+            // Where fast faces overlap in one plane, the order of drawing decides.
+            let allowed = if edges == Edges::Fast { 157 * 101 * 3 / 1000 } else { 0 };
+            let wrong = differing(&on, &off, 0);
+            assert!(wrong <= allowed, "{wrong} pixels differ: step {step}, {edges:?}, {samples} samples");
             (0..2).for_each(|index| drawn[index] += studios[index].target.renderer().statistics().drawn_instances);
         }
         assert!(drawn[0] * 5 < drawn[1], "{drawn:?}");
@@ -67,8 +70,9 @@ fn a_closed_room_shows_no_crack() {
             .unwrap();
     }
 
-    for samples in [1, 4] {
+    for (edges, samples) in [(Edges::Exact, 1), (Edges::Exact, 4), (Edges::Fast, 1), (Edges::Fast, 4)] {
         let mut studio = Studio::with([481, 271], samples, GpuOptions::default());
+        studio.settings.edges = edges;
         let mut is_sealed = |camera| {
             let on_magenta = studio.shoot(&world, camera);
             // Under multisampling a crack only tints a pixel, which another background brings out.
@@ -88,7 +92,7 @@ fn a_closed_room_shows_no_crack() {
                 camera = Camera::look_at(eye, eye + direction.as_dvec3())
                     .with_projection(Projection::Perspective { fov: 90.0 });
             }
-            assert!(is_sealed(camera), "{camera:?}, {samples} samples");
+            assert!(is_sealed(camera), "{camera:?}, {edges:?}, {samples} samples");
         }
     }
 }
@@ -120,22 +124,6 @@ fn small_device_limits_page_the_buffer_and_keep_the_picture() {
         assert!(differing(&studio.shoot(&world, camera), &trace(&world, camera, size), 2) <= GRAZING_PIXELS);
         assert!(studio.target.renderer().statistics().pages > 1, "{limits:?}");
     }
-}
-
-#[test]
-fn the_world_instance_buffer_is_sorted_by_type() {
-    let (mut world, mut studio) = (oracle::empty_world(), Studio::new([320, 180]));
-    for (x, id) in [(-6, 3), (-4, 1), (-2, 3), (2, 2), (4, 3), (6, 1)] {
-        world.set_block([x, 0, 0], BlockId(id)).unwrap();
-    }
-    // Each shows its top, its south face and one side.
-    studio.shoot(&world, Camera::look_at([0.5, 4.0, 9.0], [0.5, 0.0, 0.0]));
-    let ranges = studio.target.renderer().type_ranges();
-    assert!(
-        ranges.windows(2).all(|pair| pair[0].block <= pair[1].block && pair[0].first + pair[0].count <= pair[1].first)
-    );
-    let of = |id| ranges.iter().filter(|range| range.block == BlockId(id)).map(|range| range.count).sum::<u32>();
-    assert_eq!([of(1), of(2), of(3)], [6, 3, 9]);
 }
 
 #[test]

@@ -3,8 +3,8 @@
 use ashvox::glam::IVec3;
 use ashvox::image::{RgbaImage, imageops};
 use ashvox::{
-    Biome, BiomeId, BiomeTint, Block, BlockId, Bounds, Camera, Chunk, Lighting, Model, Projection, RegistryBuilder,
-    World,
+    Biome, BiomeId, BiomeTint, Block, BlockId, Bounds, Camera, Chunk, Edges, Lighting, Model, Projection,
+    RegistryBuilder, World,
 };
 
 use crate::support::{Studio, differing, is_near, point};
@@ -155,4 +155,34 @@ fn biome_tints_replace_a_blocks_own_and_blend_across_chunks() {
             (-4..3).all(|x| at(&plan, x, 8)[0] > at(&plan, x + 1, 8)[0] && at(&plan, x, 8)[2] < at(&plan, x + 1, 8)[2])
         );
     }
+}
+
+#[test]
+fn fast_edges_show_the_same_light_as_exact_ones() {
+    let (mut world, mut random) = (room(), fastrand::Rng::with_seed(3));
+    for step in 0..120 {
+        let cell = point(&mut random, -15.0, 15.0).as_ivec3().with_y(random.i32(0..2));
+        world.set_block(cell, [WHITE, SLAB, WHITE, RED_LAMP, SLAB, BLUE_LAMP][step % 6]).unwrap();
+    }
+    let mut studio = studio([320, 200]);
+    for eye in [[12.3, 4.1, 13.7], [-3.2, 2.6, 0.4]] {
+        let [exact, fast] = [Edges::Exact, Edges::Fast].map(|edges| {
+            studio.settings.edges = edges;
+            studio.shoot(&world, Camera::look_at(eye, [1.0, 0.0, -4.0]))
+        });
+        assert!(differing(&exact, &fast, 3) <= 320 * 200 * 3 / 1000, "from {eye:?}");
+    }
+}
+
+#[test]
+fn even_light_takes_far_less_room_than_light_that_varies() {
+    let bytes_with_lamps = |lamp| {
+        let (mut world, mut studio) = (empty_world(), studio([8, 8]));
+        world.fill(Bounds::new([-200, -1, -200], [200, -1, 200]), WHITE).unwrap();
+        Bounds::new([-12, 0, -12], [12, 0, 12]).cells().for_each(|at| world.set_block(16 * at, lamp).unwrap());
+        studio.shoot(&world, Camera::look_at([0.0, 30.0, 0.0], [9.0, 0.0, 9.0]));
+        studio.target.renderer().statistics().page_bytes
+    };
+    let [even, varied] = [BlockId::AIR, RED_LAMP].map(bytes_with_lamps);
+    assert!(3 * even < varied, "{even} and {varied} bytes");
 }

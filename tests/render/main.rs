@@ -2,6 +2,7 @@
 
 mod compute_alone;
 mod data;
+mod edges;
 mod embedding;
 mod exact;
 mod fluids;
@@ -17,3 +18,4 @@ mod support;
 mod textures;
 mod translucency;
 mod views;
+mod world_buffer;

@@ -1,7 +1,7 @@
 //! Textures come out whole and upright, and their mips keep to themselves.
 
 use ashvox::image::{Rgba, RgbaImage};
-use ashvox::{Block, BlockId, Bounds, Camera, Face, Filter, GpuOptions, Projection, RegistryBuilder, World};
+use ashvox::{Block, BlockId, Bounds, Camera, Edges, Face, Filter, GpuOptions, Projection, RegistryBuilder, World};
 
 use crate::support::{MAGENTA, Studio, count, differing};
 
@@ -54,14 +54,16 @@ fn a_green_floor_among_red_tiles_has_no_red_and_no_seam() {
     world.fill(Bounds::new([-900, 0, -900], [900, 0, 20]), BlockId(19)).unwrap();
     for samples in [1, 4] {
         let mut studio = Studio::with([200, 120], samples, GpuOptions::default());
-        for filter in [Filter::Fast, Filter::Best] {
-            studio.settings.filter = filter;
+        for (filter, edges) in
+            [Filter::Fast, Filter::Best].into_iter().flat_map(|filter| [(filter, Edges::Exact), (filter, Edges::Fast)])
+        {
+            (studio.settings.filter, studio.settings.edges) = (filter, edges);
             let picture = studio.shoot(
                 &world,
                 Camera::look_at([0.3, 9.0, 0.7], [5.0, -3.7, -20.0])
                     .with_projection(Projection::Perspective { fov: 60.0 }),
             );
-            assert_eq!(count(&picture, GREEN), 200 * 120, "{filter:?}, {samples} samples");
+            assert_eq!(count(&picture, GREEN), 200 * 120, "{filter:?}, {edges:?}, {samples} samples");
         }
     }
 }

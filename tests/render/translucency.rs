@@ -3,7 +3,7 @@
 use ashvox::atlas::Atlases;
 use ashvox::image::{Rgba, RgbaImage};
 use ashvox::sprite::{Batcher, Layer, Sprite};
-use ashvox::{BlockId, Bounds, Camera, Frame, GpuOptions};
+use ashvox::{BlockId, Bounds, Camera, Frame, GpuOptions, Limits, Settings};
 
 use crate::oracle::{self, ALL, OPAQUE, camera_in, decode, encode, random_world, trace};
 use crate::support::{MAGENTA, Studio, differing, is_near};
@@ -106,5 +106,71 @@ fn a_billboard_blends_between_the_blocks_before_and_behind_it() {
             encode(order.iter().rfold(decode(MAGENTA[channel]), |behind, front| over(behind, front, channel)))
         });
         assert!(is_near(picture[(8, 8)].0, [r, g, b, 255], 2), "{:?} at z = {z}", picture[(8, 8)]);
+    }
+}
+
+#[test]
+fn bands_change_no_pixel_under_the_default_settings() {
+    let (world, size) = (random_world(26, ALL, 24), [203, 131]);
+    let mut studios = [u64::MAX, 128 << 10].map(|max_storage_buffer_range| {
+        let limits = Limits { max_storage_buffer_range, ..Limits::NONE };
+        let mut studio = Studio::with(size, 4, GpuOptions { limits, ..GpuOptions::default() });
+        studio.settings = Settings::default();
+        studio
+    });
+    for _ in 0..3 {
+        let camera = Camera::look_at([33.3, 20.1, 30.7], [0.0; 3]);
+        let [whole, banded] = studios.each_mut().map(|studio| studio.shoot(&world, camera));
+        assert_eq!(differing(&whole, &banded, 0), 0);
+    }
+    let [whole, banded] = studios.each_mut().map(|studio| studio.target.renderer().statistics().bands);
+    assert!(whole == 1 && banded > 1, "{whole} and {banded} bands");
+}
+
+#[test]
+fn with_four_samples_every_row_of_deep_layers_equals_the_ray_cast() {
+    let (mut world, size) = (oracle::empty_world(), [301, 170]);
+    for z in 0..12 {
+        world
+            .fill(Bounds::new([-60, -40, 2 * z], [60, 40, 2 * z]), if z % 3 == 0 { GLASS } else { BlockId(OPAQUE + 3) })
+            .unwrap();
+    }
+    let camera = Camera::look_at([0.3, 0.2, -3.0], [1.0, 2.0, 40.0]);
+    let mut studio = Studio::with(size, 4, GpuOptions::default());
+    assert_eq!(differing(&studio.shoot(&world, camera), &trace(&world, camera, size), 2), 0);
+    assert!(studio.target.renderer().statistics().bands > 1);
+}
+
+#[test]
+fn glass_behind_a_wall_does_not_tint_the_samples_at_its_edge() {
+    let (mut world, mut studio) = (oracle::empty_world(), Studio::with([120, 80], 4, GpuOptions::default()));
+    // Against a backdrop of the wall's own colour, only the glass can change a pixel.
+    world.fill(Bounds::new([-40, -40, -9], [40, 40, -9]), BlockId(1)).unwrap();
+    world.fill(Bounds::new([-3, -3, 0], [3, 3, 0]), BlockId(1)).unwrap();
+    let camera = Camera::look_at([0.3, 0.2, 9.0], [1.0, 1.3, 0.0]);
+    let bare = studio.shoot(&world, camera);
+    world.fill(Bounds::new([-40, -40, -4], [40, 40, -4]), GLASS).unwrap();
+    let picture = studio.shoot(&world, camera);
+    let (wall, tinted) = (bare[(60, 40)].0, picture[(1, 1)].0);
+    assert!(picture[(60, 40)].0 == wall && !is_near(wall, tinted, 8));
+    // Each pixel is a mix of whole samples, in linear light.
+    let mixes = |pixel: &Rgba<u8>, share: f64| {
+        let linear = [0, 1, 2, 3].map(|at| encode(decode(wall[at]) * (1.0 - share) + decode(tinted[at]) * share));
+        is_near(pixel.0, linear, 3)
+    };
+    let shares = [0.0, 0.25, 0.5, 0.75, 1.0];
+    assert!(picture.pixels().all(|pixel| shares.iter().any(|&share| mixes(pixel, share))));
+    assert!(picture.pixels().filter(|pixel| mixes(pixel, 0.5)).count() > 20);
+}
+
+#[test]
+fn no_band_is_drawn_while_nothing_translucent_is_in_view() {
+    let (mut world, mut studio) = (oracle::empty_world(), Studio::new([64, 48]));
+    world.fill(Bounds::new([-9, -9, -40], [9, 9, -40]), BlockId(1)).unwrap();
+    world.fill(Bounds::new([-9, -9, 40], [9, 9, 40]), GLASS).unwrap();
+    for (z, bands) in [(-1.0, 0), (1.0, 1), (-1.0, 0)] {
+        let camera = Camera::look_at([0.3, 0.2, 0.0], [0.3, 0.2, z]);
+        assert_eq!(differing(&studio.shoot(&world, camera), &trace(&world, camera, [64, 48]), 2), 0);
+        assert_eq!(studio.target.renderer().statistics().bands, bands);
     }
 }

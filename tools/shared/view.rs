@@ -69,7 +69,7 @@ pub struct View {
     /// Picture size
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = values::size)]
     pub size: UVec2,
-    /// Camera position [default: frames the whole world]
+    /// Camera position [default: frames most of the world's blocks]
     #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true)]
     pub eye: Option<DVec3>,
     /// What the camera looks at [default: the middle of the world]
@@ -101,7 +101,7 @@ pub struct View {
     /// Samples per pixel [default: 4 if the budget holds them; 1 for `bench`, and for a window on a software driver]
     #[arg(long, value_name = "N", value_parser = values::samples)]
     pub msaa: Option<u32>,
-    /// Whether hidden geometry is skipped; the picture is the same
+    /// Whether hidden geometry is skipped; with exact edges the picture is the same
     #[arg(long, default_value = "on", value_parser = one_of(&[("on", true), ("off", false)]), action = clap::ArgAction::Set)]
     culling: bool,
 

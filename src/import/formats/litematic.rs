@@ -13,12 +13,12 @@ use crate::import::structure::{Structure, check_chunks};
 struct File<'a> {
     minecraft_data_version: Option<i32>,
     #[serde(borrow)]
-    regions: Entries<'a, Region<'a>>,
+    regions: Entries<'a, Subregion<'a>>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]
-struct Region<'a> {
+struct Subregion<'a> {
     position: Point,
     size: Point,
     #[serde(borrow)]
@@ -39,7 +39,7 @@ impl From<Point> for I64Vec3 {
     }
 }
 
-impl Region<'_> {
+impl Subregion<'_> {
     /// A negative size puts the position at the far end of that axis. It does not mirror the blocks.
     fn least_corner(&self) -> I64Vec3 {
         I64Vec3::from(self.position) + (I64Vec3::from(self.size) + 1).min(I64Vec3::ZERO)
@@ -55,7 +55,7 @@ pub fn read(nbt: Nbt, structure: &mut Structure) -> Outcome<()> {
     nbt::check_version(minecraft_data_version)?;
     let least = regions.iter().map(|(_, region)| region.least_corner()).fold(I64Vec3::MAX, I64Vec3::min);
     // Overlapping regions each take their time, so they all count, and before any is read.
-    let chunks = |region: &Region| Ok(region.place(least, structure)?.chunks().volume());
+    let chunks = |region: &Subregion| Ok(region.place(least, structure)?.chunks().volume());
     let chunks = regions.iter().map(|(_, region)| chunks(region)).collect::<Outcome<Vec<_>>>()?;
     check_chunks(chunks.into_iter().fold(0, u64::saturating_add))?;
     for (name, region) in &regions {

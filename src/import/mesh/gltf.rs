@@ -9,7 +9,7 @@ use gltf::mesh::Mode;
 use gltf::{Accessor, Document, Glb, Material, Node, Primitive, Semantic, buffer};
 use image::RgbaImage;
 
-use super::parts::{Collector, Part};
+use super::parts::{Collector, Submesh};
 use crate::import::error::{Outcome, require};
 use crate::import::{json, limits, picture};
 use crate::model::Vertex;
@@ -134,7 +134,7 @@ impl Reader<'_, '_> {
             triangles.iter_mut().for_each(|triangle| triangle.reverse());
         }
         let texture = self.texture(&material)?;
-        self.collector.add_part(Part { vertices, triangles, texture, two_sided: material.double_sided() })
+        self.collector.add_part(Submesh { vertices, triangles, texture, two_sided: material.double_sided() })
     }
 
     fn texture(&mut self, material: &Material) -> Outcome<usize> {

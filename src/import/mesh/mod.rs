@@ -9,7 +9,7 @@ use std::path::Path;
 use glam::{Affine3A, Vec3};
 use image::RgbaImage;
 
-use self::parts::{Collector, Part};
+use self::parts::{Collector, Submesh};
 use super::error::{Error, blaming, require};
 use super::limits;
 use super::store::{self, Store, extension};
@@ -21,7 +21,7 @@ pub const EXTENSIONS: [&str; 3] = ["glb", "gltf", "obj"];
 /// A glTF, GLB or OBJ file's triangles, with each material's base colour as a texture.
 #[derive(Clone, Debug)]
 pub struct Mesh {
-    parts: Vec<Part>,
+    parts: Vec<Submesh>,
     pub(super) textures: Vec<RgbaImage>,
     unresolved: Vec<String>,
 }

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use glam::{Vec2, Vec3, Vec4};
 use tobj::{LoadError, Material};
 
-use super::parts::{Collector, Part};
+use super::parts::{Collector, Submesh};
 use crate::import::allowance::Allowance;
 use crate::import::error::{Outcome, refuse, require};
 use crate::import::limits;
@@ -45,7 +45,7 @@ pub fn read(bytes: &[u8], collector: &mut Collector) -> Outcome<()> {
         let corners = mesh.positions.as_chunks().0.iter().zip(uvs.chain(std::iter::repeat(Vec2::ZERO)));
         let vertices = corners.map(|(&position, uv)| Vertex { position: position.into(), uv }).collect();
         let triangles = mesh.indices.as_chunks().0.to_vec();
-        collector.add_part(Part { vertices, triangles, texture, two_sided: false })?;
+        collector.add_part(Submesh { vertices, triangles, texture, two_sided: false })?;
     }
     Ok(())
 }

@@ -12,7 +12,7 @@ use crate::model::Vertex;
 
 /// Triangles with one texture.
 #[derive(Clone, Debug)]
-pub struct Part {
+pub struct Submesh {
     pub vertices: Vec<Vertex>,
     pub triangles: Vec<[u32; 3]>,
     pub texture: usize,
@@ -24,7 +24,7 @@ pub struct Collector<'a> {
     /// The mesh's folder within the store, with a closing slash unless it is the root.
     folder: &'a str,
     triangles: usize,
-    pub parts: Vec<Part>,
+    pub parts: Vec<Submesh>,
     pub textures: Vec<RgbaImage>,
     pub missing: BTreeSet<String>,
 }
@@ -63,7 +63,7 @@ impl<'a> Collector<'a> {
     }
 
     /// Adds triangles, keeping only the vertices that they use.
-    pub fn add_part(&mut self, mut part: Part) -> Outcome<()> {
+    pub fn add_part(&mut self, mut part: Submesh) -> Outcome<()> {
         self.triangles += part.triangles.len();
         require!(self.triangles <= limits::TRIANGLES, "it has more than {} triangles", limits::TRIANGLES);
         let all = std::mem::take(&mut part.vertices);

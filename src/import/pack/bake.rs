@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use glam::{Affine3A, Mat3, Vec2, Vec3};
 
-use super::blockstate::Placement;
+use super::blockstate::ModelUse;
 use super::model::{Element, ElementFace, ModelFile, Rotation};
 use crate::builtin::face_named;
 use crate::geom::Face;
@@ -44,7 +44,7 @@ struct Quad {
     layers: Vec<Layer>,
 }
 
-pub fn bake(file: &ModelFile, placement: &Placement, merge: Merge) -> Outcome<Baked> {
+pub fn bake(file: &ModelFile, placement: &ModelUse, merge: Merge) -> Outcome<Baked> {
     let elements = file.elements.as_deref().unwrap_or_default();
     require!(elements.len() <= limits::ELEMENTS, "it has more than {} elements", limits::ELEMENTS);
     let turn = turn(placement)?;
@@ -115,7 +115,7 @@ fn rotation(degrees: Vec3) -> Mat3 {
 }
 
 /// A blockstate's quarter turns, which go clockwise about the block's centre.
-pub fn turn(&Placement { x, y, z, .. }: &Placement) -> Outcome<Affine3A> {
+pub fn turn(&ModelUse { x, y, z, .. }: &ModelUse) -> Outcome<Affine3A> {
     let degrees = glam::IVec3::new(x, y, z) % 360;
     require!(degrees % 90 == glam::IVec3::ZERO, "a blockstate turns it by {degrees}, not by multiples of 90");
     Ok(about(Vec3::splat(0.5), rotation(-degrees.as_vec3())))
@@ -158,7 +158,7 @@ mod tests {
         serde_json::from_value(file).unwrap()
     }
 
-    fn baked(elements: Value, placement: Placement) -> Baked {
+    fn baked(elements: Value, placement: ModelUse) -> Baked {
         bake(&file(elements), &placement, Merge::All).unwrap()
     }
 
@@ -172,7 +172,7 @@ mod tests {
     fn uvlock_keeps_every_texture_upright_in_all_rotations() {
         for (x, y) in (0..16).map(|turns| (turns / 4 * 90, turns % 4 * 90)) {
             let is_upright = |uvlock| {
-                let Baked { model, .. } = baked(step(), Placement { x, y, uvlock, ..Default::default() });
+                let Baked { model, .. } = baked(step(), ModelUse { x, y, uvlock, ..Default::default() });
                 assert_eq!(model.quads.len(), 6);
                 model.quads.iter().all(|quad| {
                     quad.corners.iter().all(|corner| corner.uv == quad.surface.cull.unwrap().project(corner.position))
@@ -185,7 +185,7 @@ mod tests {
 
     #[test]
     fn quarter_turns_take_north_to_east_and_down() {
-        let north = |x, y| turned(turn(&Placement { x, y, ..Default::default() }).unwrap(), Face::North);
+        let north = |x, y| turned(turn(&ModelUse { x, y, ..Default::default() }).unwrap(), Face::North);
         assert_eq!([north(0, 90), north(90, 0), north(-90, 90)], [Face::East, Face::Down, Face::Up]);
     }
 
@@ -195,7 +195,7 @@ mod tests {
             let rotation = json!({"origin": [8, 8, 8], "axis": "y", "angle": 45, "rescale": rescale});
             let faces = json!({"south": {"texture": "a"}, "up": {"texture": "a"}});
             let sheet = json!([{"from": [0, 0, 8], "to": [16, 16, 8], "rotation": rotation, "faces": faces}]);
-            let Baked { model, .. } = baked(sheet, Placement::default());
+            let Baked { model, .. } = baked(sheet, ModelUse::default());
             assert_eq!(model.quads.len(), 1, "a face without area is left out");
             let [top_left, _, bottom_right, _] = model.quads[0].corners.map(|corner| corner.position);
             assert!(top_left.abs_diff_eq(Vec3::new(0.5 - reach, 1.0, 0.5 + reach), 1e-6), "{top_left}");
@@ -207,12 +207,12 @@ mod tests {
     fn an_overlay_joins_the_quad_below_unless_a_biome_tints_it() {
         let cube = |face: Value| json!({"from": [0, 0, 0], "to": [16, 16, 16], "faces": {"north": face}});
         let elements = json!([cube(json!({"texture": "#a"})), cube(json!({"texture": "#unset", "tintindex": 0}))]);
-        let Baked { model, slots } = baked(elements.clone(), Placement::default());
+        let Baked { model, slots } = baked(elements.clone(), ModelUse::default());
         assert!(model.quads.len() == 1 && !model.quads[0].surface.tinted);
         let layer = |texture: &str, tinted| Layer { texture: texture.into(), tinted };
         assert_eq!(slots, [[layer("arrow", false), layer("#unset", true)]]);
 
-        let Baked { model, slots } = bake(&file(elements), &Placement::default(), Merge::Untinted).unwrap();
+        let Baked { model, slots } = bake(&file(elements), &ModelUse::default(), Merge::Untinted).unwrap();
         let surfaces: Vec<_> = model.quads.iter().map(|quad| (quad.surface.slot, quad.surface.tinted)).collect();
         assert_eq!(surfaces, [(0, false), (1, true)]);
         assert_eq!(slots, [[layer("arrow", false)], [layer("#unset", false)]]);
@@ -222,7 +222,7 @@ mod tests {
     fn a_model_may_turn_ambient_occlusion_off() {
         for (ambientocclusion, occluded) in [(None, true), (Some(false), false)] {
             let file = ModelFile { ambientocclusion, ..file(step()) };
-            let Baked { model, .. } = bake(&file, &Placement::default(), Merge::All).unwrap();
+            let Baked { model, .. } = bake(&file, &ModelUse::default(), Merge::All).unwrap();
             assert_eq!(model.quads.iter().map(|quad| quad.surface.occluded).collect::<Vec<_>>(), [occluded; 6]);
         }
     }

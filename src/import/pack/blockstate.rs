@@ -12,7 +12,7 @@ use crate::import::state::State;
 
 /// A model as a blockstate places it.
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Eq, Hash)]
-pub struct Placement {
+pub struct ModelUse {
     pub model: String,
     #[serde(default)]
     pub x: i32,
@@ -28,7 +28,7 @@ pub struct Placement {
 /// The placements from which a block's position picks one.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "Value")]
-pub struct Choices(pub Vec<Placement>);
+pub struct Choices(pub Vec<ModelUse>);
 
 impl TryFrom<Value> for Choices {
     type Error = serde_json::Error;
@@ -75,7 +75,7 @@ pub fn combinations(parts: &[&Choices]) -> Vec<(u32, Vec<usize>)> {
 }
 
 #[derive(Debug, Deserialize)]
-struct Part {
+struct Case {
     #[serde(default)]
     when: Map<String, Value>,
     apply: Choices,
@@ -99,7 +99,7 @@ impl TryFrom<String> for Key {
 pub struct Blockstate {
     #[serde(default)]
     variants: BTreeMap<Key, Choices>,
-    multipart: Option<Vec<Part>>,
+    multipart: Option<Vec<Case>>,
 }
 
 impl Blockstate {
@@ -195,7 +195,7 @@ mod tests {
     fn every_choice_keeps_its_share_when_parts_combine() {
         let weights = [vec![1, 3], vec![2, 0, 5, 2], vec![1]];
         let part = |weights: &Vec<u32>| {
-            Choices(weights.iter().map(|&weight| Placement { weight: Some(weight), ..Default::default() }).collect())
+            Choices(weights.iter().map(|&weight| ModelUse { weight: Some(weight), ..Default::default() }).collect())
         };
         let parts = weights.each_ref().map(part);
         let ways = combinations(&parts.each_ref());

@@ -1,6 +1,6 @@
 //! Decides which of a stack's files give a block state its look.
 
-use super::blockstate::{Choices, Placement};
+use super::blockstate::{Choices, ModelUse};
 use super::files::Kind;
 use super::pieces::Assembler;
 use super::sprite::Role;
@@ -73,7 +73,7 @@ impl Assembler<'_> {
 
     /// A model on its own, as a state shows it.
     pub fn lone_model(&mut self, state: &str, model: String) -> Outcome<Option<Block>> {
-        self.assemble(state, &[&Choices(vec![Placement { model, ..Placement::default() }])])
+        self.assemble(state, &[&Choices(vec![ModelUse { model, ..ModelUse::default() }])])
     }
 
     fn defined(&mut self, text: &str, state: &State) -> Outcome<Option<Block>> {

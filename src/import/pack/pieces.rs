@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::assets::{Assets, Content, full_id};
 use super::bake::{self, Baked, Layer, Merge};
-use super::blockstate::{self, Choices, Placement};
+use super::blockstate::{self, Choices, ModelUse};
 use super::sprite::{Role, Sprite};
 use crate::import::error::{Outcome, blaming, require};
 use crate::import::{limits, picture};
@@ -42,7 +42,7 @@ pub struct Added {
     pub builder: Option<u32>,
     pub has_biomes: bool,
     /// By placement and tint.
-    pieces: HashMap<(Placement, [u8; 3], Merge), Piece>,
+    pieces: HashMap<(ModelUse, [u8; 3], Merge), Piece>,
     textures: HashMap<(Vec<TintedId>, Role), TextureId>,
     /// By the mesh's id.
     mesh_textures: HashMap<String, Vec<TextureId>>,
@@ -101,8 +101,8 @@ impl Assembler<'_> {
         Ok(Some(biome_tint.into_iter().fold(Block::one_of(ways), Block::biome_tint)))
     }
 
-    fn piece(&mut self, placement: &Placement, tint: [u8; 3], merge: Merge) -> Outcome<Piece> {
-        let key = (Placement { weight: None, ..placement.clone() }, tint, merge);
+    fn piece(&mut self, placement: &ModelUse, tint: [u8; 3], merge: Merge) -> Outcome<Piece> {
+        let key = (ModelUse { weight: None, ..placement.clone() }, tint, merge);
         if let Some(known) = self.added.pieces.get(&key) {
             return Ok(known.clone());
         }

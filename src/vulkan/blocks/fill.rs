@@ -62,6 +62,8 @@ impl<'a> DeviceFill<'a> {
         // Earlier draws read the commands, and perhaps the records, that this writes.
         recorder.barrier(Scope::COMPUTE.and(Scope::DRAW_READ), Scope::COMPUTE);
         self.dispatch(recorder, pipelines, Program::Ranges, round)?;
+        // The cursors share a binding with the head of the work list, which the next pass writes.
+        recorder.barrier(Scope::COMPUTE, Scope::COMPUTE);
         self.dispatch(recorder, pipelines, Program::CullSegments { phase }, round)?;
         recorder.barrier(Scope::COMPUTE, Scope::COMPUTE.and(Scope::INDIRECT));
         self.dispatch(recorder, pipelines, Program::CullInstances { phase }, round)?;

@@ -66,7 +66,10 @@ pub fn wrap(name: &str, next: Function) -> Function {
         ($call:literal) => {
             hook!(next, |real, a: Word, cache: Handle, count: u32, c: Word, d: Word, out: *mut Handle| -> vk::Result {
                 assert_eq!(count, 1, "pipelines are counted by the call");
-                ledger(|ledger| ledger.uncached_pipelines += usize::from(cache == 0));
+                ledger(|ledger| {
+                    ledger.pipelines += 1;
+                    ledger.uncached_pipelines += usize::from(cache == 0);
+                });
                 // What a failure must leave there.
                 out.write(0);
                 create($call, "Pipeline", || real(a, cache, count, c, d, out))

@@ -25,7 +25,8 @@ pub struct Ledger {
     pub presents: usize,
     /// The size of the data that the latest pipeline cache started from.
     pub initial_cache_bytes: usize,
-    /// How many pipelines were created with no cache.
+    /// How many pipelines were created, and how many of them with no cache.
+    pub pipelines: usize,
     pub uncached_pipelines: usize,
     /// The failure, and how many calls that could have it still succeed.
     plan: Option<(vk::Result, usize)>,

@@ -72,7 +72,11 @@ unsafe fn wrap(name: *const c_char, real: vk::PFN_vkVoidFunction) -> vk::PFN_vkV
         "vkGetDeviceProcAddr" => hook!(real, |real, device: Handle, name: *const c_char| -> vk::PFN_vkVoidFunction {
             wrap(name, real(device, name))
         }),
-        "vkCmdDraw" | "vkCmdDrawIndexed" | "vkCmdDrawIndexedIndirect" if *DROPS_DRAWS => draw_nothing,
+        "vkCmdDraw" | "vkCmdDrawIndexed" | "vkCmdDrawIndexedIndirect" | "vkCmdDrawIndexedIndirectCount"
+            if *DROPS_DRAWS =>
+        {
+            draw_nothing
+        }
         _ => calls::wrap(name, integrated::wrap(name, if *IS_MINIMAL { minimal::wrap(name, real) } else { real })),
     })
 }
