@@ -69,7 +69,12 @@ fn run(args: &Args) -> Result<()> {
     level.materials = Materials::load(&args.material, level.world.registry())?;
     let destination = match destination.ok_or_else(EventLoop::new) {
         Ok(destination) => destination,
-        Err(Ok(events)) => return app::run(events, level, &args.view),
+        Err(Ok(events)) => {
+            // Screenshots are to show what the window does.
+            let mut view = args.view.clone();
+            view.edges = view.edges.or(Some(ashvox::Edges::Fast));
+            return app::run(events, level, &view);
+        }
         Err(Err(_)) => {
             shared::tell("There is no display to open a window on, so here is a picture instead.");
             Destination::Folder(files::working_folder()?)

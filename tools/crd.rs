@@ -172,6 +172,8 @@ fn forecast(args: &Args, file: &Path, distance: u32, limits: Limits, budget: u64
     let target = Headless::bytes_for(args.size, args.msaa)
         .saturating_add(Forecast::translucency_bytes(&world, args.size, args.msaa, limits, budget));
     let forecast = Forecast::new(&world, eye, &settings, limits, budget.saturating_sub(target));
+    // The budget must hold a picture that is read back, but `bench` reads none.
+    let target = target.saturating_sub(args.size.as_u64vec2().element_product().saturating_mul(4));
     Ok((forecast, target.saturating_add(forecast.page_bytes + forecast.world_buffer_bytes + forecast.asset_bytes)))
 }
 

@@ -57,7 +57,7 @@ Spot cast_rays() {
         spot.down = spot.down.yx;
     }
 #ifndef POINT
-    spot.in_cells = spot.in_cells * coordinates.xy + coordinates.zw;
+    spot.in_cells = spot.in_cells * light_mapping.xy + light_mapping.zw;
 #endif
     return spot;
 }

@@ -37,7 +37,8 @@ void main() {
     vec2 size = face.high.xy - face.low.xy;
     vec2 first = within_cells(face.start, face.last), last = within_cells(face.start + size, face.last);
     outer_uv = vec2(0);
-    coordinates = DATA_VIEW ? vec4(1, 1, face.start) : vec4((last - first) / size, first) * face.light_scale.xyxy;
+    coordinates = vec4(0);
+    light_mapping = DATA_VIEW ? vec4(1, 1, face.start) : vec4((last - first) / size, first) * face.light_scale.xyxy;
 #else
     vec2 point = mix(vec2(TEXTURE_INSET), face.high.xy - face.low.xy - TEXTURE_INSET, at_high);
     vec2 uv = face.texture_mapping.xy + face.texture_mapping.zw * point;

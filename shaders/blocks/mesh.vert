@@ -25,6 +25,6 @@ void main() {
     position = vec4(from_eye(record_origin(record) + local), light.b);
     gl_Position = view.clip_from_eye * vec4(position.xyz, 1.0);
 #ifdef EXACT
-    edges = mapping = vec4(0);
+    edges = mapping = light_mapping = vec4(0);
 #endif
 }

@@ -25,9 +25,12 @@ layout(location = 6) flat DIRECTION vec4 daylight;
 // The texture coordinates, for their derivatives.
 layout(location = 7) DIRECTION vec2 outer_uv;
 // From a point that is on the surface even where the pixel's centre is not: the texture coordinates, then a face's place
-// among its cells of light or a mesh's red and green light. An exact face has `LightGrid::scale` and the place
-// of its least corner here.
+// among its cells of light or a mesh's red and green light.
 layout(location = 8) centroid DIRECTION vec4 coordinates;
 // From the eye, then a mesh's blue light.
 layout(location = 9) DIRECTION vec4 position;
+#ifdef EXACT
+// The change of a face's place among its cells of light over one block, and the place of its least corner.
+layout(location = 10) flat DIRECTION vec4 light_mapping;
+#endif
 #endif

@@ -27,7 +27,7 @@ void flag_tile(ivec2 pixel, uint flags) {
 int append_to_list(vec4 colour, float depth, int coverage) {
     vec2 slope = vec2(dFdx(depth), dFdy(depth));
     ivec2 pixel = list_pixel_(gl_FragCoord.xy);
-    coverage = gl_HelperInvocation || !list_has_(pixel) ? 0 : coverage & gl_SampleMaskIn[0];
+    coverage = gl_HelperInvocation || !list_has_(pixel) ? 0 : coverage & (MESH ? gl_SampleMaskIn[0] : (1 << SAMPLES) - 1);
     if (SAMPLES > 1) {
         // The mask that comes in still has the samples that failed the depth test.
         vec2 offsets = vec2(0);
@@ -39,7 +39,8 @@ int append_to_list(vec4 colour, float depth, int coverage) {
         // The pixel's centre may be off the surface, and the middle of its samples is not.
         depth += dot(slope, offsets) / float(max(bitCount(coverage), 1));
     }
-    if (coverage == 0) return 0;
+    // Both triangles of a face find all its samples. The one with the first lists them, so the diagonal is no edge.
+    if ((coverage & -coverage & gl_SampleMaskIn[0]) == 0) return 0;
 
     uint node = atomicAdd(list_.nodes, 1);
     if (node >= list_.capacity) return coverage;

@@ -31,7 +31,7 @@ void point_to(Held held, uint next) { list_nodes_[held.node].link = list_link_(n
 uint merge(uint first, uint second) {
     Held leader = hold(first), other = hold(second), tail = Held(0, 0, 0.0);
     uint head = 0;
-    while (true) {
+    for (bool more = true; more;) {
         bool swaps = other.depth > leader.depth;
         if (other.depth == leader.depth) swaps = wins_tie(other.node, leader.node);
         if (swaps) {
@@ -42,8 +42,8 @@ uint merge(uint first, uint second) {
         if (tail.node == 0) head = leader.node;
         else if (swaps) point_to(tail, leader.node);
         tail = leader;
-        if (list_node_(leader.link) == 0) break;
-        leader = hold(list_node_(leader.link));
+        more = list_node_(leader.link) != 0;
+        if (more) leader = hold(list_node_(leader.link));
     }
     point_to(tail, other.node);
     return head;

@@ -5,6 +5,7 @@ use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme, 
 use gpu_allocator::{AllocationError, AllocationSizes, MemoryLocation};
 
 use super::adapter::Adapter;
+use super::arena::LEAST_BLOCK;
 use super::memory_types::MemoryTypes;
 use crate::error::{Error, Result, ensure};
 
@@ -69,6 +70,10 @@ impl Heap {
             };
             Error::over_budget(name, format_args!("it needs {size} bytes, and {used} of {budget} are in use: {advice}"))
         };
+        // After the budget is lowered, memory comes back only as frames go on, and each needs a little of its own.
+        let keeps_frames_going =
+            used > budget && size <= LEAST_BLOCK && description.location != MemoryLocation::GpuOnly;
+        let budget = if keeps_frames_going { u64::MAX } else { budget };
         if used + size > budget && description.allocation_scheme != AllocationScheme::GpuAllocatorManaged {
             return Err(over_budget(size));
         }

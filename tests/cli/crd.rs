@@ -59,7 +59,7 @@ fn the_forecast_is_within_a_tenth_of_what_is_allocated() {
     for (distance, lighting) in [(2, "smooth"), (7, "smooth"), (7, "flat")] {
         let view = format!("rough.schem --distance {distance} --lighting {lighting} --eye 100,40,100");
         let forecast = folder.json(&format!("ashvox crd --world {view}"));
-        let drawn = folder.json(&format!("ashvox bench {view} --target 100,99,101"));
+        let drawn = folder.json(&format!("ashvox bench {view} --target 200,40,100"));
         assert_eq!(forecast["buffer_bytes"], drawn["instance_bytes"]);
         for key in ["allocated_bytes", "gpu_bytes"] {
             let ratio = forecast[key].as_f64().unwrap() / drawn[key].as_f64().unwrap();

@@ -133,14 +133,15 @@ fn any_limit_or_budget_gives_a_picture_or_names_the_limit() {
 /// Vulkan promises 4,096 allocations and 4,000 samplers, and a program must not ask for more.
 #[test]
 fn targets_by_the_thousand_stay_within_what_the_device_can_count() {
-    test_driver::install();
-    let gpu = Gpu::new(&validated()).unwrap();
-    let targets: Vec<_> = (0..1400).map(|_| Headless::new(&gpu, [1, 1])).collect();
+    let (stage, gpu) = (Stage::new(), Gpu::new(&validated()).unwrap());
+    let mut drawing = [0; 3].map(|_| Headless::new(&gpu, SIZE).unwrap());
+    drawing.iter_mut().for_each(|target| drop(stage.with_frame(|frame| target.render(frame)).unwrap()));
+    let targets: Vec<_> = (0..2100).map(|_| Headless::new(&gpu, [1, 1])).collect();
     for error in targets.iter().filter_map(|target| target.as_ref().err()) {
         assert!(matches!(error, Error::Limit(text) if text.contains("maxMemoryAllocationCount")), "{error}");
     }
     assert!(targets[..1000].iter().all(Result::is_ok));
-    assert!(test_driver::ledger(|ledger| ledger.live()).contains(&("Sampler", 1)));
+    assert!(test_driver::ledger(|ledger| ledger.live()).contains(&("Sampler", 2)));
     gpu.validation_log().check().unwrap();
 }
 

@@ -56,7 +56,7 @@ fn the_farthest_chunks_go_first_and_come_back() {
             let (whole, mut oracle) = (whole_scene_bytes(), Oracle::new(reference));
             let (land, view, mut host) = (Land::default(), View::new(DISTANCE), Host::new(gpu, SIZE).unwrap());
             let mut world = land.world();
-            let [tight, looser] = [Some(whole / 2), Some(whole)];
+            let [tight, looser] = [Some(whole), Some(whole / 4 * 5)];
             let distances = [tight, None, looser, tight, looser, None].map(|budget| {
                 gpu.set_budget(budget);
                 // The frames in flight still hold what they were given.
@@ -131,7 +131,7 @@ fn dense_chunks_under_any_budget_load_in_the_end() {
     let chequered = Chunk::from_fn(|cell| if cell.element_sum() % 2 == 0 { block("stone") } else { BlockId::AIR });
     Bounds::new([0; 3], [15, 0, 3]).cells().for_each(|at| world.set_chunk(at, chequered.clone()).unwrap());
     let view = View { camera: Camera::look_at([-1.0, 8.0, 8.0], [-9.0, 8.0, 8.0]), ..View::new(16) };
-    let distances = [2_000_000, 4_000_000, 8_000_000, 16_000_000, 40_000_000].map(|budget| {
+    let distances = [2_000_000, 3_000_000, 5_000_000, 8_000_000, 40_000_000].map(|budget| {
         with_gpu(|gpu| {
             gpu.set_budget(Some(budget));
             let held = settle_within_budget(view, &mut Host::new(gpu, SIZE).unwrap(), &mut world);

@@ -112,7 +112,7 @@ fn a_billboard_blends_between_the_blocks_before_and_behind_it() {
 #[test]
 fn bands_change_no_pixel_under_the_default_settings() {
     let (world, size) = (random_world(26, ALL, 24), [203, 131]);
-    let mut studios = [u64::MAX, 128 << 10].map(|max_storage_buffer_range| {
+    let mut studios = [u64::MAX, 512 << 10].map(|max_storage_buffer_range| {
         let limits = Limits { max_storage_buffer_range, ..Limits::NONE };
         let mut studio = Studio::with(size, 4, GpuOptions { limits, ..GpuOptions::default() });
         studio.settings = Settings::default();

@@ -44,7 +44,8 @@ fn several_pages_share_one_fill_that_is_sorted_by_type() {
 
 #[test]
 fn a_view_that_overflows_the_buffer_takes_more_fills_and_loses_nothing() {
-    let world = random_world(12, ALL, 40);
+    // A chunk of the last kind would not fit a page.
+    let world = random_world(12, ALL - 1, 56);
     let limits = Limits { max_storage_buffer_range: 96 << 10, ..Limits::NONE };
     let (mut studio, expected) =
         (Studio::with(SIZE, 1, GpuOptions { limits, ..GpuOptions::default() }), trace(&world, camera(), SIZE));

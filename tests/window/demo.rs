@@ -54,14 +54,14 @@ fn exported(folder: &Folder, block: &str) -> Vec<u64> {
 fn a_player_builds_exports_walks_resizes_and_quits() {
     let folder = Folder::new();
     let (display, yard) = (Display::start(&folder.path("")), fs::read(folder.path("yard.schem")).unwrap());
-    let first_view = folder.draw(&format!("ashvox render {LOOK} {START}"));
+    let first_view = folder.draw(&format!("ashvox render --edges fast {LOOK} {START}"));
     let mut demo = play(&folder, &display, &mut folder.command(&format!("ashvox-demo {LOOK} {START} --validate")));
     assert!(!shows(&folder, &first_view), "the statistics cover part of the view");
     display.xdotool("key F1 F3");
     wait_for("the first view", || shows(&folder, &first_view));
 
     folder.schematic("chipped.schem", YARD.into_iter().chain([("air", [15, 3, 0], [15, 3, 0])]));
-    let chipped = folder.draw(&format!("ashvox render {LOOK} {}", START.replace("yard", "chipped")));
+    let chipped = folder.draw(&format!("ashvox render --edges fast {LOOK} {}", START.replace("yard", "chipped")));
     assert!(!shows(&folder, &chipped), "one wrong block must fail the comparison");
 
     let save = |key: &str, name: &str| {
@@ -86,8 +86,9 @@ fn a_player_builds_exports_walks_resizes_and_quits() {
     // Lands and walks until the wall stops the body, 0.3 from the eye.
     folder.schematic("holed.schem", YARD.into_iter().chain([("air", [8, 2, 0], [8, 2, 0])]));
     let at_the_wall = |size| {
-        folder
-            .draw(&format!("ashvox render holed.schem {LOOK} --eye 8.5,2.62,1.3 --target 8.5,0.62,-6.2 --size {size}"))
+        folder.draw(&format!(
+            "ashvox render holed.schem --edges fast {LOOK} --eye 8.5,2.62,1.3 --target 8.5,0.62,-6.2 --size {size}"
+        ))
     };
     let expected = at_the_wall("400x300");
     display.xdotool("keydown w key f");

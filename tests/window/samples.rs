@@ -63,7 +63,7 @@ fn memory_that_others_have_taken_costs_samples_and_no_frame() {
             WindowTarget::new(opened.window.clone(), &WindowOptions { gpu, ..Default::default() }).unwrap();
         assert_eq!(show(folder, &mut opened, &mut target, LARGE), 4);
         assert_eq!(show(folder, &mut opened, &mut target, SMALL), 4);
-        let _other = Headless::new(target.renderer().gpu(), [1400, 1400]).unwrap();
+        let _other = Headless::new(target.renderer().gpu(), [1700, 1700]).unwrap();
         assert!(show(folder, &mut opened, &mut target, LARGE) < 4);
     });
 }

@@ -4,7 +4,9 @@ use std::path::Path;
 use std::sync::mpsc;
 
 use ashvox::glam::UVec2;
-use ashvox::{Block, Bounds, Camera, Frame, GpuOptions, Headless, RegistryBuilder, WindowOptions, WindowTarget, World};
+use ashvox::{
+    Block, Bounds, Camera, Edges, Frame, GpuOptions, Headless, RegistryBuilder, WindowOptions, WindowTarget, World,
+};
 use test_driver::ledger;
 
 use crate::display::{Display, screen, wait_for};
@@ -14,6 +16,12 @@ use crate::stage::{SIZE, Stage};
 #[test]
 fn frames_reach_the_screen_through_edits_resizes_and_minimising() {
     on_a_display(Display::start, draw_in_a_window);
+}
+
+fn exact(world: &World, camera: Camera) -> Frame<'_> {
+    let mut frame = Frame::new(world, camera);
+    frame.settings.edges = Edges::Exact;
+    frame
 }
 
 fn draw_in_a_window(folder: &Path) {
@@ -39,19 +47,19 @@ fn draw_in_a_window(folder: &Path) {
         for size in [[160, 120], [333, 77], [1, 1], [64, 201], [160, 120]].map(UVec2::from) {
             opened.resize(size);
             // A program learns of a resize a frame late.
-            target.draw(&Frame::new(&world, camera), std::mem::replace(&mut known_size, size)).unwrap();
-            assert!(!target.draw(&Frame::new(&world, camera), [0, 0]).unwrap());
+            target.draw(&exact(&world, camera), std::mem::replace(&mut known_size, size)).unwrap();
+            assert!(!target.draw(&exact(&world, camera), [0, 0]).unwrap());
             wait_for("loading", || {
-                target.draw(&Frame::new(&world, camera), size).unwrap() && target.renderer().statistics().complete
+                target.draw(&exact(&world, camera), size).unwrap() && target.renderer().statistics().complete
             });
             // Nothing waits between these frames, and none follows the last.
             for _ in 0..8 {
                 let cell = [random.i32(-4..4), random.i32(0..4), random.i32(-4..4)];
                 world.set_block(cell, blocks[random.usize(..2)]).unwrap();
-                assert!(target.draw(&Frame::new(&world, camera), size).unwrap());
+                assert!(target.draw(&exact(&world, camera), size).unwrap());
             }
             reference.resize(size).unwrap();
-            let expected = reference.render(&Frame::new(&world, camera)).unwrap();
+            let expected = reference.render(&exact(&world, camera)).unwrap();
             wait_for(&format!("the picture at {size}"), || screen(folder, size.into()) == expected);
         }
         let log = target.renderer().gpu().validation_log().clone();

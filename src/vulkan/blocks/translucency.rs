@@ -138,7 +138,7 @@ impl Translucency {
         most: u64,
     ) -> ListsSize {
         let Conditions { size, samples, .. } = conditions;
-        let ample = ListsSize::choose(size, samples, (1.25 * nodes) as u64, recorder.gpu.info().limits, most);
+        let ample = ListsSize::choose(size, samples, (1.125 * nodes) as u64, recorder.gpu.info().limits, most);
         let suits = |kept: &ListsSize| {
             let is_enough = f64::from(kept.nodes) >= nodes || kept.nodes >= ample.nodes / 8 * 7;
             kept.band.x == size.x
