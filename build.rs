@@ -24,6 +24,7 @@ const MODULES: &[(&str, &str, &[&str])] = &[
     ("mesh.vert", "blocks/mesh.vert", &[]),
     ("mesh_exact.vert", "blocks/mesh.vert", &["EXACT"]),
     ("point.vert", "blocks/point.vert", &["EXACT", "POINT"]),
+    ("point_translucent.vert", "blocks/point.vert", &["EXACT"]),
     ("solid.frag", "blocks/surface.frag", &["SOLID"]),
     ("cutout.frag", "blocks/surface.frag", &[]),
     ("exact.frag", "blocks/surface.frag", &["EXACT"]),

@@ -56,5 +56,13 @@ Face fetch_face() {
     edges = vec4(face.low.xy, face.high.xy);
     mapping = face.texture_mapping;
 #endif
+#if defined(EXACT) && !defined(POINT)
+    // A model that leaves its cells has their light stretched over it.
+    vec2 size = face.high.xy - face.low.xy;
+    vec2 first = within_cells(face.start, face.last), last = within_cells(face.start + size, face.last);
+    outer_uv = vec2(0);
+    coordinates = position = vec4(0);
+    light_mapping = DATA_VIEW ? vec4(1, 1, face.start) : vec4((last - first) / size, first) * face.light_scale.xyxy;
+#endif
     return face;
 }

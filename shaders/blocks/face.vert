@@ -32,14 +32,7 @@ void main() {
     position = vec4(from_face(corner, axis), 1.0);
     gl_Position = view.clip_from_eye * position;
 
-#ifdef EXACT
-    // A model that leaves its cells has their light stretched over it.
-    vec2 size = face.high.xy - face.low.xy;
-    vec2 first = within_cells(face.start, face.last), last = within_cells(face.start + size, face.last);
-    outer_uv = vec2(0);
-    coordinates = vec4(0);
-    light_mapping = DATA_VIEW ? vec4(1, 1, face.start) : vec4((last - first) / size, first) * face.light_scale.xyxy;
-#else
+#ifndef EXACT
     vec2 point = mix(vec2(TEXTURE_INSET), face.high.xy - face.low.xy - TEXTURE_INSET, at_high);
     vec2 uv = face.texture_mapping.xy + face.texture_mapping.zw * point;
     outer_uv = face.transposed ? uv.yx : uv;

@@ -8,7 +8,9 @@
 void main() {
     Face face = fetch_face();
     uint axis = axis_of(face.facing);
+#ifdef POINT
     point_rays = rays_on(axis);
+#endif
     Footprint footprint = project_face(from_face(face.low, axis), face.high.xy - face.low.xy, axis);
     vec2 first = first_pixel(footprint), span = last_pixel(footprint) - first;
     gl_PointSize = max(max(span.x, span.y), 0.0) + 1.0;

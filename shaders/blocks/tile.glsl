@@ -25,9 +25,12 @@ vec4 sample_tile(vec2 uv, vec2 right, vec2 down) {
     float most = 1.0 - exp2(level - last_level - 8.0);
     vec2 longer = lengths.x > lengths.y ? right : down;
     vec4 sum = vec4(0);
-    // The test is at the top: lavapipe 22 gives a lane that leaves a loop early the values of a further turn.
-    for (float offset = 0.5 * share - 0.5; offset < 0.5; offset += share) {
-        sum += share * textureLod(atlas, vec3(min(fract(uv + longer * offset), most) * tile.zw + tile.xy, page), level);
-    }
+    float offset = 0.5 * share - 0.5;
+    do {
+        // Lavapipe 22 gives a lane that has left a loop the values of a further turn, which must therefore add nothing.
+        float weight = offset < 0.5 ? share : 0.0;
+        sum += weight * textureLod(atlas, vec3(min(fract(uv + longer * offset), most) * tile.zw + tile.xy, page), level);
+        offset += share;
+    } while (offset < 0.5);
     return sum;
 }

@@ -48,9 +48,12 @@ Footprint bound_small_box(vec3 least, vec3 greatest) {
     return Footprint(pixel - pixels, pixel + pixels, centre.z + reach.z, least_w <= 1e-3 || centre.z + reach.z >= 1.0);
 }
 
-// The first and last pixel whose centre is in the footprint and in the picture.
-vec2 first_pixel(Footprint footprint) { return max(ceil(footprint.least - 0.5), 0.0); }
-vec2 last_pixel(Footprint footprint) { return min(floor(footprint.greatest - 0.5), view.size - 1.0); }
+// How far a sample can be from its pixel's centre.
+float sample_reach() { return SAMPLES > 1 ? 7.0 / 16.0 : 0.0; }
+
+// The first and last pixel of the picture that can have a sample in the footprint.
+vec2 first_pixel(Footprint footprint) { return max(ceil(footprint.least - (0.5 + sample_reach())), 0.0); }
+vec2 last_pixel(Footprint footprint) { return min(floor(footprint.greatest - (0.5 - sample_reach())), view.size - 1.0); }
 
 // The footprint of a face, whose box is flat along the axis.
 Footprint project_face(vec3 least, vec2 size, uint axis) {

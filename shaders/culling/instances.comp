@@ -37,7 +37,7 @@ bool passes(uint word, uint run, ivec3 cell, out bool seen, out bool is_point) {
     Footprint footprint = project_instance(word, run, cell, faces);
     vec2 span = last_pixel(footprint) - first_pixel(footprint);
     bool is_small = !footprint.too_near && max(span.x, span.y) < float(MAX_POINT_SIZE);
-    is_point = POINTS && GET(word, RESIDENT_NEVER_A_POINT) == 0 && is_small;
+    is_point = POINTS && culling.uses_points != 0 && GET(word, RESIDENT_NEVER_A_POINT) == 0 && is_small;
     seen = true;
     if (PHASE == PHASE_ALL) return true;
 

@@ -16,10 +16,10 @@ void flag_tile(ivec2 pixel, uint flags) {
     uint index = at.y * list_.tiles_across + at.x, item = PUT(at.x, LIST_TILE_X) | PUT(at.y, LIST_TILE_Y);
     if ((list_words_[index] & flags) == flags) return;
     flags &= ~atomicOr(list_words_[index], flags);
-    if ((flags & TILE_SORTS) != 0) list_words_[list_.sort_start + atomicAdd(list_.tiles_to_sort, 1)] = item;
+    if ((flags & TILE_SORTS) != 0) list_words_[list_.sort_start + atomicAdd(list_counters_.tiles_to_sort, 1)] = item;
     uint first = (flags & TILE_BLENDS) != 0 ? 0 : 1, end = (flags & TILE_HAS_EDGES) != 0 ? SAMPLES : 1;
     for (uint number = first; number < end; number++) {
-        list_words_[list_.blend_start + atomicAdd(list_.tiles_to_blend, 1)] = item | PUT(number, LIST_TILE_SAMPLE);
+        list_words_[list_.blend_start + atomicAdd(list_counters_.tiles_to_blend, 1)] = item | PUT(number, LIST_TILE_SAMPLE);
     }
 }
 
@@ -42,7 +42,7 @@ int append_to_list(vec4 colour, float depth, int coverage) {
     // Both triangles of a face find all its samples. The one with the first lists them, so the diagonal is no edge.
     if ((coverage & -coverage & gl_SampleMaskIn[0]) == 0) return 0;
 
-    uint node = atomicAdd(list_.nodes, 1);
+    uint node = atomicAdd(list_counters_.nodes, 1);
     if (node >= list_.capacity) return coverage;
     uint next = list_first_(atomicExchange(list_words_[list_head_at_(pixel)], list_link_(node, list_.epoch)));
     list_nodes_[node] = ListNode(list_link_(next, coverage), depth, packHalf2x16(colour.rg), packHalf2x16(colour.ba));

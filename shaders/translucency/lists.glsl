@@ -7,11 +7,14 @@
 #endif
 
 layout(binding = BINDING_LIST_HEADS) LIST_ACCESS_ buffer ListHeads_ {
-    ListHeader list_;
+    ListHeader list_counters_;
     // The tiles' flags, the lists of tiles to sort and to blend, and then a head for each pixel of the band.
     uint list_words_[];
 };
 layout(binding = BINDING_LIST_NODES) LIST_ACCESS_ buffer ListNodes_ { ListNode list_nodes_[]; };
+
+// For the fields that no shader changes. A copy is read once, and not again after every store.
+ListHeader list_ = list_counters_;
 
 // From the corner of the band.
 ivec2 list_pixel_(vec2 point) { return ivec2(point) - ivec2(list_.x, list_.y); }

@@ -295,6 +295,8 @@ shared! {
             end_range: uint,
             /// Nonzero if the ranges start empty.
             rewinds: uint,
+            /// Nonzero if these surfaces' small faces are drawn as points.
+            uses_points: uint,
             /// The page's first work item.
             work_start: uint,
             /// `PHASE_NEW` takes only the chunks whose middles are between these distances ahead.

@@ -34,7 +34,12 @@ pub struct Pass {
 
 impl Pass {
     pub fn can_be_points(self) -> bool {
-        self.opacity != Opacity::Translucent && self.shape == Shape::Faces && !self.overhangs
+        self.shape == Shape::Faces && !self.overhangs
+    }
+
+    /// Whether it has points where they are used for solid surfaces, and for translucent ones.
+    pub fn has_points(self, uses_points: [bool; 2]) -> bool {
+        self.can_be_points() && uses_points[usize::from(self.opacity == Opacity::Translucent)]
     }
 }
 

@@ -26,7 +26,8 @@ pub struct Style<'a> {
     pub geometry: &'a Geometry,
     /// By batch, the number of its material. Empty if all have the built-in one, which is zero.
     pub materials: &'a [u32],
-    pub uses_points: bool,
+    /// For solid surfaces, and for translucent ones.
+    pub uses_points: [bool; 2],
     /// Whether translucent surfaces are drawn apart from the others.
     pub blends: bool,
 }
@@ -226,7 +227,7 @@ impl Plan {
         let alike = self.ranges[start..].chunk_by_mut(|a, b| pipeline(a) == pipeline(b));
         for ranges in alike.flat_map(|alike| alike.chunks_mut((MAX_DRAWS / DRAWS_PER_RANGE) as usize)) {
             let ((pass, material), draws) = (pipeline(&ranges[0]), ranges.len() as u32 * DRAWS_PER_RANGE);
-            let has_points = u32::from(uses_points && pass.can_be_points());
+            let has_points = u32::from(pass.has_points(uses_points));
             let (counter, length) = (*words, draws * DRAW_WORDS);
             let commands = [counter + 2, (counter + 2 + length) * has_points];
             *words += 2 + length * (1 + has_points);

@@ -141,6 +141,7 @@ impl<'a> DeviceFill<'a> {
                 first_range: ranges.start,
                 end_range: ranges.end,
                 rewinds: (round.phase != PHASE_NEW).into(),
+                uses_points: self.options.uses_points()[round.surfaces as usize].into(),
                 work_start: share.work_start,
                 near: round.depths[0],
                 far: round.depths[1],

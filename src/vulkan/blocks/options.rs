@@ -53,8 +53,8 @@ impl Options {
             },
             best_filter: settings.filter == Filter::Best,
             exact: edges == Edges::Exact || is_data || has_coarse_grid(gpu),
-            // A point has one depth for all of a pixel's samples, and only the built-in shader draws points.
-            points: gpu.is_software() && samples == 1 && !is_data && materials.is_empty(),
+            // Only the built-in shader draws points.
+            points: gpu.is_software() && !is_data && materials.is_empty(),
             sky: settings.background == Background::Sky,
             culling: settings.culling,
             biomes: registry.is_some_and(|registry| !registry.looks().biomes.is_empty()),
@@ -62,6 +62,12 @@ impl Options {
             fog: settings.fog != Fog::Off && !gpu.is_software(),
             night: false,
         }
+    }
+
+    /// For solid surfaces, and for translucent ones. A point has one depth, which suits a solid surface only with one
+    /// sample. With more, the translucent shader tests each sample's depth itself.
+    pub fn uses_points(self) -> [bool; 2] {
+        [self.samples == 1, self.samples > 1].map(|suits| self.points && suits)
     }
 
     /// On a GPU, fog that may come is a uniform. A software driver runs both sides of every branch, so it has a pipeline

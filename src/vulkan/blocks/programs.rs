@@ -98,7 +98,7 @@ impl Program {
             (Self::BlendLists, blends),
         ];
         let blocks = passes.iter().flat_map(move |&pass| {
-            [(Self::Blocks(pass), true), (Self::Points(pass.opacity), options.points && pass.can_be_points())]
+            [(Self::Blocks(pass), true), (Self::Points(pass.opacity), pass.has_points(options.uses_points()))]
         });
         culling
             .into_iter()
@@ -175,6 +175,13 @@ impl Program {
             Self::SortLists => compute(&layouts.lists, spirv!("sort.comp")),
             Self::Blocks(pass) => {
                 gpu.graphics_pipeline(&layouts.blocks, &blocks(gpu, pass, options, material, solid(&[], &[])))
+            }
+            Self::Points(Opacity::Translucent) => {
+                let points = solid(spirv!("point_translucent.vert"), spirv!("translucent.frag"));
+                gpu.graphics_pipeline(
+                    &layouts.blocks,
+                    &Graphics { points: true, depth_write: false, blend: true, ..points },
+                )
             }
             Self::Points(_) => gpu.graphics_pipeline(
                 &layouts.blocks,

@@ -16,7 +16,7 @@ use crate::vulkan::memory::Slice;
 use crate::vulkan::recorder::Recorder;
 
 /// The lists grow rather than have more bands than this, as far as the budget allows.
-const MANY_BANDS: f64 = 16.0;
+const MANY_BANDS: f64 = 20.0;
 
 /// What a frame's need for nodes depends on.
 #[derive(Clone, Copy)]

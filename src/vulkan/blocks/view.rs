@@ -102,7 +102,8 @@ impl View {
             return Ok(());
         };
         let (geometry, blends) = (world.registry().geometry(), frame.kind == ViewKind::Colour);
-        let style = Style { geometry, materials: &self.materials.by_batch, uses_points: self.options.points, blends };
+        let style =
+            Style { geometry, materials: &self.materials.by_batch, uses_points: self.options.uses_points(), blends };
         self.plan.lay_out(pages, frustum, style, room);
         for fill in &self.plan.fills {
             let first: &[u8] = bytemuck::cast_slice(&self.plan.ranges[fill.ranges.clone()]);
