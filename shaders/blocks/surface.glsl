@@ -103,7 +103,8 @@ vec4 with_fog(vec4 surface, vec3 from_eye) {
 // A surface that sticks out of its cell can lie in the very plane of another block's, and whichever was drawn first
 // would win the tie. So it comes forward by more than the rasteriser's rounding, and its last bits are its cell's rank.
 float untied(float depth) {
-    return uintBitsToFloat((floatBitsToUint(depth + fwidth(depth) / 64.0) | 63u) + 1u + GET(details.x, STYLE_RANK));
+    float pixels = 4.0 * view.grid_step / length(view.ray_right.xyz);
+    return uintBitsToFloat((floatBitsToUint(depth + fwidth(depth) * pixels) | 63u) + 1u + GET(details.x, STYLE_RANK));
 }
 
 void main() {

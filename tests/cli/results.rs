@@ -41,3 +41,13 @@ fn the_demo_shows_a_file_as_render_does() {
     let view = "yard.schem --size 64x48 --eye 8,5,20 --target 8,5,0 --fov 50 --lighting flat";
     assert_eq!(folder.draw(&format!("ashvox-demo {view}")), folder.draw(&format!("ashvox render {view}")));
 }
+
+#[test]
+fn render_has_exact_edges_unless_it_is_asked_for_fast_ones() {
+    let folder = Folder::new();
+    let [by_default, exact, fast] = ["", "--edges exact", "--edges fast"]
+        .map(|edges| folder.draw(&format!("ashvox render yard.schem --size 400x300 --filter fast --msaa 1 {edges}")));
+    assert!(by_default == exact);
+    let is_off = |(a, b): &(&u8, &u8)| a.abs_diff(**b) > 8;
+    assert!(fast.iter().zip(exact.iter()).filter(is_off).count() <= 3 * 400 * 300 * 3 / 1000);
+}
