@@ -1,6 +1,7 @@
 // What a sprite material starts from. `build.rs` expands its include, so any compiler can take it.
 
 #extension GL_EXT_samplerless_texture_functions : require
+#define LIST_MAY_BE_ABSENT_
 #include "translucency/lists.glsl"
 
 // From (0, 0) at the sprite's top left to (1, 1) at its bottom right.

@@ -13,8 +13,13 @@ layout(binding = BINDING_LIST_HEADS) LIST_ACCESS_ buffer ListHeads_ {
 };
 layout(binding = BINDING_LIST_NODES) LIST_ACCESS_ buffer ListNodes_ { ListNode list_nodes_[]; };
 
-// For the fields that no shader changes. A copy is read once, and not again after every store.
+// For the fields that no shader changes. A copy is read once, and not again after every store. A sprite that is not among
+// blocks has only a stand-in for the buffer, and must read none of it.
+#ifdef LIST_MAY_BE_ABSENT_
+#define list_ list_counters_
+#else
 ListHeader list_ = list_counters_;
+#endif
 
 // From the corner of the band.
 ivec2 list_pixel_(vec2 point) { return ivec2(point) - ivec2(list_.x, list_.y); }

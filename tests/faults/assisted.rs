@@ -14,7 +14,7 @@ use crate::stage::{SIZE, Stage, validated};
 fn the_layer_reports_a_planted_read_beyond_a_buffer() {
     let (mut stage, folder) = (Stage::new(), tempfile::tempdir().unwrap());
     let (source, header) = (folder.path().join("planted.frag"), Materials::GLSL_HEADER);
-    let main = "void main() { sprite_output(vec4(list_nodes_[100 + sprite_frame])); }";
+    let main = "void main() { sprite_output(vec4(list_nodes_[100 + sprite_frame].depth)); }";
     std::fs::write(&source, format!("#version 450\n{header}\n{main}")).unwrap();
     let compiled = Command::new("glslc").args(["--target-env=vulkan1.2", "-o", "-"]).arg(source).output().unwrap();
     assert!(compiled.status.success(), "{}", String::from_utf8_lossy(&compiled.stderr));
