@@ -42,7 +42,7 @@ mod world;
 
 pub use error::{BoxError, Error, Result};
 pub use frame::{Background, BlockMaterial, DataSet, Edges, Filter, Fog, Frame, Lighting, Settings, Viewport};
-pub use geom::{Bounds, CHUNK_SIDE, Camera, Face, Projection, chunk_of};
+pub use geom::{Bounds, CHUNK_SIDE, Camera, Face, MAX_LEVEL, Projection, chunk_of};
 pub use model::{Model, Surface, Vertex};
 pub use registry::{
     Biome, BiomeId, BiomeTint, Block, BlockId, Fluid, FluidId, ModelId, Registry, RegistryBuilder, TextureId,
@@ -55,7 +55,7 @@ pub use vulkan::{
 };
 #[cfg(feature = "window")]
 pub use vulkan::{WindowOptions, WindowTarget};
-pub use world::{Chunk, ChunkSource, Hit, World};
+pub use world::{Chunk, ChunkSource, Column, Hit, World};
 pub use {ash, glam, image, rayon};
 
 #[cfg(doctest)]

@@ -31,6 +31,8 @@ pub struct Tile {
     pub size: UVec2,
     pub last_level: u32,
     pub opacity: Opacity,
+    /// The share of its texels that are not holes.
+    pub coverage: f32,
 }
 
 impl Tile {
@@ -59,7 +61,8 @@ impl Stitched {
     pub fn new(textures: &[Texture], max_side: u32) -> Result<Self> {
         let tile = |texture: &Texture| {
             let (size, opacity) = (texture.size(), texture.opacity());
-            Tile { page: 0, corner: UVec2::ZERO, size, last_level: mips::last_level(size, opacity), opacity }
+            let coverage = if opacity == Opacity::Opaque { 1.0 } else { texture.coverage() };
+            Tile { page: 0, corner: UVec2::ZERO, size, last_level: mips::last_level(size, opacity), opacity, coverage }
         };
         let mut tiles: Vec<_> = textures.iter().map(tile).collect();
         let slots: Vec<_> = tiles.iter().map(Tile::slot).collect();

@@ -33,6 +33,11 @@ impl Texture {
         self.frames.iter().map(Opacity::of_image).max().unwrap_or(Opacity::Opaque)
     }
 
+    /// The share of the first frame's texels that are not holes.
+    pub fn coverage(&self) -> f32 {
+        self.frames[0].pixels().filter(|texel| texel[3] > 0).count() as f32 / self.size().element_product() as f32
+    }
+
     pub fn moment(&self, seconds: f64) -> Moment {
         let Some(&period) = self.ends.last() else { return (0, 0) };
         let time = seconds.rem_euclid(period);

@@ -4,11 +4,14 @@ mod bounds;
 mod camera;
 mod chunk_set;
 mod face;
+mod node;
 
 pub use bounds::Bounds;
 pub use camera::{Camera, Projection};
 pub(crate) use chunk_set::ChunkSet;
 pub use face::Face;
+pub use node::MAX_LEVEL;
+pub(crate) use node::Node;
 
 use glam::{DVec3, IVec3};
 

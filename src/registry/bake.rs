@@ -4,6 +4,7 @@ use glam::{Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::block::Piece;
+use super::coarse::Silhouette;
 use super::looks::{BakedFluid, BlockLooks};
 use super::surfaces::{Painted, Painter, Surfaces, Traits};
 use super::{
@@ -49,15 +50,17 @@ pub struct Baker<'a> {
     /// By fluid, the block that its geometry is filed under, if any block holds it.
     fluid_owners: Vec<Option<BlockId>>,
     pub looks: Looks,
+    /// By block.
+    pub silhouettes: Vec<Vec<Silhouette>>,
     pub geometry: Geometry,
 }
 
 impl<'a> Baker<'a> {
     pub fn new(painter: Painter<'a>, models: &'a [Model], fluids: &'a [Fluid], blocks: &[Block]) -> Self {
-        let (families, geometry) = Default::default();
+        let (families, silhouettes, geometry) = Default::default();
         let looks = Looks { fluids: fluids.iter().map(BakedFluid::without_parts).collect(), ..Looks::default() };
         let fluid_owners = (0..fluids.len() as u32).map(|fluid| fluid_owner(fluid, blocks)).collect();
-        Self { painter, models, fluids, cube: Model::cube(), families, fluid_owners, looks, geometry }
+        Self { painter, models, fluids, cube: Model::cube(), families, fluid_owners, looks, silhouettes, geometry }
     }
 
     pub fn add(&mut self, id: BlockId, block: &'a Block) -> Result<()> {
@@ -71,6 +74,7 @@ impl<'a> Baker<'a> {
         };
         let first = self.looks.looks.len();
         let (mut weight_so_far, mut bounding_box, mut is_foliage) = (0, None::<[Vec3; 2]>, false);
+        let (mut silhouettes, varies_in_colour) = (Vec::new(), block.varies_in_colour());
         for variant in &block.variants {
             let mut surfaces = Surfaces::default();
             for piece in &variant.pieces {
@@ -81,11 +85,17 @@ impl<'a> Baker<'a> {
                 }
                 self.painter.add(&mut surfaces, model, piece);
             }
+            if weight_so_far == 0 || varies_in_colour {
+                let closed = (!owner.has_family).then(|| surfaces.closed()).flatten();
+                let closed = closed.map(|surfaces| self.bake(owner, surfaces)).transpose()?;
+                silhouettes.push(Silhouette { cover: surfaces.cover_from_above(), closed });
+            }
             let look = self.bake(owner, surfaces)?;
             is_foliage |= look.filled == [Cover::FULL; 6] && look.sheets.iter().flatten().any(|sheet| !sheet.joins);
             weight_so_far += u64::from(variant.weight);
             self.looks.looks.push(Look { family, weight_so_far, ..look });
         }
+        self.silhouettes.push(silhouettes);
         for fluid in 0..self.fluids.len() {
             if self.fluid_owners[fluid] == Some(id) {
                 self.bake_fluid(owner, fluid)?;
@@ -94,13 +104,9 @@ impl<'a> Baker<'a> {
         let fluid = block.fluid.map(|(fluid, height)| FluidLevel { fluid: fluid.index as usize, height });
 
         let looks = &self.looks.looks[first..];
-        let is_cube = |look: &Look| {
-            let plain = |face: Face| look.sheets[face.index()].is_some_and(|sheet| sheet.cull == Some(face));
-            look.parts.is_empty() && look.opaque == [Cover::FULL; 6] && Face::ALL.into_iter().all(plain)
-        };
         let class = match (bounding_box, fluid) {
             (None, None) => Class::Empty,
-            (_, None) if looks.iter().all(is_cube) => Class::Cube,
+            (_, None) if looks.iter().all(Look::is_cube) => Class::Cube,
             _ => Class::Other,
         };
         let optics = match looks[0].opaque.map(|cover| cover == Cover::FULL) {

@@ -1,5 +1,7 @@
 //! What a user says about a block, and the handles that name blocks, models and textures.
 
+use rustc_hash::FxHashSet;
+
 use super::{BiomeTint, FluidId, Glow, MAX_LIGHT};
 use crate::colour;
 use crate::geom::Face;
@@ -169,6 +171,18 @@ impl Block {
     pub fn family(mut self, name: impl Into<String>) -> Self {
         self.family = Some(name.into());
         self
+    }
+
+    /// Whether its variants differ by more than their shapes.
+    pub(super) fn varies_in_colour(&self) -> bool {
+        let paints = |variant: &Variant| -> FxHashSet<_> {
+            variant
+                .pieces
+                .iter()
+                .flat_map(|piece| piece.textures.iter().map(|&texture| (texture, piece.tint)))
+                .collect()
+        };
+        self.variants.windows(2).any(|pair| paints(&pair[0]) != paints(&pair[1]))
     }
 
     fn pieces(&mut self) -> impl Iterator<Item = &mut Piece> {

@@ -9,6 +9,7 @@ use image::{Rgba, RgbaImage};
 
 use super::bake::Baker;
 use super::block::{Piece, Variant};
+use super::coarse::coarsen;
 use super::surfaces::Painter;
 use super::{Biome, BiomeId, Block, BlockId, Fluid, FluidId, ModelId, Registry, Tables, TextureId};
 use crate::atlas::{MAX_PAGE_SIDE, MAX_TEXTURE_SIDE, Stitched, Texture};
@@ -279,10 +280,11 @@ impl RegistryBuilder {
         for (id, block) in self.blocks.iter().enumerate() {
             baker.add(BlockId(id as u16), block)?;
         }
-        let Baker { mut looks, geometry, .. } = baker;
+        let Baker { mut looks, silhouettes, geometry, .. } = baker;
         let roots = |biome: &Biome| [biome.grass, biome.foliage, biome.water].map(|tint| tint.map(colour::to_root));
         let biome_names;
         (looks.biomes, biome_names) = self.biomes.iter().map(|(biome, name)| (roots(biome), *name)).unzip();
+        let (coarse_looks, bulks) = coarsen(&looks, silhouettes);
         let plain_colours = self.blocks.iter().map(|block| plain_colour(block, &self.textures)).collect();
         let (geometry, max_padding) = (geometry.finish(), looks.max_padding());
         let animations =
@@ -293,6 +295,8 @@ impl RegistryBuilder {
             biome_names,
             plain_colours,
             looks,
+            coarse_looks,
+            bulks,
             geometry,
             atlas,
             animations,

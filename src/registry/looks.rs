@@ -47,6 +47,14 @@ pub struct Look {
     pub weight_so_far: u64,
 }
 
+impl Look {
+    /// As for [`Class::Cube`].
+    pub fn is_cube(&self) -> bool {
+        let is_plain = |face: Face| self.sheets[face.index()].is_some_and(|sheet| sheet.cull == Some(face));
+        self.parts.is_empty() && self.opaque == [Cover::FULL; 6] && Face::ALL.into_iter().all(is_plain)
+    }
+}
+
 /// The brightest level of light.
 pub const MAX_LIGHT: u8 = 15;
 
@@ -81,7 +89,7 @@ pub struct FluidLevel {
 }
 
 /// A fluid's instances, short of their position and size.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct FluidParts {
     /// The sides of a full cell.
     pub full: [Instance; 6],
@@ -92,6 +100,7 @@ pub struct FluidParts {
     pub sloping: [Instance; 6],
 }
 
+#[derive(Clone)]
 pub struct BakedFluid {
     pub parts: FluidParts,
     pub batches: Range<usize>,

@@ -4,6 +4,7 @@ mod bake;
 mod biomes;
 mod block;
 mod builder;
+mod coarse;
 mod fluids;
 mod geometry;
 mod looks;
@@ -12,6 +13,7 @@ mod surfaces;
 pub use biomes::{Biome, BiomeId, BiomeTint};
 pub use block::{Block, BlockId, ModelId, TextureId};
 pub use builder::RegistryBuilder;
+pub(crate) use coarse::Bulk;
 pub(crate) use fluids::SOURCE_HEIGHT;
 pub use fluids::{Fluid, FluidId};
 pub(crate) use geometry::{Batch, Geometry, Pass, Shape};
@@ -33,6 +35,9 @@ struct Tables {
     /// By block.
     plain_colours: Vec<Option<[u8; 4]>>,
     looks: Looks,
+    coarse_looks: Looks,
+    /// By block.
+    bulks: Vec<Bulk>,
     geometry: Geometry,
     atlas: Stitched,
     /// Each with the index of its tile.
@@ -117,6 +122,14 @@ impl Registry {
 
     pub(crate) fn looks(&self) -> &Looks {
         &self.0.looks
+    }
+
+    pub(crate) fn looks_at(&self, level: u32) -> &Looks {
+        if level == 0 { &self.0.looks } else { &self.0.coarse_looks }
+    }
+
+    pub(crate) fn bulks(&self) -> &[Bulk] {
+        &self.0.bulks
     }
 
     pub(crate) fn geometry(&self) -> &Geometry {

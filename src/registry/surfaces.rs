@@ -22,6 +22,11 @@ const SEARCHED: usize = 48;
 /// As many texture repeats as a face's 16-bit coordinates hold.
 const MAX_FACE_UV: f32 = 7.0;
 
+/// A cutout with at least this share of texels that are not holes looks closed from afar.
+const DENSE: f32 = 0.4;
+/// How much darker than a leaf the leaves are that show through its holes.
+const SHADOW_IN_HOLES: f32 = 0.3;
+
 /// What a surface's instances have in common besides their geometry.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Traits {
@@ -31,12 +36,15 @@ pub struct Traits {
     pub flags: u32,
 }
 
+#[derive(Clone, Copy)]
 pub struct Painted {
     pub rectangle: Rectangle,
     pub traits: Traits,
     /// Whether it can share a plane and a facing with a face of another block.
     pub overhangs: bool,
     paint: Paint,
+    /// The share of its texture that is not holes.
+    coverage: f32,
 }
 
 #[derive(Default)]
@@ -56,6 +64,32 @@ pub struct Surfaces {
 }
 
 impl Surfaces {
+    /// How many cells its rectangles that face up would cover.
+    pub fn cover_from_above(&self) -> f32 {
+        let tops =
+            self.rectangles.iter().map(|painted| painted.rectangle).filter(|rectangle| rectangle.face == Face::Up);
+        tops.map(|top| ((top.max - top.min).as_vec2() / UNITS_PER_BLOCK as f32).element_product()).sum()
+    }
+
+    /// For a cube of dense cutouts, as leaves are: the same cube, opaque.
+    pub fn closed(&self) -> Option<Self> {
+        let is_dense_side = |&Painted { rectangle, traits, coverage, .. }: &Painted| {
+            traits.opacity == Opacity::Cutout && coverage >= DENSE && rectangle.is_flush() && rectangle.tiles()
+        };
+        let close = |mut side: Painted| {
+            let [r, g, b, shade] = side.paint.colour.to_le_bytes();
+            let shade = f32::from(shade) * (1.0 - SHADOW_IN_HOLES * (1.0 - side.coverage));
+            side.paint.colour = u32::from_le_bytes([r, g, b, shade.round() as u8]);
+            Painted {
+                traits: Traits { opacity: Opacity::Opaque, cull: Some(side.rectangle.face), ..side.traits },
+                ..side
+            }
+        };
+        let is_dense_cube = self.rectangles.len() == Face::ALL.len() && self.rectangles.iter().all(is_dense_side);
+        is_dense_cube
+            .then(|| Self { rectangles: self.rectangles.iter().copied().map(close).collect(), ..Self::default() })
+    }
+
     fn overlap(&self, rectangle: &Rectangle) -> bool {
         let first = self.rectangles.iter().take(SEARCHED).map(|painted| &painted.rectangle);
         let later = self.planes.get(&(rectangle.face, rectangle.plane)).into_iter().flatten();
@@ -101,6 +135,7 @@ impl<'a> Painter<'a> {
                 traits: self.traits(piece, quad.surface, &quad.corners),
                 overhangs,
                 paint,
+                coverage: self.tiles[piece.texture(quad.surface.slot).index as usize].coverage,
             });
         }
         for mesh in &model.meshes {

@@ -7,10 +7,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use glam::IVec3;
+use glam::{IVec2, IVec3};
 use rayon::{ThreadPool, Yield};
 
-use super::Chunk;
+use super::{Chunk, Column};
 use crate::error::{BoxError, Error, Result, catch_panic};
 use crate::geom::{Bounds, ChunkSet};
 
@@ -36,6 +36,29 @@ pub trait ChunkSource: Send + Sync + 'static {
     /// The chunk positions outside which all is air. [`Self::load`] is never asked for those.
     fn bounds(&self) -> Bounds {
         Bounds::ALL
+    }
+
+    /// The x and z of every column of chunks that may hold a block, if the source can list them, as a save can. No other
+    /// column is asked for, so the space between them costs nothing. It is called once.
+    fn columns(&self) -> Option<Vec<IVec2>> {
+        None
+    }
+
+    /// The coarsest level of detail that [`Self::load_coarse`] gives, up to [`MAX_LEVEL`](crate::MAX_LEVEL). Coarser
+    /// ones are made by halving that one.
+    fn levels(&self) -> u32 {
+        0
+    }
+
+    /// A column at a level of detail from 1 to [`Self::levels`], made without its blocks being loaded.
+    ///
+    /// Its cells are `2^level` blocks wide and one block high. Column (x, z) stands for the columns of chunks from
+    /// `2^level (x, z)` on. A good cell is the block in its middle, with no caves and no small plants.
+    ///
+    /// # Errors
+    /// As for [`Self::load`].
+    fn load_coarse(&self, level: u32, column: IVec2) -> Result<Column, BoxError> {
+        Err(format!("the source has no level {level} for the column {column}").into())
     }
 }
 

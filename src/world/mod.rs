@@ -2,6 +2,8 @@
 
 mod chunk;
 mod classes;
+mod column;
+mod halve;
 mod journal;
 mod loader;
 mod optics;
@@ -11,6 +13,8 @@ mod tally;
 
 pub use chunk::Chunk;
 pub(crate) use classes::Classes;
+pub use column::Column;
+pub(crate) use halve::halve;
 pub(crate) use journal::{Bookmark, Change, Journal};
 pub use loader::ChunkSource;
 pub(crate) use optics::{ChunkOptics, Rows, set_bits};
