@@ -17,6 +17,7 @@ use crate::controls::{Action, Keys};
 use crate::game::{self, Game};
 use crate::hud::Hud;
 use crate::level::Level;
+use crate::pace::Pace;
 use crate::shared::device;
 use crate::shared::signals::Postponed;
 use crate::shared::view::View;
@@ -127,6 +128,8 @@ struct Session {
     /// The part of a notch that a touchpad has scrolled.
     scrolled: f64,
     last_frame: Instant,
+    /// Until the player chooses a distance.
+    pace: Option<Pace>,
 }
 
 impl Session {
@@ -156,6 +159,7 @@ impl Session {
             is_warm: false,
             scrolled: 0.0,
             last_frame,
+            pace: (in_software && view.distance.is_none()).then(Pace::default),
         })
     }
 
@@ -203,6 +207,7 @@ impl Session {
 
     fn act(&mut self, events: &ActiveEventLoop, action: Action) -> Result<()> {
         let (size, game, mut saved) = (self.size(), &mut self.game, Vec::new());
+        self.pace.take_if(|_| matches!(action, Action::Nearer | Action::Further));
         match action {
             Action::Break => game.break_block()?,
             Action::Place => game.place_block()?,
@@ -262,6 +267,12 @@ impl Session {
             self.hud.announce(news);
         }
         self.hud.count_frame(elapsed);
+        let is_loaded = self.target.renderer().statistics().complete;
+        if self.pace.as_mut().is_some_and(|pace| pace.has_time_to_spare(elapsed, is_loaded))
+            && self.game.settings.distance < game::FAR
+        {
+            self.game.look_further();
+        }
         let (atlases, layers) = self.hud.compose(&self.game, self.target.renderer(), size, self.has_mouse)?;
         let materials = self.game.materials.assigned();
         let frame = self.game.frame().with_materials(&materials).with_sprites(atlases, &layers);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use ashvox::glam::{DVec3, IVec3};
 use ashvox::image::RgbaImage;
-use ashvox::{BlockId, CHUNK_SIDE, Frame, Headless, Hit, Settings, World};
+use ashvox::{BlockId, CHUNK_SIDE, Detail, Frame, Headless, Hit, Settings, World};
 
 use crate::body::Ground;
 use crate::edits::Edits;
@@ -18,12 +18,20 @@ use crate::shared::view::View;
 use crate::shared::warn;
 use crate::solidity::Solidity;
 
-/// The default render distance of a streamed world on a software driver.
+/// The render distance of a streamed world on a software driver, at the start.
 pub const NEAR: u32 = 8;
 /// The same on a GPU.
-pub const FAR: u32 = 24;
+pub const FAR: u32 = 2048;
+/// The most that it is by default without levels of detail.
+const FAR_IN_FULL: u32 = 24;
 /// The render distances that the keys step through.
-const DISTANCES: [u32; 15] = [1, 2, 3, 4, 6, 8, 10, 12, 16, 20, 24, 32, 48, 64, 96];
+const DISTANCES: [u32; 22] =
+    [1, 2, 3, 4, 6, 8, 10, 12, 16, 20, 24, 32, 48, 64, 96, 128, 256, 512, 1024, 2048, 4096, 8192];
+/// The keys go no further than this without levels of detail.
+const FARTHEST_IN_FULL: u32 = 96;
+const DETAIL: Detail = Detail::Pixels(4.0);
+/// With levels of detail, the world holds only the chunks that the player can touch, and those that light them.
+const WITHIN_REACH: u32 = 4;
 const REACH_ON_FOOT: f64 = 6.0;
 const REACH_IN_FLIGHT: f64 = 48.0;
 
@@ -42,7 +50,8 @@ pub struct Game {
 impl Game {
     /// `distance` is for a world that streams, where the flags give none.
     pub fn new(level: Level, view: &View, distance: u32) -> Result<Self> {
-        let mut view = view.clone();
+        let mut view = view.clone().with_detail(view.detail.or(Some(DETAIL)));
+        let distance = if view.detail == Some(Detail::Full) { distance.min(FAR_IN_FULL) } else { distance };
         view.distance = view.distance.or(level.streams().then_some(distance));
         // A landscape is for playing in, so its caves are dark.
         view.light.min_light = view.light.min_light.or(level.is_generated().then(|| Settings::default().min_light));
@@ -56,6 +65,7 @@ impl Game {
             sight: Sight {
                 patches: level.patches(),
                 settings: view.settings(),
+                aspect: view.aspect(),
                 is_aimed: view.eye.or(view.target).is_some(),
             },
             name: level.name,
@@ -67,7 +77,8 @@ impl Game {
     pub fn advance(&mut self, intent: Intent, seconds: f64) -> Result<()> {
         self.player.advance(Ground { world: &self.world, solidity: &self.solidity }, intent, seconds);
         self.settings.time += seconds;
-        self.world.stream_around(self.player.camera().eye, self.settings.distance)?;
+        let distance = if self.settings.detail == Detail::Full { self.settings.distance } else { WITHIN_REACH };
+        self.world.stream_around(self.player.camera().eye, distance)?;
         self.world.take_errors().iter().for_each(warn);
         Ok(())
     }
@@ -113,8 +124,9 @@ impl Game {
     }
 
     pub fn look_further(&mut self) {
+        let most = if self.settings.detail == Detail::Full { FARTHEST_IN_FULL } else { u32::MAX };
         let distance = &mut self.settings.distance;
-        *distance = DISTANCES.into_iter().find(|step| step > distance).unwrap_or(*distance);
+        *distance = DISTANCES.into_iter().find(|step| step > distance && *step <= most).unwrap_or(*distance);
     }
 
     /// As [`Self::photograph`], before any play. It fails if the picture can show no block.
@@ -122,6 +134,7 @@ impl Game {
         let (camera, name) = (self.player.camera(), self.name.clone());
         let mut draw = || {
             self.sight.check_range(&[camera])?;
+            self.sight.warn_of_cut(&[camera], &self.name);
             let picture = self.photograph(target)?;
             if !has_edge(&picture) {
                 self.sight.check_plain(self.frame(), target, &self.name)?;

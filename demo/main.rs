@@ -11,6 +11,7 @@ mod hotbar;
 mod hud;
 mod level;
 mod materials;
+mod pace;
 mod player;
 #[path = "../tools/shared/mod.rs"]
 mod shared;

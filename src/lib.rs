@@ -41,7 +41,7 @@ mod vulkan;
 mod world;
 
 pub use error::{BoxError, Error, Result};
-pub use frame::{Background, BlockMaterial, DataSet, Edges, Filter, Fog, Frame, Lighting, Settings, Viewport};
+pub use frame::{Background, BlockMaterial, DataSet, Detail, Edges, Filter, Fog, Frame, Lighting, Settings, Viewport};
 pub use geom::{Bounds, CHUNK_SIDE, Camera, Face, MAX_LEVEL, Projection, chunk_of};
 pub use model::{Model, Surface, Vertex};
 pub use registry::{
@@ -65,3 +65,10 @@ struct Readme;
 #[cfg(all(doctest, feature = "import"))]
 #[doc = include_str!("../docs/tutorial.md")]
 struct Tutorial;
+
+pub(crate) fn knob(name: &str, default: f32) -> f32 {
+    static K: std::sync::LazyLock<std::collections::HashMap<String, f32>> = std::sync::LazyLock::new(|| {
+        std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v.parse().ok()?))).collect()
+    });
+    K.get(name).copied().unwrap_or(default)
+}

@@ -4,13 +4,13 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use ashvox::{Camera, Edges, Frame, PassTimes};
+use ashvox::{Camera, Detail, Edges, Frame, PassTimes};
 use serde_json::json;
 
 use crate::print;
 use crate::shared::input::{Input, shown};
 use crate::shared::view::View;
-use crate::shots::{Sequence, Shots, load_around};
+use crate::shots::{Sequence, Shots, load_around, streamed_distance};
 
 /// Enough for both frames in flight to give back the memory that staged the first upload.
 const WARM_UP_FRAMES: usize = 5;
@@ -37,7 +37,7 @@ pub fn run(args: &Args) -> Result<()> {
     settings.edges = args.view.edges.unwrap_or(Edges::Fast);
     let start = Instant::now();
     let Shots { mut world, cameras, sight } = args.sequence.open(&args.world, &args.input, &args.view)?;
-    load_around(&mut world, cameras[0].eye, settings.distance, &args.world, &args.input)?;
+    load_around(&mut world, cameras[0].eye, streamed_distance(&settings), &args.world, &args.input)?;
     let load_s = start.elapsed().as_secs_f64();
 
     let mut view = args.view.clone();
@@ -45,7 +45,7 @@ pub fn run(args: &Args) -> Result<()> {
     let mut target = view.headless()?;
     let gpu = target.renderer().gpu().clone();
     let mut draw = |camera: Camera, timed: bool| {
-        load_around(&mut world, camera.eye, settings.distance, &args.world, &args.input)?;
+        load_around(&mut world, camera.eye, streamed_distance(&settings), &args.world, &args.input)?;
         let mut settings = settings;
         settings.timed = timed;
         let start = Instant::now();
@@ -56,6 +56,10 @@ pub fn run(args: &Args) -> Result<()> {
         anyhow::Ok((milliseconds, target.renderer().statistics()))
     };
     let (_, first) = draw(cameras[0], false)?;
+    // With levels of detail only what has been in view is loaded, and the frames are to time drawing alone.
+    if settings.detail != Detail::Full {
+        cameras.iter().try_for_each(|&camera| draw(camera, false).map(drop))?;
+    }
     for _ in 1..WARM_UP_FRAMES {
         draw(cameras[0], false)?;
     }

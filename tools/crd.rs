@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use ashvox::glam::{DVec3, UVec2};
 use ashvox::import::Imported;
-use ashvox::{CHUNK_SIDE, Forecast, Gpu, GpuOptions, Headless, InstanceLayout, Limit, Limits, Settings};
+use ashvox::{CHUNK_SIDE, Detail, Forecast, Gpu, GpuOptions, Headless, InstanceLayout, Limit, Limits, Settings};
 use indicatif::DecimalBytes;
 use serde_json::{Value, json};
 
 use crate::shared::input::{Input, shown};
 use crate::shared::view::Light;
 use crate::shared::{framing, print, refuse_if, values};
-use crate::shots::load_around;
+use crate::shots::{load_around, streamed_distance};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Layout {
@@ -23,7 +23,8 @@ enum Layout {
 }
 
 /// The flags that only say how a world is measured.
-const OF_A_WORLD: [&str; 9] = ["eye", "size", "msaa", "lighting", "min_light", "packs", "origin", "crop", "strict"];
+const OF_A_WORLD: [&str; 10] =
+    ["eye", "detail", "size", "msaa", "lighting", "min_light", "packs", "origin", "crop", "strict"];
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("measuring").args(OF_A_WORLD).multiple(true).requires("world"))]
@@ -56,6 +57,9 @@ pub struct Args {
     /// The picture size, for the forecast of all device memory
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = values::size)]
     size: UVec2,
+    /// The most pixels that a coarse cell may span in that picture
+    #[arg(long, value_name = "PX|full", default_value = "full", value_parser = values::detail)]
+    detail: Detail,
     /// Samples per pixel, for the same
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = values::samples)]
     msaa: u32,
@@ -167,11 +171,11 @@ fn largest_distance(args: &Args, layout: InstanceLayout, world: Option<&PathBuf>
 fn forecast(args: &Args, file: &Path, distance: u32, limits: Limits, budget: u64) -> Result<(Forecast, u64)> {
     let Imported { mut world, bounds, .. } = args.input.open(file, None)?;
     let (eye, mut settings) = (args.eye.unwrap_or(framing::middle(bounds)), args.light.settings());
-    settings.distance = distance;
-    load_around(&mut world, eye, distance, file, &args.input)?;
+    (settings.distance, settings.detail) = (distance, args.detail);
+    load_around(&mut world, eye, streamed_distance(&settings), file, &args.input)?;
     let target = Headless::bytes_for(args.size, args.msaa)
         .saturating_add(Forecast::translucency_bytes(&world, args.size, args.msaa, limits, budget));
-    let forecast = Forecast::new(&world, eye, &settings, limits, budget.saturating_sub(target));
+    let forecast = Forecast::for_size(&world, eye, &settings, args.size, limits, budget.saturating_sub(target));
     // The budget must hold a picture that is read back, but `bench` reads none.
     let target = target.saturating_sub(args.size.as_u64vec2().element_product().saturating_mul(4));
     Ok((forecast, target.saturating_add(forecast.page_bytes + forecast.world_buffer_bytes + forecast.asset_bytes)))

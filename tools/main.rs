@@ -7,6 +7,7 @@ mod data;
 mod frames;
 mod inspect;
 mod names;
+mod parts;
 mod render;
 mod shared;
 mod shots;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::thread;
 
 use anyhow::{Context, Result, ensure};
-use ashvox::{Frame, Headless, Planes};
+use ashvox::{Detail, Frame, Headless, Planes};
 
 use crate::shared::destination::Destination;
 use crate::shared::device;
@@ -14,9 +14,12 @@ use crate::shared::picture::Format;
 use crate::shared::sight::has_edge;
 use crate::shared::view::View;
 use crate::shared::{print, refuse_if, tell, warn};
-use crate::shots::{Sequence, Shots, load_around};
+use crate::shots::{Sequence, Shots, load_around, report_errors, streamed_distance};
 use crate::sink::{Place, Sink};
-use crate::{data, names};
+use crate::{data, names, parts};
+
+/// On a software driver the budget is the machine's own memory. Parts keep the blocks within this many bytes of it.
+const BLOCK_BYTES_IN_SOFTWARE: u64 = 600_000_000;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -42,11 +45,14 @@ pub fn run(args: &Args) -> Result<()> {
     args.view.check()?;
     args.input.check(&args.worlds)?;
     // The driver starts up while the first file is read.
-    let view = args.view.clone();
-    let mut starting = Some(thread::spawn(move || view.headless()));
+    let view = args.view();
+    let mut starting = Some(thread::spawn({
+        let (view, has_parts) = (view.clone(), args.data.is_empty());
+        move || start(&view, has_parts)
+    }));
     let (mut target, mut failures, mut listing, count) = (None, 0, Ok(()), jobs.len());
     for (file, place) in jobs {
-        let opened = args.sequence.open(file, &args.input, &args.view);
+        let opened = args.sequence.open(file, &args.input, &view);
         if let Some(starting) = starting.take() {
             target = Some(starting.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
         }
@@ -74,6 +80,29 @@ pub fn run(args: &Args) -> Result<()> {
     }
     ensure!(failures == 0, "{failures} of {count} worlds could not be drawn");
     listing
+}
+
+impl Args {
+    /// The flags with the defaults of this command.
+    fn view(&self) -> View {
+        let detail = match self.view.detail {
+            given if !self.data.is_empty() => given,
+            None => Some(Detail::Pixels(1.0)),
+            // The same blocks, but only those in view are loaded.
+            Some(Detail::Full) => Some(Detail::Pixels(0.0)),
+            given => given,
+        };
+        self.view.clone().with_detail(detail)
+    }
+}
+
+fn start(view: &View, has_parts: bool) -> ashvox::Result<Headless> {
+    let target = view.headless()?;
+    let (gpu, samples) = (target.renderer().gpu(), target.renderer().options().samples);
+    if has_parts && view.budget.is_none() && device::is_software(gpu) {
+        gpu.set_budget(Some(gpu.budget().min(2 * Headless::bytes_for(view.size, samples) + BLOCK_BYTES_IN_SOFTWARE)));
+    }
+    Ok(target)
 }
 
 /// Each world, and where its pictures go.
@@ -114,20 +143,31 @@ fn render(args: &Args, target: &mut Headless, file: &Path, shots: Shots, place: 
     // What an earlier world's failure left behind.
     while target.next_capture()?.is_some() {}
     let (settings, name) = (sight.settings, shown(file));
-    let (mut shortest, mut any_has_edge) = (None, false);
+    let (mut shortest, mut any_has_edge, mut from_parts) = (None, false, VecDeque::new());
     // The device draws each frame while the one before is read back and earlier ones are encoded.
     thread::scope(|scope| {
         let (mut encoding, most) = (VecDeque::new(), thread::available_parallelism().map_or(1, usize::from).min(8));
         for next in 0..=cameras.len() {
             if let Some(&camera) = cameras.get(next) {
-                load_around(&mut world, camera.eye, settings.distance, file, &args.input)?;
+                // A data set looks its blocks up in the world.
+                let distance = if args.data.is_empty() { streamed_distance(&settings) } else { settings.distance };
+                load_around(&mut world, camera.eye, distance, file, &args.input)?;
                 let frame = Frame::new(&world, camera).with_settings(settings);
                 target.start_capture(&frame, planes).with_context(|| shown(file))?;
-                sight.check_budget(&camera, target.renderer()).with_context(|| shown(file))?;
-                shortest = shortest.into_iter().chain(target.renderer().statistics().distance_that_fits).min();
+                let (fits, fault) =
+                    (target.renderer().statistics().distance_that_fits, sight.check_budget(&camera, target.renderer()));
+                let has_parts = fits.is_some() && args.data.is_empty();
+                let whole = has_parts.then(|| parts::draw(target, frame, args.view.size)).transpose()?.flatten();
+                if whole.is_none() {
+                    fault.with_context(|| shown(file))?;
+                    shortest = shortest.into_iter().chain(fits).min();
+                }
+                from_parts.push_back(whole);
+                report_errors(&mut world, file, &args.input)?;
             }
             if let Some(number) = next.checked_sub(1) {
-                let capture = target.next_capture().with_context(|| shown(file))?.expect("it was started");
+                let mut capture = target.next_capture().with_context(|| shown(file))?.expect("it was started");
+                capture.picture = from_parts.pop_front().flatten().unwrap_or(capture.picture);
                 any_has_edge = any_has_edge || has_edge(&capture.picture);
                 if !any_has_edge && next == cameras.len() {
                     let frame = Frame::new(&world, cameras[number]).with_settings(settings);

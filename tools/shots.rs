@@ -7,16 +7,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use ashvox::glam::DVec3;
-use ashvox::{Bounds, CHUNK_SIDE, Camera, Projection, World, import};
+use ashvox::{Bounds, CHUNK_SIDE, Camera, Detail, Projection, Settings, World, import};
 use serde::Deserialize;
 
 use crate::shared::input::{Input, shown};
 use crate::shared::sight::Sight;
-use crate::shared::subject::longest;
 use crate::shared::view::View;
 
-/// A save whose subject is this many times shorter than itself is read again, without the rest.
-const SPARSE: i64 = 3;
 /// The most bytes of a camera path: hours of frames.
 const PATH_BYTES: u64 = 64_000_000;
 
@@ -77,8 +74,8 @@ impl Sequence {
         let seen_from =
             |eye: &DVec3| Bounds::around(eye.floor().as_ivec3(), (settings.distance + 3) * CHUNK_SIDE as u32);
         let within = eyes.iter().map(seen_from).reduce(Bounds::union);
-        let mut imported = input.open(file, within)?;
-        let mut patches = input.patches(file, &imported, within)?;
+        let imported = input.open(file, within)?;
+        let patches = input.patches(file, &imported, within)?;
 
         let is_aimed = path.is_some() || view.eye.or(view.target).is_some();
         let mut cameras = match path {
@@ -86,18 +83,13 @@ impl Sequence {
             None => {
                 let subject = view.subject(&patches);
                 view.warn_of_strays(&shown(file), &patches, subject);
-                // A save loads all the space between its chunks, which for a distant one is more than memory holds.
-                let is_sparse = SPARSE * longest(subject) < longest(imported.bounds) && !import::uses_origin(file);
-                if is_sparse && view.eye.is_none() && view.distance.is_none() {
-                    imported = input.read(Some(subject), |options| import::open(file, options))?;
-                    patches = imported.patches();
-                }
                 view.cameras(subject, self.turntable.unwrap_or(1))?
             }
         };
         cameras.truncate(frames);
-        let sight = Sight { patches: Some(patches), settings, is_aimed };
+        let sight = Sight { patches: Some(patches), settings, aspect: view.aspect(), is_aimed };
         sight.check_range(&cameras).with_context(|| shown(file))?;
+        sight.warn_of_cut(&cameras, &shown(file));
         Ok(Shots { world: imported.world, cameras, sight })
     }
 }
@@ -120,5 +112,15 @@ fn read_path(file: &Path, fov: Option<f64>, frames: usize) -> Result<Vec<Camera>
 pub fn load_around(world: &mut World, eye: DVec3, distance: u32, file: &Path, input: &Input) -> Result<()> {
     world.stream_around(eye, distance).with_context(|| shown(file))?;
     world.wait_until_ready();
+    report_errors(world, file, input)
+}
+
+/// How far a file's world has to be streamed. With levels of detail the renderer reads it, and the world need only know
+/// whether the eye is under water.
+pub fn streamed_distance(settings: &Settings) -> u32 {
+    if settings.detail == Detail::Full { settings.distance } else { 0 }
+}
+
+pub fn report_errors(world: &mut World, file: &Path, input: &Input) -> Result<()> {
     input.report(world.take_errors().iter().map(|error| format!("{}: {error}", shown(file))))
 }

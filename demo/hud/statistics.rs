@@ -33,6 +33,7 @@ pub fn text(game: &Game, renderer: &Renderer, rate: &FrameRate) -> String {
     };
     let minutes = (game.settings.time_of_day * 60.0) as u32;
     let fits = held.distance_that_fits.map(|fits| format!(", but {fits} fits the budget")).unwrap_or_default();
+    let coarser = held.detail_that_fits.map(|pixels| format!(", in cells of {pixels:.0} px")).unwrap_or_default();
     [
         format!("{:.0} fps on {}", rate.per_second, gpu.info().name.split(" (").next().unwrap_or_default()),
         format!(
@@ -44,7 +45,7 @@ pub fn text(game: &Game, renderer: &Renderer, rate: &FrameRate) -> String {
             minutes / 60,
             minutes % 60
         ),
-        format!("Distance {distance}{fits}{}", if held.complete { "" } else { ", loading" }),
+        format!("Distance {distance}{fits}{coarser}{}", if held.complete { "" } else { ", loading" }),
         format!("{} chunks, {} draws", HumanCount(held.chunks), held.draws),
         format!("{} of {} instances", HumanCount(held.drawn_instances), HumanCount(held.instances)),
         format!("{} of {}", BinaryBytes(gpu.allocated_bytes()), BinaryBytes(gpu.budget())),

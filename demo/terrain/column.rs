@@ -1,21 +1,36 @@
 //! A column of chunks: its surface is worked out once, and each chunk is cut from that.
 
+use std::ops::Range;
+
 use ashvox::glam::{IVec2, IVec3, Vec3Swizzles};
 use ashvox::{BlockId, CHUNK_SIDE, Chunk};
 
 use super::Terrain;
-use super::land::{Biome, SEA_LEVEL};
+use super::land::{Biome, SEA_LEVEL, Site};
 use super::plot::{Plot, raise, square};
 
 /// What lies on the rock at one spot.
-struct Ground {
-    height: i32,
-    biome: Biome,
+pub struct Ground {
+    pub height: i32,
+    pub biome: Biome,
     is_frozen: bool,
     /// How far the layers of bare rock are bent down.
     dip: i32,
     /// The greatest y that a cave may reach.
     cave_roof: i32,
+}
+
+impl Ground {
+    /// The y of the highest rock under its soil.
+    pub fn rock_top(&self) -> i32 {
+        self.height
+            - match self.biome {
+                Biome::Crag => 3,
+                Biome::Snowfield => 2,
+                Biome::Desert | Biome::Mesa => 14,
+                _ => 4,
+            }
+    }
 }
 
 pub struct Column {
@@ -38,20 +53,30 @@ impl Terrain {
                 [0, 1, PADDED, -1, -PADDED].map(|step| sites[here.wrapping_add_signed(step as isize)]);
             let (height, biome) = (site.height(), site.biome(east, south));
             let lowest = around.iter().fold(height, |lowest, site| lowest.min(site.height()));
-            // Caves open only in bare rock, so that they neither drain water nor undercut a plant.
-            let is_bare = matches!(biome, Biome::Crag | Biome::Mesa) && lowest > SEA_LEVEL;
-            let is_frozen = site.is_freezing();
-            if !is_frozen {
+            if !site.is_freezing() {
                 self.sow(&mut plot, raise(corner + spot, height), biome);
             }
-            let dip = if is_bare { (5.0 * self.land.patch(corner + spot)) as i32 } else { 0 };
-            Ground { height, biome, is_frozen, dip, cave_roof: if is_bare { height } else { lowest - 3 } }
+            self.ground(corner + spot, site, biome, lowest)
         });
         let ground: Vec<_> = ground.collect();
-        self.plant_trees(&mut plot);
+        self.plant_trees(&mut plot, |foot| self.land.survey(foot));
         self.build(&mut plot);
         let tops = ground.iter().map(|ground| ground.height).chain(plot.placed.iter().map(|placed| placed.cell.y));
         Column { summit: tops.fold(SEA_LEVEL, i32::max), ground, plot }
+    }
+
+    /// `lowest` is the least height of the spot and its neighbours.
+    pub(super) fn ground(&self, spot: IVec2, site: Site, biome: Biome, lowest: i32) -> Ground {
+        // Caves open only in bare rock, so that they neither drain water nor undercut a plant.
+        let (height, is_bare) = (site.height(), matches!(biome, Biome::Crag | Biome::Mesa) && lowest > SEA_LEVEL);
+        let dip = if is_bare { (5.0 * self.land.patch(spot)) as i32 } else { 0 };
+        Ground {
+            height,
+            biome,
+            is_frozen: site.is_freezing(),
+            dip,
+            cave_roof: if is_bare { height } else { lowest - 3 },
+        }
     }
 
     pub(super) fn cut(&self, column: &Column, chunk: IVec3) -> Chunk {
@@ -61,28 +86,27 @@ impl Terrain {
         }
         let heights = origin.y..origin.y + CHUNK_SIDE;
         let mut cells = self.rock(origin);
-        for (spot, ground) in square(CHUNK_SIDE).zip(&column.ground) {
-            let soil_depth = match ground.biome {
-                Biome::Crag => 3,
-                Biome::Snowfield => 2,
-                Biome::Desert | Biome::Mesa => 14,
-                _ => 4,
-            };
-            for y in heights.start.max(ground.height + 1 - soil_depth)..heights.end {
-                cells[Chunk::index(raise(spot, y))] = self.cover(ground, y);
-            }
-        }
+        self.cover_rock(&mut cells, &column.ground, heights.clone());
         if column.ground.iter().any(|ground| ground.cave_roof >= origin.y) {
             let roof = |spot: IVec2| column.ground[Chunk::index(raise(spot, 0))].cave_roof;
             self.carve(&mut cells, origin, |cell| cell.y <= roof(cell.xz()));
         }
-        for placed in column.plot.placed.iter().filter(|placed| heights.contains(&placed.cell.y)) {
-            let cell = &mut cells[Chunk::index(placed.cell)];
-            if placed.replaces || *cell == BlockId::AIR {
-                *cell = placed.block;
+        column
+            .plot
+            .placed
+            .iter()
+            .filter(|placed| heights.contains(&placed.cell.y))
+            .for_each(|placed| placed.put_in(&mut cells));
+        Chunk::from_blocks(&cells)
+    }
+
+    /// Puts soil, water and air in a chunk of rock that spans some heights.
+    pub(super) fn cover_rock(&self, cells: &mut [BlockId; Chunk::VOLUME], ground: &[Ground], heights: Range<i32>) {
+        for (spot, ground) in square(CHUNK_SIDE).zip(ground) {
+            for y in heights.start.max(ground.rock_top() + 1)..heights.end {
+                cells[Chunk::index(raise(spot, y))] = self.cover(ground, y);
             }
         }
-        Chunk::from_blocks(&cells)
     }
 
     /// The block at a height above the rock.

@@ -1,7 +1,7 @@
 //! Trees, boulders and small plants.
 
+use ashvox::BlockId;
 use ashvox::glam::{IVec2, IVec3, Vec3Swizzles};
-use ashvox::{BlockId, CHUNK_SIDE};
 
 use super::Terrain;
 use super::dice::Dice;
@@ -14,21 +14,21 @@ const SPACING: i32 = 6;
 const REACH: i32 = 5;
 
 impl Terrain {
-    /// Draws every tree that reaches the plot, in an order that all plots share.
-    pub(super) fn plant_trees(&self, plot: &mut Plot) {
-        let first = (plot.corner() - REACH).div_euclid(IVec2::splat(SPACING));
-        for lot in square((CHUNK_SIDE + 2 * REACH) / SPACING + 2).map(|offset| first + offset) {
+    /// Draws every tree that reaches the plot, in an order that all plots share. `survey` gives a spot's height and cover.
+    pub(super) fn plant_trees(&self, plot: &mut Plot, survey: impl Fn(IVec2) -> (i32, Biome)) {
+        let [first, last] =
+            [plot.corner() - REACH, plot.bounds.max.xz() + REACH].map(|spot| spot.div_euclid(IVec2::splat(SPACING)));
+        for lot in square((last - first).max_element() + 1).map(|offset| first + offset) {
             let mut dice = self.dice.at(raise(lot, -1));
             let spot = lot * SPACING + IVec2::new(dice.between(0, SPACING - 2), dice.between(0, SPACING - 2));
             let is_near = (spot - spot.clamp(plot.corner(), plot.bounds.max.xz())).abs().max_element() <= REACH;
             if is_near && dice.chance(0.035 + 0.8 * self.land.woodedness(spot)) && !self.is_built_on(spot) {
-                self.plant_tree(plot, spot, dice);
+                self.plant_tree(plot, spot, survey(spot), dice);
             }
         }
     }
 
-    fn plant_tree(&self, plot: &mut Plot, spot: IVec2, mut dice: Dice) {
-        let (height, biome) = self.land.survey(spot);
+    fn plant_tree(&self, plot: &mut Plot, spot: IVec2, (height, biome): (i32, Biome), mut dice: Dice) {
         let (blocks, foot) = (&self.blocks, raise(spot, height + 1));
         match biome {
             Biome::Green | Biome::Taiga if dice.chance(0.04) => {

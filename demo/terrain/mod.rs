@@ -2,6 +2,7 @@
 
 mod blocks;
 mod buildings;
+mod coarse;
 mod column;
 mod dice;
 mod flora;
@@ -17,7 +18,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use ashvox::glam::{IVec2, IVec3, Vec3Swizzles};
 use ashvox::import::Packs;
-use ashvox::{Bounds, BoxError, Chunk, ChunkSource, Registry, RegistryBuilder, builtin};
+use ashvox::{Bounds, BoxError, Chunk, ChunkSource, MAX_LEVEL, Registry, RegistryBuilder, builtin};
 
 use self::blocks::Palette;
 use self::column::Column;
@@ -78,5 +79,13 @@ impl ChunkSource for Terrain {
 
     fn bounds(&self) -> Bounds {
         Bounds::new([-EDGE, FLOOR, -EDGE], [EDGE, CEILING, EDGE]).chunks()
+    }
+
+    fn levels(&self) -> u32 {
+        MAX_LEVEL
+    }
+
+    fn load_coarse(&self, level: u32, column: IVec2) -> Result<ashvox::Column, BoxError> {
+        Ok(self.coarse_column(level, column))
     }
 }

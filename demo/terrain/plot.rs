@@ -1,7 +1,7 @@
 //! What stands on the ground of one column of chunks.
 
 use ashvox::glam::{IVec2, IVec3, Vec3, Vec3Swizzles};
-use ashvox::{BlockId, Bounds, CHUNK_SIDE};
+use ashvox::{BlockId, Bounds, CHUNK_SIDE, Chunk};
 
 use super::dice::Dice;
 use super::land::{CEILING, FLOOR};
@@ -11,6 +11,15 @@ pub struct Placed {
     pub block: BlockId,
     /// Whether it takes the place of what is there, rather than only of air.
     pub replaces: bool,
+}
+
+impl Placed {
+    pub fn put_in(&self, chunk: &mut [BlockId; Chunk::VOLUME]) {
+        let cell = &mut chunk[Chunk::index(self.cell)];
+        if self.replaces || *cell == BlockId::AIR {
+            *cell = self.block;
+        }
+    }
 }
 
 /// Takes blocks at any position and keeps those in its column. Every column that a tree reaches draws all of it.
@@ -26,6 +35,11 @@ impl Plot {
             bounds: Bounds::new(raise(corner, FLOOR), raise(corner + (CHUNK_SIDE - 1), CEILING)),
             placed: Vec::new(),
         }
+    }
+
+    /// One that keeps only the blocks over a spot.
+    pub fn of_spot(spot: IVec2) -> Self {
+        Self { bounds: Bounds::new(raise(spot, FLOOR), raise(spot, CEILING)), placed: Vec::new() }
     }
 
     /// The least x and z.

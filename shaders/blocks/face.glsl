@@ -9,10 +9,12 @@ struct Face {
     // Its corners from the eye, in the order of `to_face`.
     vec3 low;
     vec3 high;
-    // As `mapping`.
+    // As `mapping`. It is by the block, so a coarse cell repeats its texture.
     vec4 texture_mapping;
-    // Its least corner within its first cell, its last cell, and as `LightGrid::scale`.
+    // In cells: its least corner within its first one, and its size.
     vec2 start;
+    vec2 size;
+    // Its last cell, and as `LightGrid::scale`.
     uvec2 last;
     vec2 light_scale;
     bool transposed;
@@ -23,19 +25,20 @@ ivec3 units_from_face(ivec3 v, uint axis) { return axis == 0 ? v.zyx : axis == 1
 
 Face fetch_face() {
     uint index = (gl_InstanceIndex << 2 * MAX_COPIES_LOG4) + GET(gl_VertexIndex, FACE_INDEX_SLOT);
-    uvec2 record = records[index];
-    ModelFace model = faces[GET(gl_VertexIndex, FACE_INDEX_BASE) + GET(record.y, RECORD_FACE)];
+    Record record = records[index];
+    ModelFace model = faces[GET(gl_VertexIndex, FACE_INDEX_BASE) + GET(record.word, RESIDENT_FACE)];
     Face face;
     face.facing = GET(model.paint.style, STYLE_FACE);
     uint axis = axis_of(face.facing);
 
     ivec2 least = unpair(model.least), greatest = unpair(model.greatest);
-    face.last = last_cell(record);
+    face.last = last_cell(record.word);
     ivec2 stretch = ivec2(face.last) * UNITS_PER_BLOCK;
-    ivec3 origin = record_origin(record);
-    face.low = to_face(from_eye(origin + units_from_face(ivec3(least, model.plane), axis)), axis);
-    face.high = to_face(from_eye(origin + units_from_face(ivec3(greatest + stretch, model.plane), axis)), axis);
+    Placement placement = placement_of(record);
+    face.low = to_face(from_eye(placement, units_from_face(ivec3(least, model.plane), axis)), axis);
+    face.high = to_face(from_eye(placement, units_from_face(ivec3(greatest + stretch, model.plane), axis)), axis);
     face.start = vec2(least) * (1.0 / float(UNITS_PER_BLOCK));
+    face.size = vec2(greatest + stretch - least) * (1.0 / float(UNITS_PER_BLOCK));
     face.transposed = GET(model.paint.style, STYLE_TRANSPOSED) != 0;
     vec4 uv = vec4(unpair(model.least_uv), unpair(model.greatest_uv));
     if (face.transposed) uv = uv.yxwz;
@@ -44,10 +47,10 @@ Face fetch_face() {
     uint pointer = hand_on_paint(model.paint, index);
     LightGrid light = light_grid(pointer, face.last);
     face.light_scale = SMOOTH ? light.scale : vec2(0);
-    details = uvec4(with_rank(model.paint.style, record), floatBitsToUint(face.low.z), DATA_VIEW ? record : light.words);
+    details = uvec4(with_rank(model.paint.style, record), floatBitsToUint(face.low.z), DATA_VIEW ? cells_of(record, placement) : light.words);
 #ifdef POINT
     // The light at its middle serves for all of a face this small.
-    vec2 middle = face.start + 0.5 * (face.high.xy - face.low.xy);
+    vec2 middle = face.start + 0.5 * face.size;
     if (SMOOTH) tint.rgb *= light_of(pointer, face.last, middle, daylight_on(normal_of(face.facing)));
 #else
     daylight = SMOOTH ? vec4(daylight_on(normal_of(face.facing)), light.row) : vec4(0);
@@ -58,11 +61,10 @@ Face fetch_face() {
 #endif
 #if defined(EXACT) && !defined(POINT)
     // A model that leaves its cells has their light stretched over it.
-    vec2 size = face.high.xy - face.low.xy;
-    vec2 first = within_cells(face.start, face.last), last = within_cells(face.start + size, face.last);
+    vec2 first = within_cells(face.start, face.last), last = within_cells(face.start + face.size, face.last);
     outer_uv = vec2(0);
     coordinates = position = vec4(0);
-    light_mapping = DATA_VIEW ? vec4(1, 1, face.start) : vec4((last - first) / size, first) * face.light_scale.xyxy;
+    light_mapping = DATA_VIEW ? vec4(1, 1, face.start) : vec4((last - first) / (face.high.xy - face.low.xy), first) * face.light_scale.xyxy;
 #endif
     return face;
 }

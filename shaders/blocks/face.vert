@@ -36,6 +36,7 @@ void main() {
     vec2 point = mix(vec2(TEXTURE_INSET), face.high.xy - face.low.xy - TEXTURE_INSET, at_high);
     vec2 uv = face.texture_mapping.xy + face.texture_mapping.zw * point;
     outer_uv = face.transposed ? uv.yx : uv;
-    coordinates = vec4(outer_uv, within_cells(face.start + point, face.last) * face.light_scale);
+    vec2 in_cells = face.start + mix(vec2(TEXTURE_INSET), face.size - TEXTURE_INSET, at_high);
+    coordinates = vec4(outer_uv, within_cells(in_cells, face.last) * face.light_scale);
 #endif
 }

@@ -8,21 +8,22 @@ layout(binding = BINDING_MODELS) readonly buffer Models { ModelVertex vertices[]
 void main() {
     uint first = gl_InstanceIndex << 2 * GET(gl_VertexIndex, MESH_INDEX_COPIES_LOG4);
     uint index = first + GET(gl_VertexIndex, MESH_INDEX_SLOT);
-    uvec2 record = records[index];
+    Record record = records[index];
+    Placement placement = placement_of(record);
     ModelVertex vertex = vertices[GET(gl_VertexIndex, MESH_INDEX_VERTEX)];
 
     ivec3 local = ivec3(vertex.x, vertex.y, vertex.z);
     if (GET(vertex.paint.style, STYLE_SLOPES) != 0 && local.y == UNITS_PER_BLOCK) {
         int corner = int(local.x > 0) + 2 * int(local.z > 0);
-        local.y = int(bitfieldExtract(GET(record.y, RECORD_EXTENT), 4 * corner, 4) + 1) * (UNITS_PER_BLOCK / 16);
+        local.y = int(bitfieldExtract(GET(record.word, RESIDENT_EXTENT), 4 * corner, 4) + 1) * (UNITS_PER_BLOCK / 16);
     }
     uint pointer = hand_on_paint(vertex.paint, index);
     vec3 light = SMOOTH ? light_of(pointer, uvec2(0), vec2(local.xz) / float(UNITS_PER_BLOCK), daylight_on(vec3(0, 1, 0))) : vec3(1);
-    details = uvec4(with_rank(vertex.paint.style, record), 0, record);
+    details = uvec4(with_rank(vertex.paint.style, record), 0, DATA_VIEW ? cells_of(record, placement) : uvec2(0));
     daylight = vec4(0);
     outer_uv = vec2(vertex.u, vertex.v);
     coordinates = vec4(outer_uv, light.rg);
-    position = vec4(from_eye(record_origin(record) + local), light.b);
+    position = vec4(from_eye(placement, local), light.b);
     gl_Position = view.clip_from_eye * vec4(position.xyz, 1.0);
 #ifdef EXACT
     edges = mapping = light_mapping = vec4(0);

@@ -5,7 +5,8 @@
 #define DIRECTION out
 #include "blocks/varyings.glsl"
 
-layout(binding = BINDING_RECORDS) readonly buffer Records { uvec2 records[]; };
+layout(binding = BINDING_RECORDS) readonly buffer Records { Record records[]; };
+layout(binding = BINDING_SEGMENTS) readonly buffer Segments { Segment segments[]; };
 layout(binding = BINDING_RECORD_LIGHTS) readonly buffer RecordLights { uint record_lights[]; };
 
 layout(constant_id = OPTION_BIOMES) const bool BIOMES = false;
@@ -30,17 +31,34 @@ uint hand_on_paint(Paint paint, uint index) {
     return pointer;
 }
 
-// In model units, from the camera's chunk. Integers, so that faces which meet get the very same coordinate.
-ivec3 record_origin(uvec2 record) { return record_cell(record) * UNITS_PER_BLOCK; }
+// Where a record is, in blocks.
+struct Placement {
+    // Its least corner, from the camera's chunk.
+    ivec3 corner;
+    ivec3 cell_size;
+};
 
-vec3 from_eye(ivec3 units) {
-    precise vec3 offset = vec3(units) * (1.0 / float(UNITS_PER_BLOCK)) - view.eye.xyz;
+Placement placement_of(Record record) {
+    ivec3 size = cell_size(segments[record.slot].level);
+    ivec3 chunk = ivec3(segments[record.slot].x, segments[record.slot].y, segments[record.slot].z);
+    return Placement(chunk_corner(chunk, size) + first_cell(record.word) * size, size);
+}
+
+// Of a point of its model. The sum is of integers, so that faces which meet get the very same coordinate.
+vec3 from_eye(Placement placement, ivec3 units) {
+    ivec3 sum = placement.corner * UNITS_PER_BLOCK + units * placement.cell_size;
+    precise vec3 offset = vec3(sum) * (1.0 / float(UNITS_PER_BLOCK)) - view.eye.xyz;
     return offset;
+}
+
+// What a data view needs of a record.
+uvec2 cells_of(Record record, Placement placement) {
+    return pack_cell(placement.corner) | uvec2(0, PUT(GET(record.word, SHAPE_SIZE), CELL_SIZE));
 }
 
 // The style with the record's rank in place of the size. Two cells share a rank only if they are a multiple of four
 // apart on every axis.
-uint with_rank(uint style, uvec2 record) {
-    ivec3 cell = record_cell(record) & 3;
+uint with_rank(uint style, Record record) {
+    ivec3 cell = first_cell(record.word) & 3;
     return bitfieldInsert(style, uint(cell.x | cell.y << 2 | cell.z << 4), STYLE_RANK.x, STYLE_RANK.y);
 }

@@ -119,8 +119,9 @@ void main() {
 #ifdef DATA
     // Where it is not a cutout, a surface counts wherever it is not wholly clear.
     gl_SampleMask[0] = (CUTOUT ? texel.a < 0.5 : texel.a == 0.0) ? 0 : spot.coverage;
-    vec3 within = vec3(clamp(floor(spot.in_cells), vec2(0), vec2(last_cell(details.zw))), 0), normal = normal_at(spot);
-    uvec2 cell = pack_cell(record_cell(details.zw) + ivec3(MESH ? vec3(0) : from_face(within, axis_of(GET(details.x, STYLE_FACE)))));
+    uvec2 last = last_cell(PUT(GET(details.w, CELL_SIZE), SHAPE_SIZE));
+    vec3 within = vec3(clamp(floor(spot.in_cells), vec2(0), vec2(last)), 0), normal = normal_at(spot);
+    uvec2 cell = pack_cell(unpack_cell(details.zw) + ivec3(MESH ? vec3(0) : from_face(within, axis_of(GET(details.x, STYLE_FACE)))));
     data_pixel[DATA_CELL_XY] = cell.x;
     data_pixel[DATA_CELL_Z_NORMAL_Z] = cell.y | packSnorm2x16(vec2(0, normal.z));
     data_pixel[DATA_NORMAL_XY] = packSnorm2x16(normal.xy);

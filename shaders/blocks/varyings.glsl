@@ -6,7 +6,7 @@ layout(location = 0) flat DIRECTION vec4 tile;
 layout(location = 1) flat DIRECTION vec4 tile_levels;
 // The linear tint times the shade of the surface's direction, then that shade.
 layout(location = 2) flat DIRECTION vec4 tint;
-// `Paint::style`, and the bits of a face's plane from the eye. Then the record for a data view, or else `LightGrid::words`.
+// `Paint::style`, and the bits of a face's plane from the eye. Then `cells_of` for a data view, or else `LightGrid::words`.
 layout(location = 3) flat DIRECTION uvec4 details;
 
 #ifdef EXACT

@@ -3,7 +3,6 @@
 #include "layout.glsl"
 
 #define GET(word, field) bitfieldExtract(uint(word), field.x, field.y)
-#define GET_SIGNED(word, field) bitfieldExtract(int(word), field.x, field.y)
 #define PUT(value, field) bitfieldInsert(0u, uint(value), field.x, field.y)
 
 layout(constant_id = OPTION_SAMPLES) const int SAMPLES = 1;
@@ -52,13 +51,16 @@ vec3 ray_through(vec2 point, mat3 rays) {
     return ray;
 }
 
-// Of a record of the world instance buffer, from the camera's chunk.
-ivec3 record_cell(uvec2 record) {
-    return ivec3(GET_SIGNED(record.x, RECORD_X), GET_SIGNED(record.x, RECORD_Y), GET_SIGNED(record.y, RECORD_Z));
-}
+// In blocks. A level of detail widens its cells, and leaves their height alone.
+ivec3 cell_size(uint level) { return ivec3(1 << level, 1, 1 << level); }
 
-// The inverse, with the rest of the second word zero.
-uvec2 pack_cell(ivec3 cell) { return uvec2(PUT(cell.x, RECORD_X) | PUT(cell.y, RECORD_Y), PUT(cell.z, RECORD_Z)); }
+// In blocks from the camera's chunk, for a chunk with cells of this size.
+ivec3 chunk_corner(ivec3 position, ivec3 size) { return (position * size - view.chunk.xyz) * CHUNK_SIDE; }
 
-// Of those that a face spans.
-uvec2 last_cell(uvec2 record) { return uvec2(GET(record.y, RECORD_WIDTH), GET(record.y, RECORD_HEIGHT)); }
+// An instance's least cell in its chunk, and the last that it spans along its tangents, counted from that one.
+ivec3 first_cell(uint word) { return ivec3(GET(word, SHAPE_X), GET(word, SHAPE_Y), GET(word, SHAPE_Z)); }
+uvec2 last_cell(uint word) { return uvec2(GET(word, SHAPE_WIDTH), GET(word, SHAPE_HEIGHT)); }
+
+// By the `CELL_` fields, with the size zero.
+uvec2 pack_cell(ivec3 cell) { return uvec2(PUT(cell.x, CELL_X) | PUT(cell.y, CELL_Y), PUT(cell.z, CELL_Z)); }
+ivec3 unpack_cell(uvec2 words) { return ivec3(GET(words.x, CELL_X), GET(words.x, CELL_Y), GET(words.y, CELL_Z)); }

@@ -7,7 +7,7 @@
 // A word for each instance, then their batches, their light pointers, and for each history a bit for each instance
 // that passed the last test.
 layout(binding = BINDING_INSTANCES) buffer Instances { uint words[]; };
-layout(binding = BINDING_RECORDS) writeonly buffer Records { uvec2 records[]; };
+layout(binding = BINDING_RECORDS) writeonly buffer Records { Record records[]; };
 layout(binding = BINDING_RECORD_LIGHTS) writeonly buffer RecordLights { uint record_lights[]; };
 
 layout(constant_id = OPTION_LIGHTING) const uint LIGHTING = LIGHTING_NONE;
@@ -15,26 +15,38 @@ layout(constant_id = OPTION_BIOMES) const bool BIOMES = false;
 layout(constant_id = OPTION_POINTS) const bool POINTS = false;
 layout(constant_id = OPTION_MODELS) const bool MODELS = true;
 
+// What a work item needs of its segment.
+struct Holder {
+    uint slot;
+    uint light;
+    // In blocks, and from the camera's chunk.
+    ivec3 corner;
+    ivec3 cell_size;
+};
+
 // The footprint of an instance, and whether it can face the eye.
-Footprint project_instance(uint word, uint run, ivec3 cell, out bool faces) {
+Footprint project_instance(uint word, uint run, Holder holder, out bool faces) {
     uint padding = GET(word, RESIDENT_PADDING), axis = axis_of(run);
-    vec2 size = vec2(ivec2(GET(word, SHAPE_WIDTH), GET(word, SHAPE_HEIGHT)) + 1);
+    vec2 cells = vec2(ivec2(last_cell(word)) + 1);
+    vec3 scale = vec3(holder.cell_size);
     if (MODELS && padding != 0) {
-        vec3 corner = vec3(cell) - view.eye.xyz, extent = run == MESH_RUN ? vec3(1) : from_face(vec3(size, 1), axis);
+        vec3 corner = vec3(holder.corner + first_cell(word) * holder.cell_size) - view.eye.xyz;
+        vec3 extent = run == MESH_RUN ? vec3(1) : from_face(vec3(cells, 1), axis);
         float margin = float(padding - 1) + BOX_MARGIN;
-        vec3 least = corner - margin, greatest = corner + extent + margin;
+        vec3 least = corner - margin * scale, greatest = corner + (extent + margin) * scale;
         faces = run == MESH_RUN || can_face_eye(run, least, greatest);
         return bound_small_box(least, greatest);
     }
-    vec3 corner = vec3(cell + ivec3(run == 1, run == 3, run == 5)) - view.eye.xyz;
+    ivec3 cell = first_cell(word) + ivec3(run == 1, run == 3, run == 5);
+    vec3 corner = vec3(holder.corner + cell * holder.cell_size) - view.eye.xyz;
     faces = faces_eye(run, to_face(corner, axis).z);
-    return project_face(corner, size, axis);
+    return project_face(corner, cells * to_face(scale, axis).xy, axis);
 }
 
 // Whether an instance can show in this frame. `seen` is whether the next frame starts with it.
-bool passes(uint word, uint run, ivec3 cell, out bool seen, out bool is_point) {
+bool passes(uint word, uint run, Holder holder, out bool seen, out bool is_point) {
     bool faces;
-    Footprint footprint = project_instance(word, run, cell, faces);
+    Footprint footprint = project_instance(word, run, holder, faces);
     vec2 span = last_pixel(footprint) - first_pixel(footprint);
     bool is_small = !footprint.too_near && max(span.x, span.y) < float(MAX_POINT_SIZE);
     is_point = POINTS && culling.uses_points != 0 && GET(word, RESIDENT_NEVER_A_POINT) == 0 && is_small;
@@ -49,18 +61,18 @@ bool passes(uint word, uint run, ivec3 cell, out bool seen, out bool is_point) {
 
 uint half_word(uint start, uint index) { return words[start + index / 2] >> 16 * (index & 1) & 0xffffu; }
 
-ivec3 cell_of(uint word, ivec3 origin) { return origin + ivec3(GET(word, SHAPE_X), GET(word, SHAPE_Y), GET(word, SHAPE_Z)); }
-
-void append(uint index, uint word, ivec3 cell, bool is_point, uint light_start) {
+void append(uint index, uint word, Holder holder, bool is_point) {
     uint paired = culling.batches_paired;
     uint batch = words[culling.batches_start + (index >> paired)] >> 16 * (index & paired) & ~0u >> 16 * paired;
     uint place = atomicAdd(cursors[4 * batch + uint(is_point)], is_point ? -1 : 1) - uint(is_point);
-    records[place] = pack_cell(cell) | uvec2(0, PUT(GET(word, RESIDENT_EXTENT), RECORD_EXTENT));
-    if (LIGHTING == LIGHTING_SMOOTH || BIOMES) record_lights[place] = half_word(culling.pointers_start, index) + PUT(light_start, POINTER_WORD);
+    records[place] = Record(word, holder.slot);
+    if (LIGHTING == LIGHTING_SMOOTH || BIOMES) record_lights[place] = half_word(culling.pointers_start, index) + PUT(holder.light, POINTER_WORD);
 }
 
 void cull(WorkItem item) {
-    ivec3 origin = record_cell(uvec2(item.corner_xy, item.corner_z));
+    ivec3 chunk = ivec3(segments[item.slot].x, segments[item.slot].y, segments[item.slot].z);
+    ivec3 size = cell_size(segments[item.slot].level);
+    Holder holder = Holder(item.slot, segments[item.slot].light, chunk_corner(chunk, size), size);
     uint first = GET(item.instances, WORK_FIRST), whole = (2u << GET(item.instances, WORK_LAST)) - 1;
     // The group's seen bits may lie across two words, which other groups share.
     uint at = culling.seen_start + first / 32, shift = first % 32;
@@ -71,16 +83,16 @@ void cull(WorkItem item) {
     for (uint left = PHASE == PHASE_SEEN ? was_seen : whole; left != 0; left &= left - 1) {
         uint bit = left & -left, index = first + bitCount(bit - 1), word = words[index];
         bool seen, is_point;
-        bool shows = passes(word, GET(item.instances, WORK_RUN), cell_of(word, origin), seen, is_point);
+        bool shows = passes(word, GET(item.instances, WORK_RUN), holder, seen, is_point);
         now_seen |= seen ? bit : 0;
         shown |= shows ? bit : 0;
         points |= is_point ? bit : 0;
-        if (!TESTS_OCCLUSION && shows) append(index, word, cell_of(word, origin), is_point, item.light);
+        if (!TESTS_OCCLUSION && shows) append(index, word, holder, is_point);
     }
     // Few are newly seen, so a loop of their own spares most turns of the first.
     for (uint left = TESTS_OCCLUSION ? shown & ~drawn : 0; left != 0; left &= left - 1) {
         uint bit = left & -left, index = first + bitCount(bit - 1), word = words[index];
-        append(index, word, cell_of(word, origin), (points & bit) != 0, item.light);
+        append(index, word, holder, (points & bit) != 0);
     }
     if (PHASE != PHASE_NEW) return;
     uint changed = was_seen ^ now_seen, low = changed << shift, high = changed >> 1 >> 31 - shift;

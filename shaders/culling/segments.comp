@@ -5,8 +5,6 @@
 #define COPY_VIEW
 #include "culling/tests.glsl"
 
-layout(binding = BINDING_SEGMENTS) buffer Segments { Segment segments[]; };
-
 // In the same buffer, after the ranges.
 layout(binding = BINDING_RANGES) readonly buffer Listed { uint listed[]; };
 
@@ -14,11 +12,11 @@ vec3 unpack_corner(uint corner) {
     return vec3(ivec3(GET(corner, CORNER_X), GET(corner, CORNER_Y), GET(corner, CORNER_Z)) - MAX_REACH);
 }
 
-bool box_passes(uint box, vec3 origin, uint run) {
+bool box_passes(uint box, vec3 origin, vec3 size, uint run) {
     // What the last frame saw is nearly all still in view, and its instances are tested anyway.
     if (!TESTS_OCCLUSION) return true;
-    vec3 least = origin + unpack_corner(GET(box, BOX_LEAST)) - BOX_MARGIN;
-    vec3 greatest = origin + unpack_corner(GET(box, BOX_GREATEST)) + BOX_MARGIN;
+    vec3 least = origin + (unpack_corner(GET(box, BOX_LEAST)) - BOX_MARGIN) * size;
+    vec3 greatest = origin + (unpack_corner(GET(box, BOX_GREATEST)) + BOX_MARGIN) * size;
     if (run < MESH_RUN && !can_face_eye(run, least, greatest) || !in_frustum(least, greatest)) return false;
     Footprint footprint = project_box(least, greatest);
     return in_picture(footprint) && !is_occluded(footprint);
@@ -39,22 +37,21 @@ void cull(uint slot, uint runs) {
     if (PHASE == PHASE_SEEN) runs &= was_seen;
 
     ivec3 position = ivec3(segments[slot].x, segments[slot].y, segments[slot].z);
-    bool in_range = clamp(position, view.range_least.xyz, view.range_greatest.xyz) == position;
-    ivec3 corner = (position - view.chunk.xyz) * CHUNK_SIDE;
-    vec3 origin = vec3(corner) - view.eye.xyz;
-    float ahead = dot(origin + 0.5 * float(CHUNK_SIDE), view.forward.xyz);
+    ivec3 size = cell_size(segments[slot].level), least = position * size;
+    bool in_range = all(lessThanEqual(max(least, view.range_least.xyz), min(least + size - 1, view.range_greatest.xyz)));
+    vec3 origin = vec3(chunk_corner(position, size)) - view.eye.xyz;
+    float ahead = dot(origin + 0.5 * vec3(size * CHUNK_SIDE), view.forward.xyz);
     if (PHASE == PHASE_NEW && (ahead < culling.near || ahead >= culling.far)) return;
 
     uint seen = 0;
-    if (!in_range || !box_passes(segments[slot].bounds, origin, MESH_RUN)) runs = 0;
-    uint first = segments[slot].first, light = segments[slot].light;
-    uvec2 packed_corner = pack_cell(corner);
+    if (!in_range || !box_passes(segments[slot].bounds, origin, vec3(size), MESH_RUN)) runs = 0;
+    uint first = segments[slot].first;
     for (; runs != 0; runs &= runs - 1) {
         uint run = bitCount((runs & -runs) - 1), start = segments[slot].starts[run], end = segments[slot].starts[run + 1];
-        if (end > start && box_passes(segments[slot].boxes[run], origin, run)) {
+        if (end > start && box_passes(segments[slot].boxes[run], origin, vec3(size), run)) {
             seen |= 1u << run;
             uint flags = PUT(run, WORK_RUN) | PUT(was_seen >> run, WORK_SEEN);
-            list(first + start, first + end, WorkItem(flags, packed_corner.x, packed_corner.y, light));
+            list(first + start, first + end, WorkItem(flags, slot));
         }
     }
     if (PHASE == PHASE_NEW && seen != was_seen) segments[slot].seen = bitfieldInsert(histories, seen, culling.history_shift, 8);

@@ -21,6 +21,7 @@ layout(push_constant) uniform Push { Culling culling; };
 
 // The farthest depth under each texel, which is the least.
 layout(binding = BINDING_PYRAMID) uniform sampler2D pyramid;
+layout(binding = BINDING_SEGMENTS) buffer Segments { Segment segments[]; };
 layout(binding = BINDING_WORK) buffer Work { WorkItem work[]; };
 layout(binding = BINDING_CURSORS) buffer Cursors {
     WorkHead head;

@@ -34,10 +34,9 @@ pub fn pack_box(corners: [IVec3; 2]) -> u32 {
     BOX_LEAST.put(least) | BOX_GREATEST.put(greatest)
 }
 
-/// A packed box's corners, in a chunk with this corner.
-pub fn unpack_box(packed: u32, chunk_corner: Vec3) -> [Vec3; 2] {
+/// A packed box's corners, in a chunk with this corner and cells of this size.
+pub fn unpack_box(packed: u32, chunk_corner: Vec3, cell_size: Vec3) -> [Vec3; 2] {
     let unpack = |corner| UVec3::from([CORNER_X, CORNER_Y, CORNER_Z].map(|field| field.get(corner))).as_vec3();
-    let [least, greatest] =
-        [BOX_LEAST, BOX_GREATEST].map(|half| chunk_corner + unpack(half.get(packed)) - MAX_REACH as f32);
-    [least - BOX_MARGIN, greatest + BOX_MARGIN]
+    let [least, greatest] = [BOX_LEAST, BOX_GREATEST].map(|half| unpack(half.get(packed)) - MAX_REACH as f32);
+    [least - BOX_MARGIN, greatest + BOX_MARGIN].map(|corner| chunk_corner + corner * cell_size)
 }

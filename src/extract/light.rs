@@ -10,7 +10,7 @@ use std::hash::BuildHasher;
 use glam::IVec3;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::Placed;
+use super::{Placed, Surroundings, caps};
 use crate::geom::Face;
 use crate::layout::*;
 use crate::light::{OCCLUDES, SOLID, Volume};
@@ -18,12 +18,30 @@ use crate::light::{OCCLUDES, SOLID, Volume};
 /// What is left, in 256ths of the light's square root, at a corner with this many occluding cells around it.
 const OCCLUSION: [u32; 5] = [256, 214, 180, 152, 136];
 
+/// How the light in cells becomes that on surfaces.
+#[derive(Clone, Copy)]
+pub struct Shading {
+    /// The least light that a surface gets, as a square root.
+    least: u8,
+    /// As [`OCCLUSION`].
+    occlusion: [u32; 5],
+}
+
+impl Shading {
+    /// A corner darkens a block's width of ground, which is less and less of a wider cell.
+    pub fn new(least: u8, level: u32) -> Self {
+        let share = crate::knob("AO", 0.7).powi(level as i32);
+        Self { least, occlusion: OCCLUSION.map(|left| 256 - ((256 - left) as f32 * share) as u32) }
+    }
+}
+
 /// What is baked for instances that have light pointers.
 #[derive(Clone, Copy)]
 pub enum Lit<'a> {
     TintOnly,
-    /// With the least light that a surface gets, as a square root.
-    Smoothly(&'a Volume, u8),
+    Smoothly(&'a Volume, Shading),
+    /// Caps face solid cells, which have no light to go by.
+    AsCaps(&'a Surroundings, Shading),
 }
 
 #[derive(Default)]
@@ -47,10 +65,19 @@ impl Baker {
         u16::try_from(POINTER_WORD.put(start as u32)).ok()?;
         self.words.extend((placed.tint != 0).then_some(placed.tint));
         let mut flags = POINTER_TINTED.put((placed.tint != 0).into());
-        if let Lit::Smoothly(volume, least) = lit {
-            let columns = self.light_corners(placed.instance.shape, volume, least);
-            flags |= self.pack_corners(columns);
-        }
+        self.corners.clear();
+        let shape = placed.instance.shape;
+        flags |= match lit {
+            Lit::TintOnly => 0,
+            _ if SHAPE_GLOWS.get(shape) == 1 => self.pack_even(u32::MAX),
+            Lit::AsCaps(around, Shading { least, .. }) => {
+                self.pack_even(u32::from_le_bytes([least, least, least, caps::sky_light(around, shape)]))
+            }
+            Lit::Smoothly(volume, shading) => {
+                let columns = self.light_corners(shape, volume, &shading);
+                self.pack_corners(columns)
+            }
+        };
         let baked = &self.words[start..];
         let earlier = *self.known.entry(FxBuildHasher.hash_one(baked)).or_insert(start);
         let recurs = earlier < start && self.words[earlier..start].starts_with(baked);
@@ -58,6 +85,11 @@ impl Baker {
             self.words.truncate(start);
         }
         Some((flags | POINTER_WORD.put(if recurs { earlier } else { start } as u32)) as u16)
+    }
+
+    fn pack_even(&mut self, light: u32) -> u32 {
+        self.corners.extend([light; 4]);
+        self.pack_corners(2)
     }
 
     /// Adds the words for the corners, and returns the pointer's flags.
@@ -81,13 +113,8 @@ impl Baker {
     }
 
     /// Works out the corners, and returns how many each row has.
-    fn light_corners(&mut self, shape: u32, volume: &Volume, least: u8) -> usize {
+    fn light_corners(&mut self, shape: u32, volume: &Volume, shading: &Shading) -> usize {
         let get = |field: Field| field.get(shape) as i32;
-        self.corners.clear();
-        if get(SHAPE_GLOWS) == 1 {
-            self.corners.extend([u32::MAX; 4]);
-            return 2;
-        }
         // A mesh is lit as if it lay on its cell's floor.
         let (face, width, height) = match Face::ALL.get(get(SHAPE_RUN) as usize) {
             Some(&face) => (face, get(SHAPE_WIDTH) + 1, get(SHAPE_HEIGHT) + 1),
@@ -103,7 +130,7 @@ impl Baker {
             let own =
                 if is_set_back && volume.kind(inside + outwards) & SOLID != 0 { inside } else { inside + outwards };
             let steps = [if u == width { across } else { -across }, if v == height { up } else { -up }];
-            corner_light(volume, own, steps, least, occluded)
+            corner_light(volume, own, steps, shading, occluded)
         };
         for v in 0..height + 1 {
             self.corners.extend((0..width + 1).map(|u| corner(u, v)));
@@ -114,7 +141,13 @@ impl Baker {
 
 /// The mean light of the open cells around a corner: its own, the two that are a step away, and the one beyond both.
 #[inline(always)]
-fn corner_light(volume: &Volume, own: i32, [across, up]: [i32; 2], least: u8, occluded: bool) -> u32 {
+fn corner_light(
+    volume: &Volume,
+    own: i32,
+    [across, up]: [i32; 2],
+    &Shading { least, ref occlusion }: &Shading,
+    occluded: bool,
+) -> u32 {
     let (a, b) = (volume.kind(own + across), volume.kind(own + up));
     // Light does not squeeze between two blocks that touch at an edge.
     let diagonal = volume.kind(own + across + up) | a & b;
@@ -130,7 +163,7 @@ fn corner_light(volume: &Volume, own: i32, [across, up]: [i32; 2], least: u8, oc
     // Subtracting from a lane with its ninth bit set leaves that bit clear where block light is below the least.
     let least = widen(u32::from_le_bytes([least, least, least, 0]));
     let is_dim = (!((mean | ONES << 8) - least) >> 8 & ONES) * 0xff;
-    let lit = scale(mean & !is_dim | least & is_dim, OCCLUSION[if occluded { occluders } else { 0 }].into());
+    let lit = scale(mean & !is_dim | least & is_dim, occlusion[if occluded { occluders } else { 0 }].into());
     (lit | lit >> 24) as u32
 }
 

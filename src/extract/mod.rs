@@ -1,6 +1,7 @@
 //! A pure function from a chunk and its neighbours to instances: hidden faces left out, like faces merged.
 
 mod boxes;
+mod caps;
 mod fluid;
 mod light;
 mod masks;
@@ -9,21 +10,21 @@ mod segment;
 mod surroundings;
 
 pub use boxes::unpack_box;
-pub use segment::{Contents, Summary};
+pub use segment::{Cluster, Contents, Summary};
 pub use surroundings::{Sunlight, Surroundings};
 
 use std::cell::Cell;
 
-use glam::IVec3;
+use glam::{IVec3, Vec3Swizzles};
 
-use crate::geom::{CHUNK_SIDE, Face};
+use crate::geom::{CHUNK_SIDE, Face, Node};
 use crate::layout::*;
 use crate::light::{Seams, Volume};
-use crate::registry::{BlockId, Look, Looks, Part};
+use crate::registry::{BlockId, Look, Looks, Part, Registry};
 use crate::sizing::Load;
 use crate::world::{Chunk, Rows};
 use fluid::FluidFace;
-use light::Lit;
+use light::{Lit, Shading};
 use masks::Masks;
 use merge::{Sheets, merge};
 use segment::Splitter;
@@ -41,16 +42,25 @@ impl Extracted {
     }
 }
 
-pub fn extract(looks: &Looks, around: &Surroundings) -> Extracted {
+pub fn extract(registry: &Registry, around: &Surroundings) -> Extracted {
     thread_local! {
         static SCRATCH: Cell<Option<Box<Scratch>>> = const { Cell::new(None) };
     }
-    if around.is_buried(looks) {
-        return Extracted::default();
+    let (looks, caps) = (registry.looks_at(around.level), around.caps.unwrap_or(0));
+    let (mut extracted, is_buried) = (Extracted::default(), around.is_buried(looks));
+    if is_buried && caps == 0 {
+        return extracted;
     }
     // It is taken out, so that a panic cannot leave half a chunk in it.
     let mut scratch = SCRATCH.take().unwrap_or_default();
-    let extracted = scratch.extract(looks, around);
+    around.centre.unpack(around.centre.palette(), &mut scratch.blocks.0);
+    if !is_buried {
+        scratch.find_faces(looks, around);
+        scratch.split(looks, around, &mut extracted);
+    }
+    if caps != 0 {
+        scratch.add_caps(looks, around, caps, &mut extracted);
+    }
     SCRATCH.set(Some(scratch));
     extracted
 }
@@ -96,9 +106,8 @@ struct Scratch {
 }
 
 impl Scratch {
-    fn extract(&mut self, looks: &Looks, around: &Surroundings) -> Extracted {
+    fn find_faces(&mut self, looks: &Looks, around: &Surroundings) {
         let masks = Masks::new(looks, around);
-        around.centre.unpack(around.centre.palette(), &mut self.blocks.0);
         let shown_sheets = self.visit_models(looks, around, &masks);
         let has_one_look = |block: &BlockId| looks.blocks[block.index()].variants.len() == 1;
         let is_plain = !around.centre.has_biomes() && around.centre.palette().iter().all(has_one_look);
@@ -113,31 +122,48 @@ impl Scratch {
             }
             self.placed.append(&mut self.loose[run]);
         }
-        if self.placed.is_empty() {
-            return Extracted::default();
-        }
         self.translucent.clear();
         if masks.has_others() {
             self.translucent
                 .extend(self.placed.extract_if(.., |placed| SHAPE_TRANSLUCENT.get(placed.instance.shape) == 1));
         }
-        self.split(looks, around)
     }
 
     /// Lights the instances, and makes segments of them.
-    fn split(&mut self, looks: &Looks, around: &Surroundings) -> Extracted {
-        let mut extracted = Extracted { segments: Vec::with_capacity(1), seams: None };
+    fn split(&mut self, looks: &Looks, around: &Surroundings, into: &mut Extracted) {
+        if self.placed.is_empty() && self.translucent.is_empty() {
+            return;
+        }
         let mut lit = (!looks.biomes.is_empty()).then_some(Lit::TintOnly);
         if let Some(sunlight) = &around.sunlight {
-            self.volume.compute(looks, around.at, &around.chunks, &sunlight.heights);
-            (lit, extracted.seams) = (Some(Lit::Smoothly(&self.volume, sunlight.least)), Some(self.volume.seams()));
+            self.volume.compute(looks, around.at, 1 << around.level, &around.chunks, &sunlight.heights);
+            lit = Some(Lit::Smoothly(&self.volume, Shading::new(sunlight.least, around.level)));
+            into.seams = (around.level == 0).then(|| self.volume.seams());
         }
+        let node = Node { level: around.level, place: around.at.xz() };
+        let cluster =
+            if around.caps.is_some() { Cluster::Node(node) } else { Cluster::Cube(around.at >> Cluster::SHIFT) };
+        into.segments.reserve_exact(1);
         for mut left in [&self.placed[..], &self.translucent] {
             while !left.is_empty() {
-                extracted.segments.push(self.splitter.take(around.at, &mut left, lit));
+                into.segments.push(self.splitter.take(around, cluster, &mut left, lit));
             }
         }
-        extracted
+    }
+
+    fn add_caps(&mut self, looks: &Looks, around: &Surroundings, sides: u8, into: &mut Extracted) {
+        self.placed.clear();
+        for side in Node::SIDES.into_iter().filter(|side| sides >> side.index() & 1 == 1) {
+            caps::find(looks, around, &self.blocks.0, side, &mut self.sheets, &mut self.placed);
+        }
+        let lit =
+            around.sunlight.as_ref().map(|sunlight| Lit::AsCaps(around, Shading::new(sunlight.least, around.level)));
+        let lit = lit.or((!looks.biomes.is_empty()).then_some(Lit::TintOnly));
+        let (cluster, mut left) =
+            (Cluster::Caps(Node { level: around.level, place: around.at.xz() }), &self.placed[..]);
+        while !left.is_empty() {
+            into.segments.push(self.splitter.take(around, cluster, &mut left, lit));
+        }
     }
 
     /// Files the fluids and the loose parts of the blocks that are not plain cubes. Returns where their sheets show.

@@ -2,10 +2,10 @@
 
 use glam::IVec3;
 
-use super::Placed;
 use super::boxes::{bounds, pack_box};
 use super::light::{Baker, Lit};
-use crate::geom::Face;
+use super::{Placed, Surroundings};
+use crate::geom::{Bounds, Face, Node};
 use crate::layout::*;
 use crate::sizing::{Load, MAX_SEGMENT_INSTANCES};
 
@@ -17,19 +17,47 @@ pub struct BatchCount {
     pub count: u16,
 }
 
+/// The segments that a view takes or leaves together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Cluster {
+    /// Without levels of detail: a cube of chunks, by its position among such cubes.
+    Cube(IVec3),
+    Node(Node),
+    Caps(Node),
+}
+
+impl Cluster {
+    /// A cube is two to the power of this many chunks a side.
+    pub const SHIFT: u32 = 2;
+}
+
+impl Default for Cluster {
+    fn default() -> Self {
+        Self::Cube(IVec3::ZERO)
+    }
+}
+
 /// What the host remembers of a resident segment.
 #[derive(Debug, Default)]
 pub struct Summary {
     /// Its places in the page are set when it is placed.
     pub header: Segment,
+    pub cluster: Cluster,
     pub counts: Box<[BatchCount]>,
     /// If it is translucent: for each run, about the most surfaces that one ray can cross.
     pub layers: [u8; RUNS as usize],
 }
 
 impl Summary {
-    pub fn chunk(&self) -> IVec3 {
-        IVec3::new(self.header.x, self.header.y, self.header.z)
+    /// The width, height and depth of its cells, in blocks.
+    pub fn cell_size(&self) -> IVec3 {
+        IVec3::splat(1 << self.header.level).with_y(1)
+    }
+
+    /// The chunks of the world that it stands for.
+    pub fn chunks(&self) -> Bounds {
+        let min = IVec3::new(self.header.x, self.header.y, self.header.z) * self.cell_size();
+        Bounds { min, max: min + self.cell_size() - 1 }
     }
 
     pub fn is_translucent(&self) -> bool {
@@ -72,7 +100,13 @@ pub struct Splitter {
 
 impl Splitter {
     /// Takes a segment off the front of instances of one kind, which are in the order of their runs.
-    pub fn take(&mut self, at: IVec3, placed: &mut &[Placed], lit: Option<Lit>) -> (Summary, Contents) {
+    pub fn take(
+        &mut self,
+        around: &Surroundings,
+        cluster: Cluster,
+        placed: &mut &[Placed],
+        lit: Option<Lit>,
+    ) -> (Summary, Contents) {
         let mut taken = &placed[..placed.len().min(MAX_SEGMENT_INSTANCES)];
         let mut contents = Contents::default();
         if let Some(lit) = lit {
@@ -83,12 +117,12 @@ impl Splitter {
         }
         *placed = &placed[taken.len()..];
         contents.instances = taken.iter().map(|placed| placed.instance).collect();
-        (self.summarise(at, taken), contents)
+        (Summary { cluster, ..self.summarise(around.at, around.level, taken) }, contents)
     }
 
-    fn summarise(&mut self, IVec3 { x, y, z }: IVec3, placed: &[Placed]) -> Summary {
+    fn summarise(&mut self, IVec3 { x, y, z }: IVec3, level: u32, placed: &[Placed]) -> Summary {
         let is_translucent = SHAPE_TRANSLUCENT.get(placed[0].instance.shape) == 1;
-        let mut summary = Summary { header: Segment { x, y, z, ..Segment::default() }, ..Summary::default() };
+        let mut summary = Summary { header: Segment { x, y, z, level, ..Segment::default() }, ..Summary::default() };
         let (mut whole, mut start) = ([IVec3::MAX, IVec3::MIN], 0);
         self.counts.clear();
         for run in 0..RUNS as usize {

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use glam::{IVec3, Vec3};
 
-use crate::geom::{Bounds, CHUNK_SIDE, Face};
+use crate::geom::{Bounds, CHUNK_SIDE, Face, Node};
 use crate::light::{Heights, Neighbourhood};
 use crate::registry::{BiomeId, BlockId, Looks};
-use crate::world::{Chunk, Classes, World};
+use crate::world::{Chunk, Classes, Column, World};
 
 /// What smooth lighting needs besides the blocks.
+#[derive(Clone)]
 pub struct Sunlight {
     /// Of the nine columns, x varying fastest.
     pub heights: [Arc<Heights>; 9],
@@ -18,7 +19,11 @@ pub struct Sunlight {
 }
 
 pub struct Surroundings {
+    /// Among the chunks of its level.
     pub at: IVec3,
+    pub level: u32,
+    /// For a chunk of a node: a bit for each facing that gets [caps](super::caps).
+    pub caps: Option<u8>,
     pub(super) centre: Arc<Chunk>,
     pub(super) chunks: Neighbourhood,
     pub(super) sunlight: Option<Sunlight>,
@@ -43,7 +48,18 @@ impl Surroundings {
             Face::ALL.into_iter().for_each(|face| fetch(face.normal()));
         }
         chunks[place(IVec3::ZERO)] = Some(centre.clone());
-        Some(Self { at, centre, chunks, sunlight })
+        Some(Self { at, level: 0, caps: None, centre, chunks, sunlight })
+    }
+
+    /// A chunk of a node, given the columns of [`Node::around`]. `None` if it is air.
+    pub fn in_node(node: Node, y: i32, columns: [&Column; 9], caps: u8, sunlight: Option<Sunlight>) -> Option<Self> {
+        let chunks = std::array::from_fn(|place| columns[place % 9].chunk(y + place as i32 / 9 - 1).cloned());
+        let centre = columns[4].chunk(y)?.clone();
+        Some(Self { at: node.chunk(y), level: node.level, caps: Some(caps), centre, chunks, sunlight })
+    }
+
+    pub fn with_caps(self, caps: Option<u8>) -> Self {
+        Self { caps, ..self }
     }
 
     pub(super) fn neighbour(&self, face: Face) -> Option<&Chunk> {

@@ -22,7 +22,7 @@ fn registry() -> Registry {
 }
 
 fn extract_at(world: &World, at: IVec3) -> Extracted {
-    extract(world.registry().looks(), &Surroundings::of(world, at, None).unwrap())
+    extract(world.registry(), &Surroundings::of(world, at, None).unwrap())
 }
 
 /// The rule for these five blocks, stated without masks or covers.

@@ -30,7 +30,8 @@ impl Atmosphere {
         let mut day = Daylight::at(settings.time_of_day);
         let eye = chunk_at(frame.camera.eye);
         let world_reach = frame.world.map_or(0, |world| world.extent().farthest(eye));
-        let streamed = frame.world.and_then(|world| world.streamed_distance(eye)).unwrap_or(MAX_DISTANCE);
+        let streamed = frame.world.filter(|_| !frame.passes_streaming()).and_then(|world| world.streamed_distance(eye));
+        let streamed = streamed.unwrap_or(MAX_DISTANCE);
         let distance = distance.min(streamed.min(MAX_DISTANCE) as i32);
         // With no distance of the user's, fog reaches past the world's far corner.
         let chunks = if distance == MAX_DISTANCE as i32 {

@@ -7,12 +7,12 @@ use glam::{DMat3, DMat4, DVec3, DVec4, IVec3, UVec2, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::Frame;
-use crate::geom::{Bounds, CHUNK_SIDE, Camera, chunk_at, chunk_of};
+use crate::geom::{CHUNK_SIDE, Camera, chunk_at, chunk_of};
 use crate::layout::{DATA_CELL_XY, DATA_CELL_Z_NORMAL_Z, DATA_DEPTH, DATA_NORMAL_XY, unpair};
 use crate::registry::BlockId;
 use crate::world::Chunk;
 
-/// The cell, from the camera's chunk, and the normal. `None` where the ray meets nothing.
+/// The low 16 bits of the cell, from the camera's chunk, and the normal. `None` where the ray meets nothing.
 fn unpack(pixel: &[u32; 4]) -> Option<(IVec3, IVec3)> {
     let z = unpair(pixel[DATA_CELL_Z_NORMAL_Z as usize]);
     Some((unpair(pixel[DATA_CELL_XY as usize]).extend(z.x), unpair(pixel[DATA_NORMAL_XY as usize]).extend(z.y)))
@@ -28,6 +28,8 @@ fn unpack(pixel: &[u32; 4]) -> Option<(IVec3, IVec3)> {
 pub struct DataSet {
     camera: Camera,
     size: UVec2,
+    /// Whether a cell can be too far for its low bits, so that the depth has to give the rest.
+    is_far: bool,
     pub(crate) pixels: Vec<[u32; 4]>,
     /// As they were when it was drawn. A fluid's faces merge across block types, so the device cannot name those.
     chunks: FxHashMap<IVec3, Arc<Chunk>>,
@@ -36,12 +38,13 @@ pub struct DataSet {
 impl DataSet {
     /// One that still lacks its pixels.
     pub(crate) fn of(frame: &Frame, size: UVec2) -> Self {
-        let range = Bounds::around(chunk_at(frame.camera.eye), frame.settings.distance);
+        let range = frame.world.map_or(frame.range(), |world| frame.range().intersection(world.extent()));
+        let is_far = range.farthest(chunk_at(frame.camera.eye)) >= i16::MAX as u32 / CHUNK_SIDE as u32;
         let held = frame.world.into_iter().flat_map(|world| {
             let in_range = world.chunks().filter(|(at, chunk)| range.contains(*at) && !chunk.is_air());
             in_range.filter_map(|(at, _)| Some((at, world.shared_chunk(at)?.clone())))
         });
-        Self { camera: frame.camera, size, pixels: Vec::new(), chunks: held.collect() }
+        Self { camera: frame.camera, size, is_far, pixels: Vec::new(), chunks: held.collect() }
     }
 
     /// The width and height of each plane.
@@ -86,7 +89,17 @@ impl DataSet {
 
     fn hits(&self) -> impl Iterator<Item = Option<IVec3>> {
         let origin = chunk_at(self.camera.eye) * CHUNK_SIDE;
-        self.pixels.iter().map(move |pixel| unpack(pixel).map(|(cell, _)| origin.wrapping_add(cell)))
+        let size = self.size.as_dvec2();
+        (0..).zip(&self.pixels).map(move |(index, pixel)| {
+            let (cell, depth) = (origin.wrapping_add(unpack(pixel)?.0), f32::from_bits(pixel[DATA_DEPTH as usize]));
+            if !self.is_far {
+                return Some(cell);
+            }
+            let point = UVec2::new(index % self.size.x, index / self.size.x).as_dvec2() + 0.5;
+            let (start, direction) = self.camera.ray(2.0 * point / size - 1.0, size.x / size.y);
+            let about = (start + direction * f64::from(depth)).as_ivec3();
+            Some(about.wrapping_add(cell.wrapping_sub(about).as_i16vec3().as_ivec3()))
+        })
     }
 
     /// From the world to the camera's axes, which are x to the right, y down and z ahead, as in OpenCV.

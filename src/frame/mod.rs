@@ -9,13 +9,14 @@ mod settings;
 pub use atmosphere::Atmosphere;
 pub use data_set::DataSet;
 pub use material::BlockMaterial;
-pub use settings::{Background, Edges, Filter, Fog, Lighting, Settings};
+pub use settings::{Background, Detail, Edges, Filter, Fog, Lighting, Settings};
 
-use glam::UVec2;
+use glam::{DMat4, UVec2};
 
 use crate::atlas::Atlases;
 use crate::error::{Result, ensure};
-use crate::geom::Camera;
+use crate::geom::{Bounds, CHUNK_SIDE, Camera, chunk_at};
+use crate::layout::MAX_DISTANCE;
 use crate::registry::BlockId;
 use crate::sprite::{Layer, Sprites};
 use crate::world::World;
@@ -61,6 +62,7 @@ pub struct Frame<'a> {
     pub settings: Settings,
     /// The part of the picture that it fills, if not all.
     pub viewport: Option<Viewport>,
+    pub(crate) part: Option<Viewport>,
     pub(crate) sprites: Option<Sprites<'a>>,
     pub(crate) materials: &'a [(BlockId, &'a BlockMaterial)],
     pub(crate) kind: ViewKind,
@@ -79,6 +81,7 @@ impl<'a> Frame<'a> {
             camera,
             settings: Settings::default(),
             viewport: None,
+            part: None,
             sprites: None,
             materials: &[],
             kind: ViewKind::Colour,
@@ -113,6 +116,43 @@ impl<'a> Frame<'a> {
     /// The same frame in a part of the picture. Its sprites' screen starts at that part's top left.
     pub fn with_viewport(self, origin: impl Into<UVec2>, size: impl Into<UVec2>) -> Self {
         Self { viewport: Some(Viewport { origin: origin.into(), size: size.into() }), ..self }
+    }
+
+    /// The same frame, of which only a rectangle has to show its blocks, in pixels from the view's top left. The rest
+    /// of the view is undefined.
+    ///
+    /// With [`Detail::Pixels`], only what that part shows is loaded. So a picture that does not fit the budget can be
+    /// put together from parts, and has the same pixels.
+    pub fn with_part(self, origin: impl Into<UVec2>, size: impl Into<UVec2>) -> Self {
+        Self { part: Some(Viewport { origin: origin.into(), size: size.into() }), ..self }
+    }
+
+    /// As [`Camera::clip_from_eye`]. An orthographic view's depth grows from 16,384 blocks to hold all that is in range.
+    pub fn clip_from_eye(&self, aspect: f64) -> DMat4 {
+        self.camera.clip_reaching(aspect, self.depths()[1])
+    }
+
+    /// How near and how far ahead of the eye the world's chunks in range lie.
+    pub(crate) fn depths(&self) -> [f64; 2] {
+        let chunks = self.range().intersection(self.world.map_or(Bounds::EMPTY, World::extent));
+        let (forward, half) = (self.camera.axes()[2], chunks.size().as_dvec3() * f64::from(CHUNK_SIDE / 2));
+        let middle = chunks.min.as_dvec3() * f64::from(CHUNK_SIDE) + half - self.camera.eye;
+        [-1.0, 1.0].map(|side| {
+            if chunks.is_empty() { 0.0 } else { (middle.dot(forward) + side * half.dot(forward.abs())).max(0.0) }
+        })
+    }
+
+    /// The chunks that are drawn, if the budget allows.
+    pub(crate) fn range(&self) -> Bounds {
+        let cube = Bounds::around(chunk_at(self.camera.eye), self.settings.distance.min(MAX_DISTANCE));
+        let streamed = self.world.iter().flat_map(|world| world.shown()).copied().fold(Bounds::EMPTY, Bounds::union);
+        if self.passes_streaming() { cube } else { cube.intersection(streamed) }
+    }
+
+    /// Whether it draws beyond what the world has streamed.
+    pub(crate) fn passes_streaming(&self) -> bool {
+        self.settings.detail != Detail::Full
+            && self.world.and_then(World::source).is_some_and(|source| source.reaches_far())
     }
 
     pub(crate) fn viewport_in(&self, picture: UVec2) -> Viewport {
@@ -168,6 +208,11 @@ impl<'a> Views<'a> {
             ensure!(fits, Invalid, "a viewport of {size} at {origin} is empty or leaves the picture of {picture}");
         }
         Ok(Self { picture, ..self })
+    }
+
+    /// Whether any view asks for levels of detail.
+    pub fn use_levels(self) -> bool {
+        self.list.iter().any(|frame| frame.world.is_some() && frame.settings.detail != Detail::Full)
     }
 
     pub fn world(self) -> Option<&'a World> {

@@ -66,13 +66,28 @@ pub enum Edges {
     Fast,
 }
 
+/// How much distant blocks may be simplified.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Detail {
+    /// Not at all. Every chunk in range is resident, and a streamed world is drawn as far as it is streamed.
+    #[default]
+    Full,
+    /// Blocks merge into coarse cells, which span at most so many pixels in the middle of the picture: 1 for stills, and
+    /// about 4 for games. The renderer loads what its views need from the world's source itself. With zero, it does
+    /// so for every block.
+    Pixels(f32),
+}
+
 /// The choices that can change from one frame to the next.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Settings {
     /// The chunk render distance (CRD): how many chunks are drawn on each side of the camera's own.
-    /// The default, and the most that counts, is 2,047.
+    /// The default, and the most that counts, is 8,192.
     pub distance: u32,
+    /// The levels of detail. A change to or from [`Detail::Full`] in all views extracts every chunk anew.
+    pub detail: Detail,
     /// How surfaces are lit. A change to or from [`Lighting::Smooth`] extracts every chunk anew.
     pub lighting: Lighting,
     /// The hour, which moves the sun and colours the sky, the fog and sky light. The default is 10.
@@ -101,6 +116,7 @@ impl Default for Settings {
         let (lighting, fog, background, filter, edges) = Default::default();
         Self {
             distance: crate::layout::MAX_DISTANCE,
+            detail: Detail::Full,
             lighting,
             time_of_day: 10.0,
             time: 0.0,
@@ -124,6 +140,9 @@ impl Settings {
             "min_light must be from 0 to 1, not {}",
             self.min_light
         );
+        if let Detail::Pixels(pixels) = self.detail {
+            ensure!(pixels >= 0.0 && pixels.is_finite(), Invalid, "a cell cannot span {pixels} pixels");
+        }
         Ok(())
     }
 }

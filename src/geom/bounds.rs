@@ -1,6 +1,6 @@
 //! Boxes of blocks or of chunks.
 
-use glam::{I64Vec3, IVec3};
+use glam::{I64Vec3, IVec2, IVec3, Vec3Swizzles};
 
 use super::{CHUNK_SIDE, chunk_of};
 
@@ -47,6 +47,11 @@ impl Bounds {
         if self.is_empty() { 0 } else { self.min.chebyshev_distance(from).max(self.max.chebyshev_distance(from)) }
     }
 
+    /// The same for its nearest cell. It must not be empty.
+    pub(crate) fn nearest(self, from: IVec3) -> u32 {
+        from.clamp(self.min, self.max).chebyshev_distance(from)
+    }
+
     /// The chunks that this box of blocks touches.
     pub fn chunks(self) -> Self {
         if self.is_empty() { Self::EMPTY } else { Self { min: chunk_of(self.min), max: chunk_of(self.max) } }
@@ -91,6 +96,12 @@ impl Bounds {
         let Self { min, max } = if self.is_empty() { Self::EMPTY } else { self };
         (min.y..=max.y)
             .flat_map(move |y| (min.z..=max.z).flat_map(move |z| (min.x..=max.x).map(move |x| IVec3::new(x, y, z))))
+    }
+
+    /// The x and z of every stack of cells.
+    pub(crate) fn columns(self) -> impl Iterator<Item = IVec2> {
+        let floor = if self.is_empty() { self } else { Self { max: self.max.with_y(self.min.y), ..self } };
+        floor.cells().map(|cell| cell.xz())
     }
 
     /// Up to six disjoint boxes that together hold the cells outside `other`.

@@ -5,7 +5,7 @@ use glam::{DMat4, DVec2, DVec3, DVec4};
 use super::Bounds;
 use crate::error::{Result, ensure};
 
-/// How far an orthographic camera sees, in blocks. A power of two, so that depth scales exactly.
+/// The least depth that an orthographic camera sees, in blocks. A power of two, so that depth scales exactly.
 const ORTHOGRAPHIC_RANGE: f64 = 16384.0;
 
 /// How the view maps to the picture.
@@ -16,7 +16,7 @@ pub enum Projection {
         /// The vertical field of view, in degrees, between 0 and 180.
         fov: f64,
     },
-    /// Rays are parallel, start on the plane through the eye and reach 16,384 blocks.
+    /// Rays are parallel, and start on the plane through the eye.
     Orthographic {
         /// The height of the picture, in blocks.
         height: f64,
@@ -100,13 +100,20 @@ impl Camera {
     }
 
     /// Maps positions relative to the eye to Vulkan clip space, with depth 1 at the near plane and 0 far away.
-    /// Geometry that shares the depth buffer with the blocks must use this matrix.
+    /// Geometry that shares the depth buffer with the blocks must use this matrix, or
+    /// [`Frame::clip_from_eye`](crate::Frame::clip_from_eye) if an orthographic view may be over 16,384 blocks deep.
     pub fn clip_from_eye(&self, aspect: f64) -> DMat4 {
+        self.clip_reaching(aspect, 0.0)
+    }
+
+    /// The same, with room for things that are so far ahead.
+    pub(crate) fn clip_reaching(&self, aspect: f64, depth: f64) -> DMat4 {
+        let range = depth.max(ORTHOGRAPHIC_RANGE).log2().ceil().exp2();
         let [right, down, forward] = self.axes();
         let half = self.half_extent(aspect);
         let (depth, w) = match self.projection {
             Projection::Perspective { .. } => (DVec4::W * Self::NEAR, forward.extend(0.0)),
-            Projection::Orthographic { .. } => ((-forward / ORTHOGRAPHIC_RANGE).extend(1.0), DVec4::W),
+            Projection::Orthographic { .. } => ((-forward / range).extend(1.0), DVec4::W),
         };
         DMat4::from_cols((right / half.x).extend(0.0), (down / half.y).extend(0.0), depth, w).transpose()
     }

@@ -29,9 +29,4 @@ impl ChunkSet {
             holes.fold(vec![bounds], |left, &hole| left.into_iter().flat_map(|piece| piece.without(hole)).collect())
         })
     }
-
-    /// Each chunk that this has and another lacks, once.
-    pub fn without<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = IVec3> + 'a {
-        self.pieces_without(other).flat_map(Bounds::cells)
-    }
 }

@@ -36,8 +36,8 @@ shared! {
         PYRAMID_BASE_LEVELS: int = 5;
         /// A texel of the pyramid's finest level spans two to the power of this many pixels.
         PYRAMID_SHIFT: uint = 2;
-        /// The greatest render distance, since records hold 16-bit positions relative to the camera's chunk.
-        MAX_DISTANCE: uint = 2047;
+        /// The greatest render distance. Model units from the camera's chunk must fit an `int`.
+        MAX_DISTANCE: uint = 8192;
         /// How many views keep a history of what they saw. Further views share those, which costs only time.
         HISTORIES: uint = 4;
 
@@ -51,8 +51,8 @@ shared! {
         /// Everything: culling is off.
         PHASE_ALL: uint = 3;
 
-        // The words of a data view's pixel, which are all zero where the ray meets nothing. The cell is packed as a
-        // record's, the normal is three signed fractions of 16 bits, and the depth is a float, in blocks.
+        // The words of a data view's pixel, which are all zero where the ray meets nothing. The cell is packed by the
+        // `CELL_` fields, the normal is three signed fractions of 16 bits, and the depth is a float, in blocks.
         DATA_CELL_XY: uint = 0;
         DATA_CELL_Z_NORMAL_Z: uint = 1;
         DATA_NORMAL_XY: uint = 2;
@@ -141,7 +141,7 @@ shared! {
         // A resident instance's word, which starts with the cell and size of its shape. Its batch is stored apart.
         RESIDENT_PLACE = 0..20;
         RESIDENT_FACE = 20..28;
-        /// The size and the face.
+        /// The size and the face. A sloping mesh has each top corner's sixteenths here instead, less one.
         RESIDENT_EXTENT = 12..28;
         RESIDENT_PADDING = 28..31;
         RESIDENT_NEVER_A_POINT = 31..32;
@@ -164,16 +164,11 @@ shared! {
         /// Whether the run passed the last occlusion test, without which its instances' seen bits are stale.
         WORK_SEEN = 30..31;
 
-        // The two words of a record in the world instance buffer. Its cell is relative to the camera's chunk.
-        RECORD_X = 0..16;
-        RECORD_Y = 16..32;
-        RECORD_Z = 0..16;
-        RECORD_SIZE = 16..24;
-        RECORD_WIDTH = 16..20;
-        RECORD_HEIGHT = 20..24;
-        RECORD_FACE = 24..32;
-        /// The size and the face. A sloping mesh has each top corner's sixteenths here instead, less one.
-        RECORD_EXTENT = 16..32;
+        // Two words for a data view: the low bits of a cell from the camera's chunk, and an instance's size.
+        CELL_X = 0..16;
+        CELL_Y = 16..32;
+        CELL_Z = 0..16;
+        CELL_SIZE = 16..24;
 
         // `Paint::tile`.
         TILE_X = 0..12;
@@ -202,13 +197,19 @@ shared! {
     }
 
     structs {
-        /// Up to `GROUP_SIZE` instances of one run. Its chunk's corner is packed as a record's cell.
+        /// Up to `GROUP_SIZE` instances of one run.
         WorkItem {
             instances: uint,
-            corner_xy: uint,
-            corner_z: uint,
-            /// As `Segment::light`.
-            light: uint,
+            /// Their segment's.
+            slot: uint,
+        }
+
+        /// An instance in the world instance buffer.
+        Record {
+            /// As it is resident.
+            word: uint,
+            /// Its segment's, which says where it is and at which scale.
+            slot: uint,
         }
 
         /// Where a surface's texture is in the atlas, and what multiplies it.
@@ -242,10 +243,12 @@ shared! {
 
         /// Resident instances of one chunk that are culled together. A free slot is all zeros.
         Segment {
-            /// The chunk's position.
+            /// The chunk's position among those of its level.
             x: int,
             y: int,
             z: int,
+            /// Its cells are two to the power of this many blocks wide.
+            level: uint,
             /// The packed box around all its runs.
             bounds: uint,
             /// Its first instance and its first word of light in the page.

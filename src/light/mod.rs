@@ -24,6 +24,9 @@ use spread::{SPAN, Spreader};
 /// A chunk with one more cell on every side.
 const PADDED: usize = 18;
 
+/// A lamp gives about as much light as a square of this side at its own level. In a wider cell it is dimmed to match.
+const LAMP_WIDTH: u32 = 8;
+
 /// The 27 chunks around one, `None` for air, in the order of [`Bounds::cells`](crate::Bounds::cells).
 pub type Neighbourhood = [Option<Arc<Chunk>>; 27];
 
@@ -44,8 +47,17 @@ pub struct Volume {
 }
 
 impl Volume {
-    /// `heights` are of the nine columns, x varying fastest.
-    pub fn compute(&mut self, looks: &Looks, at: IVec3, chunks: &Neighbourhood, heights: &[Arc<Heights>; 9]) {
+    /// `heights` are of the nine columns, x varying fastest, and cells are `width` blocks wide.
+    ///
+    /// Sky light takes no notice of that width: the gaps that let it under a wood are as near in a coarse level.
+    pub fn compute(
+        &mut self,
+        looks: &Looks,
+        at: IVec3,
+        width: u32,
+        chunks: &Neighbourhood,
+        heights: &[Arc<Heights>; 9],
+    ) {
         let optics = chunks.each_ref().map(|chunk| chunk.as_ref().map(|chunk| chunk.optics(looks)));
         for (y, layer) in (15..).zip(&mut self.kinds) {
             let (solid, occluding) =
@@ -82,10 +94,10 @@ impl Volume {
         lamps.sort_unstable_by_key(|(glow, ..)| glow.colour);
         for alike in lamps.chunk_by(|a, b| a.0.colour == b.0.colour) {
             prepare(spreader);
-            let dimmed =
-                |level: usize| alike[0].0.colour.map(|root| (usize::from(root) * level / usize::from(MAX_LIGHT)) as u8);
+            let full = u32::from(MAX_LIGHT) * width.div_ceil(LAMP_WIDTH);
+            let dimmed = |level: usize| alike[0].0.colour.map(|root| (u32::from(root) * level as u32 / full) as u8);
             let by_level: [_; MAX_LIGHT as usize + 1] = std::array::from_fn(dimmed);
-            spreader.spread_lamps(alike, |level, y, z, bits| {
+            spreader.spread_lamps(alike, width, |level, y, z, bits| {
                 paint(cells, y, z, bits, |cell| brightest(cell, by_level[usize::from(level)]))
             });
         }

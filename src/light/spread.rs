@@ -19,6 +19,8 @@ pub struct Spreader {
     /// The cells that got the last level and hand it on. Only the layers in `active` mean anything.
     front: Grid,
     next_front: Grid,
+    /// All that has been in the front, while lamps light wide cells.
+    behind: Grid,
     /// A bit for each y.
     active: u64,
 }
@@ -26,7 +28,7 @@ pub struct Spreader {
 impl Default for Spreader {
     fn default() -> Self {
         let empty = [[0; SPAN]; SPAN];
-        Self { stopping: empty, lit: empty, front: empty, next_front: empty, active: 0 }
+        Self { stopping: empty, lit: empty, front: empty, next_front: empty, behind: empty, active: 0 }
     }
 }
 
@@ -74,15 +76,26 @@ impl Spreader {
         for (y, z) in within_reach(1).flat_map(|y| within_reach(1).map(move |z| (y, z))) {
             reached(MAX_LIGHT, y, z, self.lit[y][z]);
         }
-        (1..MAX_LIGHT).rev().for_each(|level| self.step(level, &mut reached));
+        (1..MAX_LIGHT).rev().for_each(|level| self.step(level, true, &mut reached));
     }
 
-    /// Spreads lamps of one colour, each given with its chunk's index and its cells.
-    pub fn spread_lamps(&mut self, lamps: &[(Glow, usize, &Rows)], mut reached: impl FnMut(u8, usize, usize, u64)) {
+    /// Spreads lamps of one colour, each given with its chunk's index and its cells. In cells that are `width` blocks
+    /// wide, light goes sideways only at every so many levels.
+    pub fn spread_lamps(
+        &mut self,
+        lamps: &[(Glow, usize, &Rows)],
+        width: u32,
+        mut reached: impl FnMut(u8, usize, usize, u64),
+    ) {
         self.lit.fill([0; SPAN]);
         self.active = 0;
+        let mut layers_behind = 0;
         for level in (1..=MAX_LIGHT).rev() {
-            self.step(level, &mut reached);
+            let sideways = u32::from(MAX_LIGHT - level) % width == 0;
+            if width > 1 {
+                self.hold_back(&mut layers_behind, sideways);
+            }
+            self.step(level, sideways, &mut reached);
             for &(_, chunk, rows) in lamps.iter().filter(|(glow, ..)| glow.level == level) {
                 for (row, &bits) in rows.iter().enumerate().filter(|&(_, &bits)| bits != 0) {
                     let (y, z, bits) =
@@ -108,8 +121,21 @@ impl Spreader {
         }
     }
 
-    /// Gives a level to the unlit neighbours of the front.
-    fn step(&mut self, level: u8, reached: &mut impl FnMut(u8, usize, usize, u64)) {
+    /// Adds the front to what lies behind it, which has a bit in `layers` for each y. On `release`, all that is the front.
+    fn hold_back(&mut self, layers: &mut u64, release: bool) {
+        for y in set_bits(self.active) {
+            let earlier = if *layers >> y & 1 == 1 { self.behind[y] } else { [0; SPAN] };
+            self.behind[y] = std::array::from_fn(|z| earlier[z] | self.front[y][z]);
+        }
+        *layers |= self.active;
+        if release {
+            set_bits(*layers).for_each(|y| self.front[y] = self.behind[y]);
+            self.active = *layers;
+        }
+    }
+
+    /// Gives a level to the unlit neighbours of the front: those above and below it, and perhaps those beside it.
+    fn step(&mut self, level: u8, sideways: bool, reached: &mut impl FnMut(u8, usize, usize, u64)) {
         const NONE: [u64; SPAN] = [0; SPAN];
         let reach = within_reach(level);
         let across = as_bits(reach.clone());
@@ -117,7 +143,7 @@ impl Spreader {
         let layers = || set_bits(was_active | was_active << 1 | was_active >> 1).filter(|y| reach.contains(y));
         for y in layers() {
             let front = |y: usize| if was_active >> y & 1 == 1 { &self.front[y] } else { &NONE };
-            let (below, here, above) = (front(y - 1), front(y), front(y + 1));
+            let (below, here, above) = (front(y - 1), if sideways { front(y) } else { &NONE }, front(y + 1));
             let (lit, stopping, next_front) = (&mut self.lit[y], &self.stopping[y], &mut self.next_front[y]);
             let (mut gained, mut any, mut any_gained) = (NONE, 0, 0);
             // All rows, whether or not they are within reach, as a loop of fixed length is the faster.

@@ -63,7 +63,7 @@ fn light_equals_a_plain_flood() {
             let chunk = |y| Some((y, world.chunk(IVec3::new(index as i32 % 3 - 1, y, index as i32 / 3 - 1))?));
             Arc::new(Heights::new(looks, (-2..5).rev().filter_map(chunk)))
         });
-        volume.compute(looks, IVec3::ZERO, &std::array::from_fn(|_| around.next().unwrap()), &heights);
+        volume.compute(looks, IVec3::ZERO, 1, &std::array::from_fn(|_| around.next().unwrap()), &heights);
 
         let is_sunlit = |cell: &IVec3| (cell.y..70).all(|y| world.block(cell.with_y(y)) == BlockId::AIR);
         let sky = flood(&world, within, within.cells().filter(is_sunlit).map(|cell| (cell, 15)).collect());

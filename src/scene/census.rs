@@ -1,22 +1,17 @@
 //! How many instances of each batch and facing a page has in each cluster of chunks. From a few hundred clusters the
 //! host can bound what a view draws, without waiting for the device or visiting every chunk.
 
-use glam::IVec3;
 use rustc_hash::FxHashMap;
 
-use super::frustum::Frustum;
-use crate::extract::Summary;
-use crate::geom::Bounds;
+use super::frustum::{Frustum, Sighting};
+use crate::extract::{Cluster, Summary};
 use crate::layout::{LISTED_RUNS, LISTED_SLOT, RUNS};
-
-/// A cluster is a cube of two to the power of this many chunks a side.
-const CLUSTER_SHIFT: u32 = 2;
 
 /// By run, with a spare lane so that sums are vectorised.
 type RunCounts = [u32; 8];
 
 #[derive(Default)]
-struct Cluster {
+struct Counts {
     /// Ascending by batch.
     instances: Vec<(u32, RunCounts)>,
     /// How many segments have the run.
@@ -27,30 +22,29 @@ struct Cluster {
 
 /// A cluster that may be in view.
 pub struct InView {
-    place: IVec3,
-    distance: i32,
+    cluster: Cluster,
+    distance: u32,
     /// A bit for each.
     runs: u8,
 }
 
 #[derive(Default)]
-pub struct Census(FxHashMap<IVec3, Cluster>);
+pub struct Census(FxHashMap<Cluster, Counts>);
 
 impl Census {
     pub fn add(&mut self, slot: u32, segment: &Summary) {
-        let cluster = self.0.entry(segment.chunk() >> CLUSTER_SHIFT).or_default();
+        let cluster = self.0.entry(segment.cluster).or_default();
         cluster.count(segment, 1);
         cluster.segments[usize::from(segment.is_translucent())].push(listed(slot, segment.runs()));
     }
 
     pub fn remove(&mut self, slot: u32, segment: &Summary) {
-        let place = segment.chunk() >> CLUSTER_SHIFT;
-        let cluster = self.0.get_mut(&place).expect("the segment was added");
+        let cluster = self.0.get_mut(&segment.cluster).expect("the segment was added");
         cluster.count(segment, -1);
         cluster.segments[usize::from(segment.is_translucent())].retain(|&other| LISTED_SLOT.get(other) != slot);
         cluster.instances.retain(|(_, counts)| *counts != [0; 8]);
         if cluster.instances.is_empty() {
-            self.0.remove(&place);
+            self.0.remove(&segment.cluster);
         }
     }
 
@@ -58,9 +52,8 @@ impl Census {
     /// they hide.
     pub fn find(&self, frustum: &Frustum, found: &mut Vec<InView>) {
         found.clear();
-        found.extend(self.0.keys().filter_map(|&place| {
-            let runs = Some(frustum.runs_in_view(chunks_of(place))).filter(|&runs| runs != 0)?;
-            Some(InView { distance: (place - (frustum.chunk >> CLUSTER_SHIFT)).length_squared(), place, runs })
+        found.extend(self.0.keys().filter_map(|&cluster| {
+            frustum.sighting(cluster).map(|Sighting { runs, distance }| InView { cluster, distance, runs })
         }));
         found.sort_unstable_by_key(|cluster| cluster.distance);
     }
@@ -71,7 +64,7 @@ impl Census {
         for in_view in found {
             let masks: RunCounts = std::array::from_fn(|run| u32::from(in_view.runs >> run & 1).wrapping_neg());
             let sum = |counts: &RunCounts| counts.iter().zip(masks).map(|(count, mask)| count & mask).sum::<u32>();
-            let cluster = &self.0[&in_view.place];
+            let cluster = &self.0[&in_view.cluster];
             cluster.instances.iter().for_each(|(batch, counts)| by_batch[*batch as usize] += sum(counts));
             runs += u64::from(sum(&cluster.runs));
         }
@@ -82,7 +75,9 @@ impl Census {
     pub fn list(&self, found: &[InView], translucent: bool, into: &mut Vec<u32>) {
         for in_view in found {
             let mask = listed(LISTED_SLOT.limit() - 1, in_view.runs);
-            into.extend(self.0[&in_view.place].segments[usize::from(translucent)].iter().map(|segment| segment & mask));
+            into.extend(
+                self.0[&in_view.cluster].segments[usize::from(translucent)].iter().map(|segment| segment & mask),
+            );
         }
     }
 }
@@ -91,7 +86,7 @@ pub fn listed(slot: u32, runs: u8) -> u32 {
     LISTED_SLOT.put(slot) | LISTED_RUNS.put(runs.into())
 }
 
-impl Cluster {
+impl Counts {
     fn count(&mut self, segment: &Summary, sign: i32) {
         for found in &segment.counts {
             let index =
@@ -106,8 +101,4 @@ impl Cluster {
             self.runs[run] = self.runs[run].wrapping_add_signed(sign);
         }
     }
-}
-
-fn chunks_of(cluster: IVec3) -> Bounds {
-    Bounds { min: cluster << CLUSTER_SHIFT, max: (cluster << CLUSTER_SHIFT) + ((1 << CLUSTER_SHIFT) - 1) }
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::columns::Columns;
 use super::range::ChunkRange;
 use crate::extract::{Sunlight, Surroundings};
-use crate::frame::{Lighting, Settings};
+use crate::frame::{Lighting, Views};
 use crate::geom::Bounds;
 use crate::world::{Bookmark, Change, World};
 
@@ -14,14 +14,14 @@ use crate::world::{Bookmark, Change, World};
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Baking {
     /// For smooth lighting, the square root of the least light.
-    light: Option<u8>,
+    pub light: Option<u8>,
 }
 
 impl Baking {
-    pub fn of(settings: &Settings) -> Self {
-        Self {
-            light: (settings.lighting == Lighting::Smooth).then(|| (settings.min_light.sqrt() * 255.0).round() as u8),
-        }
+    /// Views without smooth light can use what is baked for one that has it.
+    pub fn of(views: Views) -> Self {
+        let lit = views.list.iter().find(|frame| frame.world.is_some() && frame.settings.lighting == Lighting::Smooth);
+        Self { light: lit.map(|frame| (frame.settings.min_light.sqrt() * 255.0).round() as u8) }
     }
 
     pub fn has_light(self) -> bool {
@@ -117,6 +117,11 @@ impl Follower {
             let sunlight = self.baking.light.map(|least| Sunlight { heights: self.columns.around(world, at), least });
             Surroundings::of(world, at, sunlight)
         })?
+    }
+
+    /// Forgets the chunks that wait, and all heights.
+    pub fn forget(&mut self) {
+        (self.columns, self.waiting) = Default::default();
     }
 
     /// Forgets what it knows of chunks out of range.

@@ -2,8 +2,8 @@
 
 use glam::{DVec3, UVec2};
 
-use super::{Allowance, Baking, Focus, Frustum, Plan, Request, Scene};
-use crate::frame::{Frame, Settings};
+use super::{Allowance, Plan, Request, Scene};
+use crate::frame::{Frame, Settings, Views};
 use crate::geom::{Camera, Face};
 use crate::sizing::{Limits, ListsSize, Room, WorldBufferSize};
 use crate::world::World;
@@ -35,38 +35,37 @@ impl Forecast {
         if world.registry().has_translucency() { lists.bytes() } else { 0 }
     }
 
-    /// For a camera at `eye`, with `budget` bytes for all of these. A streamed world counts as it is loaded.
+    /// As [`Self::for_size`], for a picture of 1280x720.
     pub fn new(world: &World, eye: DVec3, settings: &Settings, limits: Limits, budget: u64) -> Self {
+        Self::for_size(world, eye, settings, UVec2::new(1280, 720), limits, budget)
+    }
+
+    /// For a camera with the default lens that turns about `eye`, with `budget` bytes for all of these. The picture's
+    /// size decides the levels of detail. Without those, a streamed world counts as it is loaded.
+    pub fn for_size(world: &World, eye: DVec3, settings: &Settings, size: UVec2, limits: Limits, budget: u64) -> Self {
         let (geometry, atlas) = (world.registry().geometry(), world.registry().atlas());
         let asset_bytes = (size_of_val(&*geometry.vertices) + size_of_val(&*geometry.indices)) as u64 + atlas.bytes();
         let shared = budget.saturating_sub(asset_bytes);
         let allowance = Allowance { limits, bytes: shared - shared / WorldBufferSize::SHARE, retiring: 0 };
-        let request = Request {
-            foci: &[Focus::new(eye, settings.distance)],
-            baking: Baking::of(settings),
-            allowance,
-            upload_bytes: u64::MAX,
-            wait: true,
-        };
         let mut scene = Scene::default();
-        scene.update(world, request);
-        while !scene.is_complete() {
-            // Drawing reports a chunk that cannot be extracted. Here it takes no memory.
-            let _ = scene.take_failure();
-            scene.update(world, request);
-        }
         let needs = Face::ALL.map(|face| {
             let frame =
                 Frame::new(world, Camera::look_at(eye, eye + face.normal().as_dvec3())).with_settings(*settings);
-            let frustum = Frustum::new(&frame, 16.0 / 9.0, scene.cut());
-            Plan::default().survey(&scene.grid.pages.list, &frustum, geometry.batches.len())
+            let views = Views { list: &[frame], picture: size.max(UVec2::ONE) };
+            let request = Request { views, allowance, upload_bytes: u64::MAX, wait: true, all_round: true };
+            scene.update(world, request);
+            while !scene.is_complete() {
+                // Drawing reports a chunk that cannot be extracted. Here it takes no memory.
+                let _ = scene.take_failure();
+                scene.update(world, request);
+            }
+            Plan::default().survey(&scene.grid.pages.list, &scene.frustum(views, 0), geometry.batches.len())
         });
         let needed = needs.into_iter().fold(Room::default(), Room::max);
         let world_buffer =
             WorldBufferSize::choose(needed, scene.format(world), limits, shared / WorldBufferSize::SHARE);
-        let chunks = scene.grid.placed_count();
         Self {
-            chunks,
+            chunks: scene.chunks(),
             instance_bytes: scene.grid.pages.instance_bytes(),
             page_bytes: scene.grid.pages.bytes(),
             world_buffer_bytes: world_buffer.bytes(),

@@ -1,13 +1,29 @@
 //! What a view can show of a grid, as the host bounds it. It errs on the side of showing more than culling keeps.
 
-use glam::{IVec3, Mat4, Vec2, Vec3, Vec4, Vec4Swizzles};
+use std::sync::Arc;
 
-use crate::frame::Frame;
+use glam::{IVec3, Mat4, UVec2, Vec2, Vec3, Vec4, Vec4Swizzles};
+use rustc_hash::FxHashMap;
+
+use crate::extract::Cluster;
+use crate::frame::{Frame, Viewport};
 use crate::geom::{Bounds, CHUNK_SIDE, Face, Projection, chunk_at};
 use crate::layout::{MAX_DISTANCE, MESH_RUN, RUNS};
 
 /// In blocks. It covers rounding, and overlays that are lifted off a cell's side.
 const TOLERANCE: f32 = 0.5;
+
+/// What a view may show of a cluster.
+#[derive(Clone, Copy)]
+pub struct Sighting {
+    /// A bit for each.
+    pub runs: u8,
+    /// It serves only to order the clusters of one view.
+    pub distance: u32,
+}
+
+/// The nodes and caps that a view with levels of detail draws.
+pub type Selection = FxHashMap<Cluster, Sighting>;
 
 /// A view in a grid's own space: positions are relative to the eye, or to the corner of its chunk.
 pub struct Frustum {
@@ -20,8 +36,9 @@ pub struct Frustum {
     pub distance: i32,
     /// The chunks that are drawn.
     pub range: Bounds,
+    pub selection: Option<Arc<Selection>>,
     sides: [Vec4; 4],
-    is_orthographic: bool,
+    pub is_orthographic: bool,
     culls: bool,
     /// How far geometry can lie outside its chunk, with the tolerance.
     margin: f32,
@@ -29,13 +46,15 @@ pub struct Frustum {
 
 impl Frustum {
     /// `cut` is the number of shells of chunks that fit the budget, if not all do.
-    pub fn new(Frame { world, camera, settings, .. }: &Frame, aspect: f64, cut: Option<u32>) -> Self {
+    pub fn new(frame @ Frame { world, camera, settings, .. }: &Frame, size: UVec2, cut: Option<u32>) -> Self {
         let chunk = chunk_at(camera.eye);
         let distance =
             (settings.distance.min(MAX_DISTANCE) as i32).min(cut.map_or(i32::MAX, |shells| shells as i32 - 1));
-        let shown = world.iter().flat_map(|world| world.shown()).copied().fold(Bounds::EMPTY, Bounds::union);
         let cube = u32::try_from(distance).map_or(Bounds::EMPTY, |distance| Bounds::around(chunk, distance));
-        let clip_from_eye = camera.clip_from_eye(aspect).as_mat4();
+        let clip_from_eye = frame.clip_from_eye(f64::from(size.x) / f64::from(size.y)).as_mat4();
+        let Viewport { origin, size: part } = frame.part.unwrap_or(Viewport::whole(size));
+        let [least, greatest] =
+            [origin, origin.saturating_add(part)].map(|corner| 2.0 * corner.as_vec2() / size.as_vec2() - 1.0);
         let [x, y, w] = [0, 1, 3].map(|row| clip_from_eye.row(row));
         Self {
             chunk,
@@ -43,28 +62,41 @@ impl Frustum {
             forward: camera.axes()[2].as_vec3(),
             clip_from_eye,
             distance,
-            range: cube.intersection(shown),
-            sides: [w + x, w - x, w + y, w - y],
+            range: cube.intersection(frame.range()),
+            selection: None,
+            sides: [x - least.x * w, greatest.x * w - x, y - least.y * w, greatest.y * w - y],
             is_orthographic: matches!(camera.projection, Projection::Orthographic { .. }),
             culls: settings.culling,
             margin: world.map_or(0, |world| world.registry().max_padding().saturating_sub(1)) as f32 + TOLERANCE,
         }
     }
 
+    /// `None` if nothing of the cluster shows.
+    pub fn sighting(&self, cluster: Cluster) -> Option<Sighting> {
+        let Cluster::Cube(place) = cluster else { return self.selection.as_ref()?.get(&cluster).copied() };
+        let min = place << Cluster::SHIFT;
+        let runs = self.runs_in_view(Bounds { min, max: min + ((1 << Cluster::SHIFT) - 1) });
+        (runs != 0)
+            .then(|| Sighting { runs, distance: (place - (self.chunk >> Cluster::SHIFT)).length_squared() as u32 })
+    }
+
     /// A bit for each run that may show, of any segment in a box of chunks.
     pub fn runs_in_view(&self, chunks: Bounds) -> u8 {
-        let chunks = chunks.intersection(self.range);
-        if chunks.is_empty() {
+        if chunks.intersection(self.range).is_empty() {
             return 0;
         }
         if !self.culls {
             return (1 << RUNS) - 1;
         }
-        let [least, greatest] =
-            [self.corner_of(chunks.min) - self.margin, self.corner_of(chunks.max + 1) + self.margin];
+        let [least, greatest] = self.box_of(chunks);
         let facings =
             Face::ALL.into_iter().map(|face| u8::from(self.can_face_eye(face, [least, greatest])) << face.index());
         if self.touches([least, greatest]) { facings.sum::<u8>() | 1 << MESH_RUN } else { 0 }
+    }
+
+    /// From the eye, around all that some chunks in range can draw.
+    pub fn box_of(&self, chunks: Bounds) -> [Vec3; 2] {
+        [self.corner_of(chunks.min) - self.margin, self.corner_of(chunks.max + 1) + self.margin]
     }
 
     /// From the eye, for a chunk in range.
@@ -80,7 +112,9 @@ impl Frustum {
 
     pub fn touches(&self, [least, greatest]: [Vec3; 2]) -> bool {
         let (centre, size) = ((least + greatest).extend(2.0), greatest - least);
-        self.sides.iter().all(|side| side.dot(centre) + side.xyz().abs().dot(size) >= 0.0)
+        // The sides of an orthographic view do not meet at the eye, and so reach behind it.
+        let mut planes = self.sides.into_iter().chain([self.forward.extend(0.0)]);
+        planes.all(|plane| plane.dot(centre) + plane.xyz().abs().dot(size) >= 0.0)
     }
 
     /// The rectangle around a box on the screen, from (0, 0) at the top left to (1, 1), and the box's greatest w.

@@ -2,6 +2,8 @@
 //!
 //! A chunk that comes into range is queued, extracted by a worker, and placed in a page, nearest first. An edited
 //! chunk skips the queue: it is extracted and placed within the frame.
+//!
+//! With levels of detail, `levels` chooses and loads whole columns instead, into the same pages.
 
 mod census;
 mod columns;
@@ -10,6 +12,7 @@ mod follower;
 mod forecast;
 mod frustum;
 mod grid;
+mod levels;
 mod overdraw;
 mod page;
 mod pages;
@@ -21,13 +24,11 @@ mod relight;
 mod spans;
 mod workers;
 
-pub use follower::Baking;
 pub use forecast::Forecast;
 pub use frustum::Frustum;
 pub use overdraw::Overdraw;
 pub use pages::{Allowance, Pages};
 pub use plan::{Fill, MultiDraw, Plan, Share, Style};
-pub use range::Focus;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -36,27 +37,31 @@ use glam::IVec3;
 use rayon::ThreadPool;
 
 use crate::error::Result;
+use crate::frame::Views;
 use crate::geom::Bounds;
+use crate::light::Seams;
 use crate::sizing::PageFormat;
 use crate::world::World;
-use follower::Follower;
+use follower::{Baking, Follower, News};
 use grid::Grid;
+use levels::Levels;
 use placing::Placer;
 use queue::{CHUNKS_PER_FRAME, Queue};
-use range::ChunkRange;
-use relight::Relighting;
-use workers::{Job, Outcome};
+use range::{ChunkRange, Focus};
+use relight::{Editable, extract_edits};
+use workers::{Job, Workers};
 
 /// What a frame asks of the scene.
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
-    pub foci: &'a [Focus],
-    pub baking: Baking,
+    pub views: Views<'a>,
     pub allowance: Allowance,
     /// Placing stops after this many bytes. Edits go on for as long as the allowance can stage them.
     pub upload_bytes: u64,
     /// Whether to extract on the spot instead of in the background.
     pub wait: bool,
+    /// With levels of detail: whether to load what the views would show if they turned.
+    pub all_round: bool,
 }
 
 /// Every wanted chunk that can be extracted is in the queue, in the grid, or in both.
@@ -70,6 +75,8 @@ pub struct Scene {
     follower: Follower,
     range: ChunkRange,
     queue: Queue,
+    /// In use instead of the range, the queue and the grid's own chunks.
+    levels: Option<Levels>,
 }
 
 impl Scene {
@@ -82,34 +89,46 @@ impl Scene {
         self.grid.clear();
         self.queue.clear();
         self.edits += 1;
-        (self.follower, self.range, self.extraction_time) = Default::default();
+        (self.follower, self.range, self.levels, self.extraction_time) = Default::default();
     }
 
     pub fn update(&mut self, world: &World, request: Request) {
-        let before = self.grid.pages.bytes();
-        if self.follower.baking != request.baking || !self.follower.follows(world) {
+        let (before, baking, uses_levels) =
+            (self.grid.pages.bytes(), Baking::of(request.views), request.views.use_levels());
+        if self.follower.baking != baking || self.levels.is_some() != uses_levels || !self.follower.follows(world) {
             self.clear();
-            self.follower = Follower::new(request.baking);
+            self.follower = Follower::new(baking);
+            self.levels = uses_levels.then(|| Levels::new(world, self.queue.workers.pool.clone()));
         }
-        let mut news = self.follower.catch_up(world);
+        let (news, format) = (self.follower.catch_up(world), self.format(world));
+        self.edits += u64::from(news.all_edited || !news.edited.is_empty());
+        if let Some(levels) = &mut self.levels {
+            let room = levels::Room::new(&mut self.grid.pages, format, request, before);
+            self.extraction_time += levels.update(world, request, room, news, &mut self.follower);
+        } else {
+            self.update_chunks(world, request, news, before);
+        }
+        self.grid.pages.list.retain(|page| page.used.instances > 0);
+    }
+
+    /// `before` is the size of the pages at the frame's start.
+    fn update_chunks(&mut self, world: &World, request: Request, mut news: News, before: u64) {
         if news.all_edited {
             news.edited =
                 self.grid.chunks().chain(self.queue.chunks()).chain(world.chunks().map(|(at, _)| at)).collect();
         }
-        self.range.aim(request.foci, world);
+        let showing = request.views.list.iter().filter(|frame| frame.world.is_some());
+        self.range.aim(showing.map(|frame| Focus::new(frame.camera.eye, frame.settings.distance)), world);
         self.placer(world, request.allowance).shed_pages();
         let retiring = request.allowance.retiring + before - self.grid.pages.bytes();
         self.follow_range(world);
         news.unblocked.into_iter().for_each(|at| self.discover(world, at));
 
-        self.edits += u64::from(!news.edited.is_empty());
-        let mut edits = self.extract_edits(world, news.edited);
-        // Edits may pass a frame's share of uploads by borrowing what the pages leave. Staging blocks double in size.
-        let edit_bytes: u64 = edits.iter().map(|outcome| outcome.chunk.load().upload_bytes()).sum();
-        let spare = request.allowance.bytes.saturating_sub(self.grid.pages.bytes() + retiring);
-        let borrowed = edit_bytes.saturating_sub(request.upload_bytes).min(spare / 2);
-        let allowance = Allowance { retiring: retiring + 2 * borrowed, ..request.allowance };
-        let mut upload_bytes = request.upload_bytes + borrowed;
+        let (light, lowest) = (self.follower.baking.has_light(), self.range.wanted().hull().min.y);
+        let mut edits = extract_edits(self, world, news.edited, light, lowest);
+        let edit_bytes = edits.iter().map(|outcome| outcome.chunk.load().upload_bytes()).sum();
+        let (allowance, mut upload_bytes) =
+            request.allowance.lend(&self.grid.pages, retiring, edit_bytes, request.upload_bytes);
         self.placer(world, allowance).place(&mut edits, usize::MAX, &mut upload_bytes);
         self.queue.extracted.append(&mut edits);
 
@@ -123,7 +142,6 @@ impl Scene {
                 break;
             }
         }
-        self.grid.pages.list.retain(|page| page.used.instances > 0);
     }
 
     pub fn world_is_dropped(&self) -> bool {
@@ -133,17 +151,36 @@ impl Scene {
     /// Whether every chunk that the world has in range, and that fits, is resident as it is now, and no failure
     /// waits to be reported.
     pub fn is_complete(&self) -> bool {
-        self.queue.is_empty() && self.queue.workers.failure.is_none()
+        self.queue.is_empty()
+            && self.queue.workers.failure.is_none()
+            && self.levels.as_ref().is_none_or(Levels::is_complete)
     }
 
     /// Reports a chunk whose extraction panicked, once.
     pub fn take_failure(&mut self) -> Result<()> {
-        self.queue.workers.failure.take().map_or(Ok(()), Err)
+        self.queue.workers.failure.take().or_else(|| self.levels.as_mut()?.take_failure()).map_or(Ok(()), Err)
     }
 
     /// The shells that are drawn, counting the camera's chunk as one, if the budget allows fewer than wanted.
     pub fn cut(&self) -> Option<u32> {
-        self.range.cut()
+        self.levels.as_ref().map_or(self.range.cut(), Levels::cut)
+    }
+
+    /// The pixels that a coarse cell may span, if the budget asks for more than the views do.
+    pub fn coarsened(&self) -> Option<f32> {
+        self.levels.as_ref()?.coarsened()
+    }
+
+    /// The resident chunks that have an instance.
+    pub fn chunks(&self) -> u64 {
+        self.levels.as_ref().map_or(self.grid.placed_count(), Levels::chunks)
+    }
+
+    /// What one of the latest frame's views can show.
+    pub fn frustum(&self, views: Views, view: usize) -> Frustum {
+        let mut frustum = Frustum::new(&views.list[view], views.list[view].viewport_in(views.picture).size, self.cut());
+        frustum.selection = self.levels.as_ref().and_then(|levels| levels.selection(view));
+        frustum
     }
 
     pub fn format(&self, world: &World) -> PageFormat {
@@ -178,16 +215,6 @@ impl Scene {
         }
     }
 
-    /// The job that brings a chunk up to date. A chunk that is not to be drawn is forgotten instead.
-    fn renew(&mut self, world: &World, at: IVec3) -> Option<Job> {
-        let around = self.range.wanted().contains(at).then(|| self.follower.snapshot(world, at)).flatten();
-        if around.is_none() {
-            self.queue.remove(at);
-            self.grid.remove(at);
-        }
-        around.map(|around| self.queue.job(around))
-    }
-
     fn run_queue(&mut self, world: &World, wait: bool) {
         let began = Instant::now();
         let jobs = self.queue.take_next(&self.range, wait).into_iter().filter_map(|at| self.renew(world, at)).collect();
@@ -197,29 +224,6 @@ impl Scene {
         }
     }
 
-    /// Extracts the edited chunks, and those that the edits relight.
-    fn extract_edits(&mut self, world: &World, edited: Vec<IVec3>) -> Vec<Outcome> {
-        let (mut relighting, mut wave) = Relighting::new(world, edited, self.range.wanted().hull().min.y);
-        let mut outcomes = Vec::new();
-        while !wave.is_empty() {
-            let before: Vec<_> =
-                wave.iter().map(|&at| self.grid.seams(at).filter(|_| !self.queue.contains(at))).collect();
-            let jobs = wave.iter().filter_map(|&at| self.renew(world, at)).collect();
-            let start = outcomes.len();
-            outcomes.extend(self.queue.workers.run_now(world.registry(), jobs));
-            if !self.follower.baking.has_light() {
-                break;
-            }
-            let mut extracted = outcomes[start..].iter().peekable();
-            let seams = wave.into_iter().zip(before).map(|(at, before)| {
-                let after = extracted.next_if(|outcome| outcome.at == at).and_then(|outcome| outcome.chunk.seams);
-                (at, before.zip(after))
-            });
-            wave = relighting.next_wave(world, seams);
-        }
-        outcomes
-    }
-
     /// With everything in range resident: tries another shell, or starts to empty a page that is mostly unused.
     fn find_more_work(&mut self, world: &World, allowance: Allowance) -> bool {
         if self.range.try_further(allowance, self.grid.pages.used().instances) {
@@ -227,5 +231,25 @@ impl Scene {
             return true;
         }
         self.placer(world, allowance).drain_a_page()
+    }
+}
+
+impl Editable for Scene {
+    fn seams(&self, at: IVec3) -> Option<Seams> {
+        self.grid.seams(at).filter(|_| !self.queue.contains(at))
+    }
+
+    /// A chunk that is not to be drawn is forgotten.
+    fn renew(&mut self, world: &World, at: IVec3) -> Option<Job> {
+        let around = self.range.wanted().contains(at).then(|| self.follower.snapshot(world, at)).flatten();
+        if around.is_none() {
+            self.queue.remove(at);
+            self.grid.remove(at);
+        }
+        around.map(|around| self.queue.job(around))
+    }
+
+    fn workers(&mut self) -> &mut Workers {
+        &mut self.queue.workers
     }
 }

@@ -30,10 +30,10 @@ impl Overdraw {
         self.rows.resize(size.y as usize + 1, 0.0);
         let pixels_per_block = frustum.clip_from_eye.row(1).truncate().length() * size.y as f32 / 2.0;
         self.total = 0.0;
-        for (segment, runs) in in_view.filter(|(segment, _)| frustum.range.contains(segment.chunk())) {
-            let corner = frustum.corner_of(segment.chunk());
+        for (segment, runs) in in_view.filter(|(segment, _)| !frustum.range.intersection(segment.chunks()).is_empty()) {
+            let corner = frustum.corner_of(segment.chunks().min);
             for (run, &layers) in segment.layers.iter().enumerate().filter(|&(run, _)| runs >> run & 1 == 1) {
-                let bounds = unpack_box(segment.header.boxes[run], corner);
+                let bounds = unpack_box(segment.header.boxes[run], corner, segment.cell_size().as_vec3());
                 if Face::ALL.get(run).is_some_and(|&face| !frustum.can_face_eye(face, bounds))
                     || !frustum.touches(bounds)
                 {

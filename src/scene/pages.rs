@@ -22,6 +22,15 @@ impl Allowance {
     pub fn slack(self) -> u64 {
         self.bytes / 32
     }
+
+    /// Edits may pass a frame's share of uploads by borrowing what the pages leave. Returns the allowance that is left,
+    /// and the bytes that may be uploaded. `retiring` replaces its own.
+    pub fn lend(self, pages: &Pages, retiring: u64, edit_bytes: u64, upload_bytes: u64) -> (Self, u64) {
+        let spare = self.bytes.saturating_sub(pages.bytes() + retiring);
+        let borrowed = edit_bytes.saturating_sub(upload_bytes).min(spare / 2);
+        // Staging blocks double in size.
+        (Self { retiring: retiring + 2 * borrowed, ..self }, upload_bytes + borrowed)
+    }
 }
 
 /// Why a chunk has no place.
@@ -29,6 +38,12 @@ pub enum NoRoom {
     /// There will be room once freed pages are really gone.
     Yet,
     AtAll,
+}
+
+#[derive(PartialEq)]
+pub enum Retry {
+    Now,
+    Later,
 }
 
 #[derive(Default)]
@@ -50,6 +65,11 @@ impl Pages {
 
     pub fn instance_bytes(&self) -> u64 {
         self.list.iter().map(|page| page.instances * page.size.format.instance_bytes()).sum()
+    }
+
+    /// The memory that is in use, apart from free room.
+    pub fn used_bytes(&self) -> u64 {
+        self.list.iter().map(|page| PageSize { capacity: page.used, ..page.size }.bytes()).sum()
     }
 
     pub fn instances(&self) -> u64 {
@@ -96,6 +116,15 @@ impl Pages {
         self.next_id += 1;
         self.list.push(Page::new(self.next_id, size));
         Ok(self.list.len() - 1)
+    }
+
+    /// After [`NoRoom::AtAll`]: whether another try may find room without anything being given up, now or in a later frame.
+    pub fn may_have_room(&mut self) -> Option<Retry> {
+        if self.list.iter_mut().fold(false, |any, page| std::mem::take(&mut page.draining) | any) {
+            return Some(Retry::Now);
+        }
+        // An empty page that is too small is freed at the frame's end, and a larger one can follow.
+        self.list.iter().any(|page| page.used.instances == 0).then_some(Retry::Later)
     }
 
     pub fn remove(&mut self, location: Location) {

@@ -3,7 +3,7 @@
 use glam::IVec3;
 
 use super::grid::Grid;
-use super::pages::{Allowance, NoRoom};
+use super::pages::{Allowance, NoRoom, Retry};
 use super::queue::Queue;
 use super::range::ChunkRange;
 use super::workers::Outcome;
@@ -48,13 +48,8 @@ impl Placer<'_> {
     /// Frees the least valuable memory for a chunk that has found no room, or gives the chunk up.
     /// Returns false if the chunk must wait for a later frame.
     fn give_way(&mut self, needy: IVec3) -> bool {
-        let pages = &mut self.grid.pages.list;
-        if pages.iter_mut().fold(false, |any, page| std::mem::take(&mut page.draining) | any) {
-            return true;
-        }
-        if pages.iter().any(|page| page.used.instances == 0) {
-            // An empty page that is too small is freed at the frame's end, and a larger one can follow.
-            return false;
+        if let Some(retry) = self.grid.pages.may_have_room() {
+            return retry == Retry::Now;
         }
         if self.grid.remove(needy) {
             return true;

@@ -10,7 +10,6 @@ use super::frustum::Frustum;
 use super::page::Page;
 use crate::atlas::Opacity;
 use crate::extract::Summary;
-use crate::geom::Bounds;
 use crate::layout::*;
 use crate::registry::{Batch, Geometry, Pass, Shape};
 use crate::sizing::Room;
@@ -136,7 +135,8 @@ impl Plan {
         let of_kind =
             |translucent| (0..).zip(&page.slots).filter(move |(_, segment)| segment.is_translucent() == translucent);
         for (slot, segment) in of_kind(false).chain(of_kind(true)) {
-            let in_view = frustum.runs_in_view(Bounds::around(segment.chunk(), 0)) & segment.runs();
+            let of_cluster = frustum.sighting(segment.cluster).map_or(0, |sighting| sighting.runs);
+            let in_view = of_cluster & frustum.runs_in_view(segment.chunks()) & segment.runs();
             if in_view == 0 {
                 continue;
             }

@@ -47,10 +47,9 @@ pub struct ChunkRange {
 
 impl ChunkRange {
     /// Takes a frame's foci, each with no more shells than reach the world's chunks.
-    pub fn aim(&mut self, foci: &[Focus], world: &World) {
+    pub fn aim(&mut self, foci: impl Iterator<Item = Focus> + Clone, world: &World) {
         let extent = world.extent();
-        let trimmed =
-            foci.iter().map(|&focus| Focus { shells: focus.shells.min(extent.farthest(focus.centre) + 1), ..focus });
+        let trimmed = foci.map(|focus| Focus { shells: focus.shells.min(extent.farthest(focus.centre) + 1), ..focus });
         if !trimmed.clone().eq(self.foci.iter().copied()) || self.shown.0 != world.shown() {
             (self.foci, self.shown) = (trimmed.collect(), ChunkSet(world.shown().to_vec()));
             self.moves += 1;

@@ -11,9 +11,18 @@ use crate::error::{Error, catch_panic};
 use crate::extract::{Extracted, Surroundings, extract};
 use crate::registry::Registry;
 
-const JOBS_PER_TASK: usize = 16;
-/// Fewer chunks than this are done sooner than busy workers could be got to help.
-const PARALLEL_FROM: usize = 512;
+/// A kind of extraction.
+pub trait Work: Send + 'static {
+    type Outcome: Send;
+    const JOBS_PER_TASK: usize;
+    /// Fewer jobs than this are done sooner than busy workers could be got to help.
+    const PARALLEL_FROM: usize;
+
+    fn run(self, registry: &Registry) -> Attempt<Self::Outcome>;
+}
+
+/// An outcome, which lacks whatever panicked, and the error in that case.
+pub type Attempt<Outcome> = (Outcome, Option<Error>);
 
 /// One extraction of one chunk. A result counts only while its ticket is the chunk's latest.
 pub struct Job {
@@ -27,13 +36,14 @@ pub struct Outcome {
     pub chunk: Extracted,
 }
 
-/// An outcome, which is empty if extraction panicked, and the error in that case.
-type Attempt = (Outcome, Option<Error>);
+impl Work for Job {
+    type Outcome = Outcome;
+    const JOBS_PER_TASK: usize = 16;
+    const PARALLEL_FROM: usize = 512;
 
-impl Job {
-    fn run(self, registry: &Registry) -> Attempt {
+    fn run(self, registry: &Registry) -> Attempt<Outcome> {
         let (at, ticket) = (self.around.at, self.ticket);
-        match catch_panic(|| extract(registry.looks(), &self.around)) {
+        match catch_panic(|| extract(registry, &self.around)) {
             Ok(chunk) => (Outcome { at, ticket, chunk }, None),
             Err(cause) => {
                 (Outcome { at, ticket, chunk: Extracted::default() }, Some(Error::Extraction { chunk: at, cause }))
@@ -43,29 +53,29 @@ impl Job {
 }
 
 /// Keeps the error, unless there is an earlier one.
-fn outcome_of((outcome, error): Attempt, failure: &mut Option<Error>) -> Outcome {
+pub fn outcome_of<T>((outcome, error): Attempt<T>, failure: &mut Option<Error>) -> T {
     *failure = failure.take().or(error);
     outcome
 }
 
-pub struct Workers {
+pub struct Workers<W: Work = Job> {
     /// Without one, rayon's current pool.
-    pool: Option<Arc<ThreadPool>>,
-    sender: Sender<Vec<Attempt>>,
-    receiver: Receiver<Vec<Attempt>>,
+    pub pool: Option<Arc<ThreadPool>>,
+    sender: Sender<Vec<Attempt<W::Outcome>>>,
+    receiver: Receiver<Vec<Attempt<W::Outcome>>>,
     /// Jobs whose outcome has not been taken.
     pub busy: usize,
     /// The first panic that has not been reported.
     pub failure: Option<Error>,
 }
 
-impl Default for Workers {
+impl<W: Work> Default for Workers<W> {
     fn default() -> Self {
         Self::new(None)
     }
 }
 
-impl Workers {
+impl<W: Work> Workers<W> {
     pub fn new(pool: Option<Arc<ThreadPool>>) -> Self {
         let (sender, receiver) = channel();
         Self { pool, sender, receiver, busy: 0, failure: None }
@@ -76,20 +86,26 @@ impl Workers {
         Self::new(self.pool.clone())
     }
 
-    pub fn run_now(&mut self, registry: &Registry, jobs: Vec<Job>) -> Vec<Outcome> {
-        let in_parallel =
-            |jobs: Vec<Job>| jobs.into_par_iter().with_max_len(JOBS_PER_TASK).map(|job| job.run(registry)).collect();
-        let attempts: Vec<_> = match &self.pool {
-            _ if jobs.len() < PARALLEL_FROM => jobs.into_iter().map(|job| job.run(registry)).collect(),
-            Some(pool) => pool.install(|| in_parallel(jobs)),
-            None => in_parallel(jobs),
+    /// Runs a function whose parallel iterators are to use the workers' threads.
+    pub fn install<T: Send>(&self, run: impl FnOnce() -> T + Send) -> T {
+        match &self.pool {
+            Some(pool) => pool.install(run),
+            None => run(),
+        }
+    }
+
+    pub fn run_now(&mut self, registry: &Registry, jobs: Vec<W>) -> Vec<W::Outcome> {
+        let attempts: Vec<_> = if jobs.len() < W::PARALLEL_FROM {
+            jobs.into_iter().map(|job| job.run(registry)).collect()
+        } else {
+            self.install(|| jobs.into_par_iter().with_max_len(W::JOBS_PER_TASK).map(|job| job.run(registry)).collect())
         };
         attempts.into_iter().map(|attempt| outcome_of(attempt, &mut self.failure)).collect()
     }
 
-    pub fn start(&mut self, registry: &Registry, mut jobs: impl Iterator<Item = Job>) {
+    pub fn start(&mut self, registry: &Registry, mut jobs: impl Iterator<Item = W>) {
         loop {
-            let task: Vec<_> = jobs.by_ref().take(JOBS_PER_TASK).collect();
+            let task: Vec<_> = jobs.by_ref().take(W::JOBS_PER_TASK).collect();
             if task.is_empty() {
                 return;
             }
@@ -106,7 +122,7 @@ impl Workers {
         }
     }
 
-    pub fn finished(&mut self) -> impl Iterator<Item = Outcome> {
+    pub fn finished(&mut self) -> impl Iterator<Item = W::Outcome> {
         self.receiver
             .try_iter()
             .flatten()
@@ -129,7 +145,7 @@ mod tests {
         world.set_block([16, 0, 0], stone).unwrap();
         let jobs = || vec![Job { ticket: 0, around: Surroundings::of(&world, IVec3::X, None).unwrap() }];
         // This registry lacks the block.
-        let (mut workers, wrong) = (Workers::default(), RegistryBuilder::new().finish().unwrap());
+        let (mut workers, wrong) = (<Workers>::default(), RegistryBuilder::new().finish().unwrap());
         workers.run_now(&wrong, jobs());
         assert!(matches!(workers.failure.take(), Some(Error::Extraction { chunk: IVec3::X, .. })));
 

@@ -92,7 +92,7 @@ impl WorldBufferSize {
     fn lengths(self) -> [u64; 4] {
         let Room { records, work_items, ranges } = self.room;
         [
-            records * bytes::<[u32; 2]>(),
+            records * bytes::<Record>(),
             if self.lit { records } else { 1 } * bytes::<u32>(),
             work_items * bytes::<WorkItem>(),
             ranges * COMMAND_WORDS * bytes::<u32>(),

@@ -107,8 +107,9 @@ impl Plan {
     }
 
     /// Sets the constants that all the layer's draws share.
-    pub fn aim(&mut self, layer: &Layer, camera: &Camera, size: UVec2) {
-        let ((matrix, axes), [order_start, looks_start]) = (layer.space.to_clip(camera, size), layer.batches.starts());
+    pub fn aim(&mut self, layer: &Layer, camera: &Camera, depth: f64, size: UVec2) {
+        let ((matrix, axes), [order_start, looks_start]) =
+            (layer.space.to_clip(camera, depth, size), layer.batches.starts());
         let [right, down] = axes.map(|axis: DVec4| axis.as_vec4().to_array());
         let (parameters, clip_from_position) = (layer.parameters, matrix.as_mat4().to_cols_array());
         self.constants =

@@ -73,10 +73,11 @@ impl Space {
 
     /// What takes a position to clip space, and a unit of a sprite's width and of its height there. Sprites are
     /// turned before these apply, so a wide picture does not skew them.
-    pub(super) fn to_clip(self, camera: &Camera, size: UVec2) -> (DMat4, [DVec4; 2]) {
+    /// `depth` is how far ahead the blocks reach.
+    pub(super) fn to_clip(self, camera: &Camera, depth: f64, size: UVec2) -> (DMat4, [DVec4; 2]) {
         let size = size.as_dvec2();
         match self {
-            Self::Screen => Self::Plane(Camera2d::new(size / 2.0)).to_clip(camera, size.as_uvec2()),
+            Self::Screen => Self::Plane(Camera2d::new(size / 2.0)).to_clip(camera, depth, size.as_uvec2()),
             Self::Plane(Camera2d { centre, zoom, axes }) => {
                 let to_clip = |pixels: DVec2| (pixels * 2.0 * zoom / size).extend(0.0).extend(0.0);
                 let [x, y, z] = axes.map(to_clip);
@@ -84,7 +85,7 @@ impl Space {
                 (matrix, DVec2::AXES.map(to_clip))
             }
             Self::World { origin, upright } => {
-                let (matrix, [right, down, _]) = (camera.clip_from_eye(size.x / size.y), camera.axes());
+                let (matrix, [right, down, _]) = (camera.clip_reaching(size.x / size.y, depth), camera.axes());
                 let axes =
                     if upright { [right.with_y(0.0).normalize_or(DVec3::X), DVec3::NEG_Y] } else { [right, down] };
                 (matrix * DMat4::from_translation(origin - camera.eye), axes.map(|axis| matrix * axis.extend(0.0)))

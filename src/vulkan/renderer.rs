@@ -279,7 +279,14 @@ impl Renderer {
 
 fn stage<'a>(frame: &'a Frame, picture: UVec2, options: &RendererOptions) -> Stage<'a> {
     let (sprites, camera, size) = (frame.sprites, &frame.camera, frame.viewport_in(picture).size);
-    Stage { sprites, formats: options.formats(), size, camera, among_blocks: frame.world.is_some() }
+    Stage {
+        sprites,
+        formats: options.formats(),
+        size,
+        camera,
+        depth: frame.depths()[1],
+        among_blocks: frame.world.is_some(),
+    }
 }
 
 impl fmt::Debug for Renderer {

@@ -1,4 +1,4 @@
-//! Worker threads that ask a [`ChunkSource`] for chunks, nearest first.
+//! Worker threads that ask a source for chunks, nearest first.
 
 use std::cmp::Reverse;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -7,12 +7,12 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use glam::{IVec2, IVec3};
+use glam::IVec3;
 use rayon::{ThreadPool, Yield};
 
-use super::{Chunk, Column};
-use crate::error::{BoxError, Error, Result, catch_panic};
-use crate::geom::{Bounds, ChunkSet};
+use super::{Chunk, Source};
+use crate::error::Result;
+use crate::geom::ChunkSet;
 
 /// The most chunks that a worker takes at a time.
 const MAX_COLUMN: usize = 32;
@@ -21,59 +21,6 @@ const BATCH_TIME: Duration = Duration::from_millis(1);
 /// The columns that wait in a caller's pool for each of its threads: a frame's worth, which holds its own tasks up
 /// only a little.
 const TASKS_PER_THREAD: usize = 4;
-
-/// A generator or a store that a streamed [`World`](super::World) takes its chunks from.
-///
-/// A closure `Fn(IVec3) -> Result<Chunk, BoxError>` is one.
-pub trait ChunkSource: Send + Sync + 'static {
-    /// The chunk at a chunk position. It is called from several threads at once, and again for a chunk that
-    /// comes back into range, when it must give the same blocks.
-    ///
-    /// # Errors
-    /// Any. The chunk counts as air, and the error comes through [`World::take_errors`](super::World::take_errors).
-    fn load(&self, chunk: IVec3) -> Result<Chunk, BoxError>;
-
-    /// The chunk positions outside which all is air. [`Self::load`] is never asked for those.
-    fn bounds(&self) -> Bounds {
-        Bounds::ALL
-    }
-
-    /// The x and z of every column of chunks that may hold a block, if the source can list them, as a save can. No other
-    /// column is asked for, so the space between them costs nothing. It is called once.
-    fn columns(&self) -> Option<Vec<IVec2>> {
-        None
-    }
-
-    /// The coarsest level of detail that [`Self::load_coarse`] gives, up to [`MAX_LEVEL`](crate::MAX_LEVEL). Coarser
-    /// ones are made by halving that one.
-    fn levels(&self) -> u32 {
-        0
-    }
-
-    /// A column at a level of detail from 1 to [`Self::levels`], made without its blocks being loaded.
-    ///
-    /// Its cells are `2^level` blocks wide and one block high. Column (x, z) stands for the columns of chunks from
-    /// `2^level (x, z)` on. A good cell is the block in its middle, with no caves and no small plants.
-    ///
-    /// # Errors
-    /// As for [`Self::load`].
-    fn load_coarse(&self, level: u32, column: IVec2) -> Result<Column, BoxError> {
-        Err(format!("the source has no level {level} for the column {column}").into())
-    }
-}
-
-impl<F: Fn(IVec3) -> Result<Chunk, BoxError> + Send + Sync + 'static> ChunkSource for F {
-    fn load(&self, chunk: IVec3) -> Result<Chunk, BoxError> {
-        self(chunk)
-    }
-}
-
-/// Calls the source, turning its errors and panics into [`Error::Source`].
-pub fn load(source: &dyn ChunkSource, chunk: IVec3) -> Result<Chunk> {
-    let outcome =
-        catch_panic(|| source.load(chunk)).unwrap_or_else(|text| Err(format!("the source panicked: {text}").into()));
-    outcome.map_err(|cause| Error::Source { chunk, cause })
-}
 
 /// A move of the range: chunks outside it are no longer wanted, and `entering` now are.
 pub struct Request {
@@ -125,7 +72,7 @@ type Arrival = (IVec3, Result<Chunk>);
 /// What all workers share.
 struct Work {
     queue: Mutex<Queue>,
-    source: Arc<dyn ChunkSource>,
+    source: Arc<Source>,
     arrivals: Sender<Vec<Arrival>>,
     /// The tasks in a caller's pool that have not begun.
     waiting: AtomicUsize,
@@ -137,7 +84,7 @@ impl Work {
         let column = self.queue.lock().unwrap_or_else(PoisonError::into_inner).next(wait)?;
         let (mut batch, mut start) = (Vec::new(), Instant::now());
         for (left, chunk) in column.into_iter().enumerate().rev() {
-            batch.push((chunk, load(&*self.source, chunk)));
+            batch.push((chunk, self.source.load(chunk)));
             if left == 0 || start.elapsed() >= BATCH_TIME {
                 self.arrivals.send(std::mem::take(&mut batch)).ok()?;
                 start = Instant::now();
@@ -159,7 +106,7 @@ pub struct Loader {
 }
 
 impl Loader {
-    pub fn start(source: &Arc<dyn ChunkSource>, pool: Option<Arc<ThreadPool>>) -> Self {
+    pub fn start(source: &Arc<Source>, pool: Option<Arc<ThreadPool>>) -> Self {
         let ((requests, request_receiver), (arrival_sender, arrivals)) = (channel(), channel());
         let queue = Mutex::new(Queue { requests: request_receiver, wanted: Vec::new() });
         let work = Arc::new(Work { queue, source: source.clone(), arrivals: arrival_sender, waiting: 0.into() });

@@ -8,6 +8,7 @@ mod journal;
 mod loader;
 mod optics;
 mod raycast;
+mod source;
 mod stream;
 mod tally;
 
@@ -16,9 +17,10 @@ pub(crate) use classes::Classes;
 pub use column::Column;
 pub(crate) use halve::halve;
 pub(crate) use journal::{Bookmark, Change, Journal};
-pub use loader::ChunkSource;
 pub(crate) use optics::{ChunkOptics, Rows, set_bits};
 pub use raycast::Hit;
+pub use source::ChunkSource;
+pub(crate) use source::Source;
 pub(crate) use tally::Tally;
 
 use std::fmt;
@@ -91,7 +93,7 @@ impl World {
     /// [`Source`](crate::Error::Source) if a [streamed](Self::streamed) world cannot load the chunk.
     pub fn set_block(&mut self, position: impl Into<IVec3>, block: BlockId) -> Result<()> {
         let position = position.into();
-        self.check(&[block])?;
+        check_ids(&self.registry, &[block])?;
         self.fetch(chunk_of(position))?;
         if self.block(position) != block {
             Arc::make_mut(self.edit(Bounds { min: position, max: position })).set(position, block);
@@ -104,7 +106,7 @@ impl World {
     /// # Errors
     /// As for [`Self::set_block`], and [`Limit`](crate::Error::Limit) if the box touches over 2^24 chunks.
     pub fn fill(&mut self, bounds: Bounds, block: BlockId) -> Result<()> {
-        self.check(&[block])?;
+        check_ids(&self.registry, &[block])?;
         let count = bounds.chunks().volume();
         ensure!(
             count <= MAX_FILL_CHUNKS,
@@ -136,7 +138,7 @@ impl World {
     /// lie outside the range of `i32`.
     pub fn set_chunk(&mut self, at: IVec3, chunk: Chunk) -> Result<()> {
         ensure!(Bounds::ALL.chunks().contains(at), Invalid, "the chunk at {at} is outside the range of positions");
-        self.check(chunk.palette())?;
+        check_ids(&self.registry, chunk.palette())?;
         *self.edit(Bounds::of_chunk(at)) = Arc::new(chunk);
         Ok(())
     }
@@ -175,16 +177,6 @@ impl World {
         self.chunks.get(&at).filter(|chunk| !chunk.is_air())
     }
 
-    fn check(&self, blocks: &[BlockId]) -> Result<()> {
-        let greatest = blocks.iter().copied().max().unwrap_or_default();
-        ensure!(
-            self.registry.name(greatest).is_some(),
-            Invalid,
-            "{greatest:?} is not in this world's registry: look its name up with `Registry::id`"
-        );
-        Ok(())
-    }
-
     /// The chunk that holds a box of blocks, noted as edited along with the neighbours that the box touches.
     fn edit(&mut self, blocks: Bounds) -> &mut Arc<Chunk> {
         let at = chunk_of(blocks.min);
@@ -199,6 +191,16 @@ impl World {
         }
         self.chunks.entry(at).or_insert_with(|| self.air.clone())
     }
+}
+
+fn check_ids(registry: &Registry, blocks: &[BlockId]) -> Result<()> {
+    let greatest = blocks.iter().copied().max().unwrap_or_default();
+    ensure!(
+        registry.name(greatest).is_some(),
+        Invalid,
+        "{greatest:?} is not in this world's registry: look its name up with `Registry::id`"
+    );
+    Ok(())
 }
 
 impl Chunk {

@@ -6,8 +6,8 @@ use glam::{DVec3, IVec3};
 use rayon::ThreadPool;
 use rustc_hash::FxHashSet;
 
-use super::loader::{self, ChunkSource, Loader, Request};
-use super::{Change, Chunk, World};
+use super::loader::{Loader, Request};
+use super::{Change, Chunk, ChunkSource, Source, World};
 use crate::error::{Error, Result, ensure};
 use crate::geom::{Bounds, ChunkSet, chunk_at, chunk_distance};
 use crate::registry::Registry;
@@ -19,13 +19,10 @@ const ARRIVALS_PER_CALL: usize = 512;
 /// Where the source ends within so many more chunks above the range, those load too, since they cast shadows.
 const SHADOW_CHUNKS: i32 = 24;
 const MAX_CHUNKS_IN_RANGE: u64 = 1 << 24;
-const MAX_KEPT_ERRORS: usize = 1024;
 
 pub struct Stream {
-    source: Arc<dyn ChunkSource>,
+    source: Arc<Source>,
     loader: Loader,
-    /// Where the source has anything.
-    extent: Bounds,
     centres: Vec<IVec3>,
     /// The cube that was asked for around each centre.
     shown: Vec<Bounds>,
@@ -37,16 +34,21 @@ pub struct Stream {
     edited: FxHashSet<IVec3>,
     /// Chunks that are air only because the source failed.
     failed: FxHashSet<IVec3>,
-    errors: Vec<Error>,
+}
+
+impl Stream {
+    /// The chunks that one set has and another lacks, if the source may have them.
+    fn chunks_between<'a>(&'a self, with: &'a ChunkSet, without: &'a ChunkSet) -> impl Iterator<Item = IVec3> + 'a {
+        with.pieces_without(without).flat_map(|piece| self.source.within(piece)).flat_map(Bounds::cells)
+    }
 }
 
 impl World {
     /// A world that takes its chunks from a source, on worker threads, as [`Self::stream_around`] asks.
     pub fn streamed(registry: &Registry, source: impl ChunkSource) -> Self {
-        let source: Arc<dyn ChunkSource> = Arc::new(source);
+        let source = Arc::new(Source::new(source, registry));
         let stream = Stream {
             loader: Loader::start(&source, None),
-            extent: source.bounds().intersection(Bounds::ALL.chunks()),
             source,
             centres: Vec::new(),
             shown: Vec::new(),
@@ -55,7 +57,6 @@ impl World {
             kept: ChunkSet::default(),
             missing: 0,
             edited: FxHashSet::default(),
-            errors: Vec::new(),
         };
         Self { stream: Some(stream), ..Self::new(registry) }
     }
@@ -65,15 +66,18 @@ impl World {
     pub fn set_thread_pool(&mut self, pool: Arc<ThreadPool>) {
         let Some(stream) = &mut self.stream else { return };
         stream.loader = Loader::start(&stream.source, Some(pool));
-        let entering =
-            stream.wanted.without(&ChunkSet::default()).filter(|chunk| !self.chunks.contains_key(chunk)).collect();
+        let entering = stream
+            .chunks_between(&stream.wanted, &ChunkSet::default())
+            .filter(|chunk| !self.chunks.contains_key(chunk))
+            .collect();
         stream.loader.request(Request { centres: stream.centres.clone(), range: stream.wanted.clone(), entering });
     }
 
     /// Asks for what a camera at `eye` needs at a chunk render distance, takes in what the workers have finished
     /// and unloads what is far away, edited chunks aside. Call it once a frame; it never waits.
     ///
-    /// No frame draws beyond that distance from `eye`, whatever its own. One chunk further is loaded, to know which
+    /// No frame draws beyond that distance from `eye`, whatever its own, unless it has [levels of
+    /// detail](crate::Detail) and the source has [levels](ChunkSource::levels) or a [list](ChunkSource::columns). One chunk further is loaded, to know which
     /// faces are hidden and how they are lit. A world that is not streamed ignores the call.
     ///
     /// # Errors
@@ -89,22 +93,27 @@ impl World {
     /// [`Error::Limit`] if more than 2^24 chunks are in their ranges together.
     pub fn stream_around_each(&mut self, views: &[(DVec3, u32)]) -> Result<()> {
         let Some(stream) = &mut self.stream else { return Ok(()) };
-        let (wanted, kept) = (ranges(views, 1, stream.extent), ranges(views, 1 + HYSTERESIS, stream.extent));
-        let count = wanted.clone().map(Bounds::volume).fold(0, u64::saturating_add);
+        let (wanted, kept) =
+            (ranges(views, 1, stream.source.extent), ranges(views, 1 + HYSTERESIS, stream.source.extent));
+        let has_moved = !wanted.clone().eq(stream.wanted.0.iter().copied());
+        let boxes = wanted.clone().filter(|_| has_moved).flat_map(|range| stream.source.within(range));
+        let count = boxes.map(Bounds::volume).fold(0, u64::saturating_add);
         ensure!(count <= MAX_CHUNKS_IN_RANGE, Limit, "{count} chunks are in range: choose a smaller render distance");
         stream.shown.clear();
         stream.shown.extend(views.iter().map(|&(eye, distance)| Bounds::around(chunk_at(eye), distance)));
 
-        if !wanted.clone().eq(stream.wanted.0.iter().copied()) {
+        if has_moved {
             let (wanted, is_absent) = (ChunkSet(wanted.collect()), |chunk: &IVec3| !self.chunks.contains_key(chunk));
-            let entering: Vec<_> = wanted.without(&stream.wanted).filter(is_absent).collect();
-            stream.missing = stream.missing + entering.len() - stream.wanted.without(&wanted).filter(is_absent).count();
+            let entering: Vec<_> = stream.chunks_between(&wanted, &stream.wanted).filter(is_absent).collect();
+            stream.missing = stream.missing + entering.len()
+                - stream.chunks_between(&stream.wanted, &wanted).filter(is_absent).count();
             (stream.centres, stream.wanted) = (views.iter().map(|&(eye, _)| chunk_at(eye)).collect(), wanted.clone());
             stream.loader.request(Request { centres: stream.centres.clone(), range: wanted, entering });
         }
         if !kept.clone().eq(stream.kept.0.iter().copied()) {
             let before = std::mem::replace(&mut stream.kept, ChunkSet(kept.collect()));
-            for chunk in before.without(&stream.kept).filter(|chunk| !stream.edited.contains(chunk)) {
+            let leaving = stream.chunks_between(&before, &stream.kept).filter(|chunk| !stream.edited.contains(chunk));
+            for chunk in Vec::from_iter(leaving) {
                 self.chunks.remove(&chunk);
                 if stream.failed.remove(&chunk) {
                     // It may come back with blocks, and a renderer that draws no frame meanwhile has these as they were.
@@ -140,17 +149,26 @@ impl World {
 
     /// The source's failures since the last call, up to 1,024. Each such chunk is air until it is loaded anew.
     pub fn take_errors(&mut self) -> Vec<Error> {
-        self.stream.as_mut().map(|stream| std::mem::take(&mut stream.errors)).unwrap_or_default()
+        self.source().map(|source| source.take_errors()).unwrap_or_default()
     }
 
     /// Whether a chunk's blocks are known. In a world that is not streamed they always are.
     pub fn is_loaded(&self, chunk: IVec3) -> bool {
-        self.stream.as_ref().is_none_or(|stream| !stream.extent.contains(chunk) || self.chunks.contains_key(&chunk))
+        self.stream.as_ref().is_none_or(|stream| self.chunks.contains_key(&chunk) || !stream.source.has(chunk))
     }
 
     /// The chunks that may hold a block, loaded or not.
     pub fn extent(&self) -> Bounds {
-        self.stream.as_ref().map_or(self.written, |stream| stream.extent.union(self.written))
+        self.stream.as_ref().map_or(self.written, |stream| stream.source.extent.union(self.written))
+    }
+
+    pub(crate) fn source(&self) -> Option<&Arc<Source>> {
+        self.stream.as_ref().map(|stream| &stream.source)
+    }
+
+    /// The chunk at a position, if it is not the source's.
+    pub(crate) fn edited_chunk(&self, at: IVec3) -> Option<&Arc<Chunk>> {
+        self.chunks.get(&at).filter(|_| self.stream.as_ref().is_none_or(|stream| stream.edited.contains(&at)))
     }
 
     /// Boxes of the chunks that may be drawn. A streamed world holds more, but which depends on where it has been.
@@ -175,14 +193,14 @@ impl World {
 
     /// The chunk y above which the sky counts as open.
     pub(crate) fn ceiling(&self) -> i32 {
-        let top = |stream: &Stream| Some(stream.wanted.hull().max.y).filter(|&top| top < stream.extent.max.y);
+        let top = |stream: &Stream| Some(stream.wanted.hull().max.y).filter(|&top| top < stream.source.extent.max.y);
         self.stream.as_ref().and_then(top).unwrap_or(i32::MAX)
     }
 
     /// A chunk of a box that is not loaded: if it can, the one that will be last to arrive.
     pub(crate) fn first_missing(&self, chunks: Bounds) -> Option<IVec3> {
         let stream = self.stream.as_ref()?;
-        let chunks = Some(chunks.intersection(stream.extent)).filter(|chunks| !chunks.is_empty())?;
+        let chunks = Some(chunks.intersection(stream.source.extent)).filter(|chunks| !chunks.is_empty())?;
         if stream.missing == 0 && stream.wanted.0.iter().any(|wanted| wanted.intersection(chunks) == chunks) {
             return None;
         }
@@ -190,11 +208,10 @@ impl World {
         let centre = centre.copied().unwrap_or_default();
         let farthest =
             IVec3::select((chunks.min - centre).abs().cmpgt((chunks.max - centre).abs()), chunks.min, chunks.max);
-        [farthest].into_iter().chain(chunks.cells()).find(|chunk| !self.chunks.contains_key(chunk))
+        [farthest].into_iter().chain(chunks.cells()).find(|&chunk| !self.is_loaded(chunk))
     }
 
     fn receive(&mut self, at: IVec3, result: Result<Chunk>) {
-        let result = result.and_then(|chunk| self.accept(at, chunk));
         let Some(stream) = &mut self.stream else { return };
         // A chunk that is already here may have been edited since it was asked for.
         if !stream.kept.contains(at) || self.chunks.contains_key(&at) {
@@ -202,17 +219,10 @@ impl World {
         }
         let chunk = result.unwrap_or_else(|error| {
             stream.failed.insert(at);
-            if stream.errors.len() < MAX_KEPT_ERRORS {
-                stream.errors.push(error);
-            }
+            stream.source.report(error);
             Chunk::default()
         });
         self.arrive(at, chunk);
-    }
-
-    fn accept(&self, at: IVec3, chunk: Chunk) -> Result<Chunk> {
-        self.check(chunk.palette()).map_err(|error| Error::Source { chunk: at, cause: error.into() })?;
-        Ok(chunk)
     }
 
     fn arrive(&mut self, at: IVec3, chunk: Chunk) {
@@ -226,7 +236,7 @@ impl World {
     /// Makes sure that a chunk is here, loading it on this thread if need be, so that an edit has its true base.
     pub(super) fn fetch(&mut self, at: IVec3) -> Result<()> {
         if let Some(stream) = self.stream.as_ref().filter(|_| !self.is_loaded(at)) {
-            let chunk = self.accept(at, loader::load(&*stream.source, at)?)?;
+            let chunk = stream.source.load(at)?;
             self.arrive(at, chunk);
             self.pin(at);
         }

@@ -1,10 +1,12 @@
 //! Tells when a picture can show no block, and why.
 
 use anyhow::{Result, bail, ensure};
+use ashvox::glam::DVec3;
 use ashvox::image::RgbaImage;
 use ashvox::import::Patch;
 use ashvox::{Background, Bounds, CHUNK_SIDE, Camera, Fog, Frame, Gpu, Headless, Renderer, Settings, chunk_of};
 
+use super::framing::middle;
 use super::subject::{gap, hull};
 use super::warn;
 
@@ -16,6 +18,7 @@ pub struct Sight {
     /// Unknown for a landscape that is generated.
     pub patches: Option<Vec<Patch>>,
     pub settings: Settings,
+    pub aspect: f64,
     /// Whether the user chose what the cameras look at, which may be the sky.
     pub is_aimed: bool,
 }
@@ -35,6 +38,33 @@ impl Sight {
             false => "move --eye nearer".into(),
         };
         bail!("no block is within the render distance of {distance}: the nearest is {nearest:.0} blocks away; {advice}")
+    }
+
+    /// Warns if a camera looks at a block that is beyond the greatest render distance.
+    pub fn warn_of_cut(&self, cameras: &[Camera], world: &str) {
+        let distance = self.settings.distance;
+        if distance == Settings::default().distance && self.is_cut_by_range(cameras) {
+            let blocks = distance * CHUNK_SIDE as u32;
+            warn(format_args!(
+                "{world}: nothing over {blocks} blocks from the eye is drawn: move it nearer, or widen --fov"
+            ));
+        }
+    }
+
+    fn is_cut_by_range(&self, cameras: &[Camera]) -> bool {
+        let patches = || self.patches.iter().flatten();
+        let whole = hull(patches()).chunks();
+        cameras.iter().any(|camera| {
+            let (range, clip_from_eye) = (range_of(camera, self.settings.distance), camera.clip_from_eye(self.aspect));
+            let is_in_view = |offset: DVec3| {
+                offset.dot(camera.direction) > 0.0
+                    && clip_from_eye.project_point3(offset).truncate().abs().max_element() <= 1.0
+            };
+            let is_cut = |patch: &Patch| {
+                range.union(patch.bounds.chunks()) != range && is_in_view(middle(patch.bounds) - camera.eye)
+            };
+            range.union(whole) != range && patches().any(is_cut)
+        })
     }
 
     /// Fails if the memory budget left nothing to see in the frame that was last submitted.
@@ -68,7 +98,7 @@ impl Sight {
     /// Whether any block is in range and not wholly in the fog.
     fn has_block_within(&self, camera: &Camera, distance: u32) -> bool {
         let Some(patches) = &self.patches else { return true };
-        let range = Bounds::around(chunk_of(camera.eye.floor().as_ivec3()), distance);
+        let range = range_of(camera, distance);
         let fog_end = f64::from(distance.max(1)) * f64::from(CHUNK_SIDE);
         let in_range = || patches.iter().filter(|patch| !range.intersection(patch.bounds.chunks()).is_empty());
         let is_clear = || match self.settings.fog {
@@ -77,6 +107,10 @@ impl Sight {
         };
         in_range().any(|patch| gap(patch.bounds, camera.eye) < fog_end) || in_range().next().is_some() && is_clear()
     }
+}
+
+fn range_of(camera: &Camera, distance: u32) -> Bounds {
+    Bounds::around(chunk_of(camera.eye.floor().as_ivec3()), distance)
 }
 
 /// Whether two neighbouring pixels differ by more than those of a clear sky. It spares most pictures a second drawing.

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use ashvox::glam::{DVec3, IVec3, UVec2};
-use ashvox::{Background, Bounds};
+use ashvox::{Background, Bounds, Detail};
 
 type Parsed<T> = Result<T, String>;
 
@@ -45,6 +45,11 @@ pub fn fov(text: &str) -> Parsed<f64> {
 
 pub fn up_to<const MOST: u8>(text: &str) -> Parsed<f32> {
     text.parse().ok().filter(|value| (0.0..=MOST.into()).contains(value)).ok_or_else(|| format!("expected 0 to {MOST}"))
+}
+
+pub fn detail(text: &str) -> Parsed<Detail> {
+    let pixels = text.parse().ok().filter(|pixels: &f32| *pixels > 0.0 && pixels.is_finite()).map(Detail::Pixels);
+    pixels.or((text == "full").then_some(Detail::Full)).ok_or_else(|| "expected pixels, above 0, or full".into())
 }
 
 pub fn samples(text: &str) -> Parsed<u32> {

@@ -6,8 +6,8 @@ use anyhow::Result;
 use ashvox::glam::{DVec3, UVec2};
 use ashvox::import::Patch;
 use ashvox::{
-    Background, Bounds, CHUNK_SIDE, Camera, Edges, Filter, Fog, Gpu, GpuOptions, Headless, Lighting, Projection,
-    Settings,
+    Background, Bounds, CHUNK_SIDE, Camera, Detail, Edges, Filter, Fog, Gpu, GpuOptions, Headless, Lighting,
+    Projection, Settings,
 };
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
@@ -81,9 +81,12 @@ pub struct View {
     /// The projection, and the direction from which the world is framed
     #[arg(long = "view", value_name = "VIEW", default_value = "perspective")]
     pub style: Style,
-    /// Chunk render distance, up to 2047 [default: all of a file]
+    /// Chunk render distance, up to 8192 [default: all of a file]
     #[arg(long, value_name = "CRD", value_parser = clap::value_parser!(u32).range(..=i64::from(Settings::default().distance)))]
     pub distance: Option<u32>,
+    /// The most pixels that a coarse cell may span [default: 1; 4 in the demo; full for `bench` and --data]
+    #[arg(long, value_name = "PX|full", value_parser = values::detail)]
+    pub detail: Option<Detail>,
     #[command(flatten)]
     pub light: Light,
     /// Distance fog [default: on where the distance cuts the world off]
@@ -110,7 +113,7 @@ pub struct View {
     gpu: Option<String>,
     /// Most device memory to use, such as 500MB or 2GiB [default: from the device]
     #[arg(long, value_name = "SIZE", value_parser = values::bytes, help_heading = "Device")]
-    budget: Option<u64>,
+    pub budget: Option<u64>,
     /// Run the Khronos validation layer with synchronization checks, and fail on an error
     #[arg(long, help_heading = "Device")]
     validate: bool,
@@ -123,6 +126,10 @@ impl View {
         let shows_time = self.light.lighting == Lighting::Smooth || self.background == Background::Sky;
         refuse_if(self.light.time.is_some() && !shows_time, "--time needs --lighting smooth or --background sky")?;
         self.light.check()
+    }
+
+    pub fn with_detail(self, detail: Option<Detail>) -> Self {
+        Self { detail, ..self }
     }
 
     pub fn gpu_options(&self) -> GpuOptions {
@@ -145,6 +152,7 @@ impl View {
     pub fn settings(&self) -> Settings {
         let mut settings = self.light.settings();
         settings.distance = self.distance.unwrap_or(settings.distance);
+        settings.detail = self.detail.unwrap_or_default();
         settings.fog = self.fog.unwrap_or_default();
         settings.background = self.background;
         settings.filter = self.filter.unwrap_or_default();
@@ -185,7 +193,7 @@ impl View {
         }
     }
 
-    fn aspect(&self) -> f64 {
+    pub fn aspect(&self) -> f64 {
         f64::from(self.size.x) / f64::from(self.size.y)
     }
 

@@ -18,6 +18,8 @@ pub struct Statistics {
     pub complete: bool,
     /// The chunk render distance that is drawn, if the memory budget does not hold the one asked for.
     pub distance_that_fits: Option<u32>,
+    /// The pixels that a coarse cell may span, if the budget does not hold the [`Detail`](crate::Detail) asked for.
+    pub detail_that_fits: Option<f32>,
     /// Resident chunks that have an instance.
     pub chunks: u64,
     /// Resident instances: merged faces and parts of models.

@@ -34,7 +34,7 @@ use super::recorder::{FrameSlot, Recorder, Scope};
 use crate::error::Result;
 use crate::frame::Views;
 use crate::layout::HISTORIES;
-use crate::scene::{Baking, Focus, Request, Scene};
+use crate::scene::{Request, Scene};
 use crate::sizing::Room;
 use crate::world::World;
 use assets::Assets;
@@ -57,8 +57,7 @@ pub struct BlockRenderer {
     counts: Counts,
     frames_in_flight: u64,
     // The rest is of the latest frame.
-    /// None if it shows no world.
-    foci: Vec<Focus>,
+    shows_world: bool,
     slot: usize,
     world_is_ready: bool,
     uploaded_instances: u64,
@@ -77,7 +76,7 @@ impl BlockRenderer {
             pipelines: Pipelines::new(gpu, formats)?,
             counts: Counts::new(frames_in_flight),
             frames_in_flight: frames_in_flight as u64,
-            foci: Vec::new(),
+            shows_world: false,
             slot: 0,
             world_is_ready: true,
             uploaded_instances: 0,
@@ -120,14 +119,14 @@ impl BlockRenderer {
         );
         let world = views.world();
         (self.slot, self.world_is_ready, self.uploaded_instances) = (slot, world.is_none_or(World::is_ready), 0);
-        self.foci.clear();
+        self.shows_world = world.is_some();
         let shares = world.map(|world| self.upload(recorder, world, views, transient, wait)).transpose()?;
         recorder.barrier(Scope::COPY_WRITE, Scope::COMPUTE.and(Scope::DRAW_READ));
 
         let (mut needed, resident) = (Room::default(), self.scene.grid.pages.instances());
-        for (view, frame) in self.views.iter_mut().zip(views.list) {
-            needed =
-                needed.max(view.survey(recorder, frame, &self.scene, self.pipelines.options(recorder.gpu, frame))?);
+        for (index, (view, frame)) in self.views.iter_mut().zip(views.list).enumerate() {
+            let (frustum, options) = (self.scene.frustum(views, index), self.pipelines.options(recorder.gpu, frame));
+            needed = needed.max(view.survey(recorder, frame, frustum, &self.scene, options)?);
             view.slices.plan(frame, self.uploaded_instances, resident);
         }
         if let Some((world, shares)) = world.zip(shares) {
@@ -171,18 +170,11 @@ impl BlockRenderer {
         };
         let shares =
             Shares::of(recorder.gpu, self.frames_in_flight, held, transient, world.registry().has_translucency());
-        let showing = || views.list.iter().filter(|frame| frame.world.is_some());
-        let time = showing().next().map_or(0.0, |frame| frame.settings.time);
+        let time = views.list.iter().find(|frame| frame.world.is_some()).map_or(0.0, |frame| frame.settings.time);
         self.assets.as_mut().map_or(Ok(()), |assets| assets.animate(recorder, time))?;
 
-        self.foci.extend(showing().map(|frame| Focus::new(frame.camera.eye, frame.settings.distance)));
-        // Views without smooth light can use what is baked for one that has it.
-        let baking =
-            showing().map(|frame| Baking::of(&frame.settings)).find(|baking| baking.has_light()).unwrap_or_default();
-        self.scene.update(
-            world,
-            Request { foci: &self.foci, baking, allowance: shares.pages, upload_bytes: shares.upload, wait },
-        );
+        let (allowance, upload_bytes) = (shares.pages, shares.upload);
+        self.scene.update(world, Request { views, allowance, upload_bytes, wait, all_round: !wait });
         self.uploaded_instances = self.pages.follow(recorder, &mut self.scene.grid.pages)?;
         Ok(shares)
     }
@@ -239,7 +231,7 @@ impl BlockRenderer {
     }
 
     pub fn is_loading(&self) -> bool {
-        !self.foci.is_empty() && !self.scene.is_complete()
+        self.shows_world && !self.scene.is_complete()
     }
 
     pub fn type_ranges(&self) -> Vec<TypeRange> {
@@ -251,7 +243,8 @@ impl BlockRenderer {
         Statistics {
             complete: self.world_is_ready && !self.is_loading(),
             distance_that_fits: self.scene.cut().map(|shells| shells.saturating_sub(1)),
-            chunks: self.scene.grid.placed_count(),
+            detail_that_fits: self.scene.coarsened(),
+            chunks: self.scene.chunks(),
             instances: pages.instances(),
             instance_bytes: pages.instance_bytes(),
             pages: self.pages.list.len(),

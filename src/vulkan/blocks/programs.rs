@@ -48,7 +48,7 @@ impl Layouts {
             sampled(BINDING_ATLAS, fragment),
             sampled(BINDING_PYRAMID, compute),
             sampled(BINDING_DEPTH, fragment),
-            storage(BINDING_SEGMENTS, compute),
+            storage(BINDING_SEGMENTS, compute | vertex),
             storage(BINDING_INSTANCES, compute),
             storage(BINDING_WORK, compute),
             storage(BINDING_RECORDS, compute | vertex),

@@ -3,10 +3,8 @@
 //! A first picture or a jump has nothing to occlude with, and would draw all that is in the frustum. In slices, each
 //! is tested against what the nearer ones drew. Every chunk is still tested once.
 
-use glam::DVec3;
-
 use crate::frame::Frame;
-use crate::geom::{Bounds, CHUNK_SIDE, Camera, chunk_at};
+use crate::geom::Camera;
 
 /// The depths of a slice that takes every chunk.
 pub const EVERYWHERE: [f32; 2] = [f32::MIN, f32::MAX];
@@ -41,12 +39,7 @@ impl Slices {
         let has_jumped = self.camera.is_none_or(|last| has_jumped(last, camera));
         self.unseen += uploaded;
         let is_cold = if has_jumped { resident } else { self.unseen } > MANY_INSTANCES;
-        let span = frame.world.filter(|_| is_cold).map(|world| {
-            let chunks = world.extent().intersection(Bounds::around(chunk_at(camera.eye), frame.settings.distance));
-            let (forward, half) = (camera.axes()[2], chunks.size().as_dvec3() * f64::from(CHUNK_SIDE / 2));
-            let middle: DVec3 = chunks.min.as_dvec3() * f64::from(CHUNK_SIDE) + half - camera.eye;
-            [-1.0, 1.0].map(|side| (middle.dot(forward) + side * half.dot(forward.abs())).max(0.0) as f32)
-        });
+        let span = is_cold.then(|| frame.depths().map(|depth| depth as f32));
         self.planned = Some((camera, span));
     }
 

@@ -54,6 +54,8 @@ impl View {
     /// Comes before the instances take what is left of the budget.
     pub fn fit(&mut self, recorder: &mut Recorder, frame: &Frame, viewport: Viewport) -> Result<()> {
         (self.viewport, self.shows_world) = (viewport, frame.world.is_some());
+        // The scene can then make the next selection in the same memory.
+        self.frustum = None;
         let size = PyramidSize(viewport.size);
         if self.shows_world && self.pyramid.as_ref().is_none_or(|pyramid| pyramid.size != size) {
             recorder.retire(self.pyramid.take());
@@ -70,9 +72,15 @@ impl View {
     }
 
     /// Writes the uniforms, and returns the room that the view needs in the world instance buffer.
-    pub fn survey(&mut self, recorder: &mut Recorder, frame: &Frame, scene: &Scene, options: Options) -> Result<Room> {
-        let size = self.viewport.size.as_dvec2();
-        let frustum = self.frustum.insert(Frustum::new(frame, size.x / size.y, scene.cut()));
+    pub fn survey(
+        &mut self,
+        recorder: &mut Recorder,
+        frame: &Frame,
+        frustum: Frustum,
+        scene: &Scene,
+        options: Options,
+    ) -> Result<Room> {
+        let frustum = self.frustum.insert(frustum);
         let (gpu, atmosphere) = (recorder.gpu, Atmosphere::of(frame, frustum.distance));
         self.options = options.in_weather(atmosphere.fog.is_some(), atmosphere.day.stars > 0.0);
         self.background = atmosphere.background;

@@ -51,6 +51,8 @@ pub struct Stage<'a> {
     pub formats: Formats,
     pub size: UVec2,
     pub camera: &'a Camera,
+    /// How far ahead the blocks reach.
+    pub depth: f64,
     /// Whether the view shows a world, and so has translucency lists for billboards to read.
     pub among_blocks: bool,
 }
@@ -120,12 +122,12 @@ impl SpritePass {
         recorder: &mut Recorder,
         atlases: &Atlases,
         layer: &Layer,
-        (view, Stage { formats, size, camera, among_blocks, .. }): (usize, Stage),
+        (view, Stage { formats, size, camera, depth, among_blocks, .. }): (usize, Stage),
     ) -> Result<()> {
         let (gpu, plan) = (recorder.gpu, &mut self.plan);
         let instances = Resource::Storage(write_instances(recorder, layer)?);
         plan.make(atlases, &self.spill, layer, most_bound(gpu))?;
-        plan.aim(layer, camera, size);
+        plan.aim(layer, camera, depth, size);
         for &atlas in &plan.atlases {
             self.counts.uploaded_bytes += self.textures.follow(recorder, atlas, self.spill.page(atlases, atlas)?)?;
         }

@@ -13,7 +13,7 @@ use super::capture::{Capture, Planes, Readback};
 use crate::atlas::{Atlases, ImageId};
 use crate::error::{Error, Result};
 use crate::frame::DataSet;
-use crate::frame::{Background, Edges, Fog, Lighting, Settings};
+use crate::frame::{Background, Detail, Edges, Fog, Lighting, Settings};
 use crate::frame::{Frame, ViewKind, Views};
 use crate::sprite::Layer;
 use crate::vulkan::memory::{Buffer, Image, ImageDescription};
@@ -178,7 +178,13 @@ impl Headless {
         if let Some(data) = &data {
             self.ready_data_images(data.size())?;
             let background = Background::Colour([0; 4]);
-            let settings = Settings { lighting: Lighting::None, fog: Fog::Off, background, ..first.settings };
+            let settings = Settings {
+                detail: Detail::Full,
+                lighting: Lighting::None,
+                fog: Fog::Off,
+                background,
+                ..first.settings
+            };
             list.push(Frame {
                 settings,
                 sprites: None,

@@ -1,0 +1,194 @@
+//! The nodes that are in the pages, or on their way there.
+//!
+//! Each frame, the views claim the nodes that they need. What nobody claims is freed, and what is claimed and missing
+//! becomes a wish.
+
+use glam::IVec3;
+use rustc_hash::FxHashMap;
+
+use super::job::NodeOutcome;
+use crate::extract::Extracted;
+use crate::geom::Node;
+use crate::light::Seams;
+use crate::scene::page::Location;
+use crate::scene::pages::Pages;
+
+/// A bit for each of [`Node::SIDES`], by its facing.
+pub const ALL_SIDES: u8 = 0b11_0011;
+
+struct Placed {
+    y: i32,
+    location: Location,
+    seams: Option<Seams>,
+}
+
+#[derive(Default)]
+struct Resident {
+    /// `None` until it is first placed.
+    chunks: Option<Vec<Placed>>,
+    /// The caps that it has, and those that it is claimed with.
+    caps: u8,
+    needed_caps: u8,
+    /// Whether its blocks or its page have changed since its latest job began.
+    is_stale: bool,
+    /// Of the job whose outcome is to be placed.
+    ticket: Option<u64>,
+    /// The latest frames in which it was kept, needed, and wished for.
+    kept: u64,
+    needed: u64,
+    wished: u64,
+}
+
+pub struct Wish {
+    pub node: Node,
+    /// The greatest is met first.
+    pub urgency: f32,
+}
+
+#[derive(Default)]
+pub struct Residents {
+    by_node: FxHashMap<Node, Resident>,
+    frame: u64,
+    last_ticket: u64,
+    /// The claimed nodes that need a job.
+    pub wishes: Vec<Wish>,
+    /// How many claimed nodes have one that is not yet placed.
+    pub under_way: usize,
+    /// How many chunks have instances.
+    pub chunks: u64,
+}
+
+impl Residents {
+    pub fn begin_claims(&mut self) {
+        self.frame += 1;
+        self.wishes.clear();
+        self.under_way = 0;
+    }
+
+    /// Returns whether it can be drawn.
+    pub fn claim(&mut self, node: Node, caps: u8, urgency: f32) -> bool {
+        let resident = self.by_node.entry(node).or_default();
+        let is_first = std::mem::replace(&mut resident.needed, self.frame) != self.frame;
+        resident.kept = self.frame;
+        resident.needed_caps = caps | if is_first { 0 } else { resident.needed_caps };
+        let is_lacking = resident.chunks.is_none() || resident.is_stale || caps & !resident.caps != 0;
+        if resident.ticket.is_some() {
+            self.under_way += usize::from(is_first);
+        } else if is_lacking && std::mem::replace(&mut resident.wished, self.frame) != self.frame {
+            self.wishes.push(Wish { node, urgency });
+        }
+        resident.chunks.is_some()
+    }
+
+    /// Keeps a node that is drawn, but is about to be replaced.
+    pub fn keep(&mut self, node: Node) {
+        self.by_node.entry(node).and_modify(|resident| (resident.kept, resident.needed) = (self.frame, self.frame));
+    }
+
+    /// Keeps a node for as long as there is room.
+    pub fn spare(&mut self, node: Node) {
+        self.by_node.entry(node).and_modify(|resident| resident.kept = self.frame);
+    }
+
+    /// Frees what was not claimed in this frame, and with `spares` also what was only spared. Returns whether any was.
+    pub fn sweep(&mut self, pages: &mut Pages, spares: bool) -> bool {
+        let goes =
+            |_: &Node, resident: &mut Resident| self.frame != if spares { resident.needed } else { resident.kept };
+        let freed = self.by_node.extract_if(goes).map(|(_, resident)| free(resident.chunks, pages)).sum::<u64>();
+        self.chunks -= freed;
+        freed > 0
+    }
+
+    pub fn is_placed(&self, node: Node) -> bool {
+        self.by_node.get(&node).is_some_and(|resident| resident.chunks.is_some())
+    }
+
+    /// The ticket and the caps for a wish's job.
+    pub fn start(&mut self, node: Node) -> (u64, u8) {
+        let resident = self.by_node.entry(node).or_default();
+        self.last_ticket += 1;
+        self.under_way += 1;
+        (resident.ticket, resident.is_stale) = (Some(self.last_ticket), false);
+        (self.last_ticket, resident.needed_caps | resident.caps)
+    }
+
+    pub fn awaits(&self, outcome: &NodeOutcome) -> bool {
+        self.by_node.get(&outcome.node).is_some_and(|resident| resident.ticket == Some(outcome.ticket))
+    }
+
+    /// Gives up on every job.
+    pub fn cancel_jobs(&mut self) {
+        self.by_node.values_mut().for_each(|resident| resident.is_stale |= resident.ticket.take().is_some());
+    }
+
+    /// Puts an outcome that it [awaits](Self::awaits) in place of what the node had, on a page that has room for all of it.
+    pub fn place(&mut self, NodeOutcome { node, caps, chunks, .. }: NodeOutcome, pages: &mut Pages, page: usize) {
+        let chunks: Vec<_> = chunks.into_iter().map(|(y, chunk)| Placed::new(y, chunk, pages, page)).collect();
+        let resident = self.by_node.entry(node).or_default();
+        self.chunks += chunks.len() as u64;
+        self.chunks -= free(resident.chunks.replace(chunks), pages);
+        (resident.caps, resident.ticket) = (caps, None);
+        self.under_way = self.under_way.saturating_sub(1);
+    }
+
+    /// Frees what a node has. Returns whether that was anything.
+    pub fn empty(&mut self, node: Node, pages: &mut Pages) -> bool {
+        let freed = self.by_node.get_mut(&node).map_or(0, |resident| free(resident.chunks.take(), pages));
+        self.chunks -= freed;
+        freed > 0
+    }
+
+    /// It stays drawn until a new job is done.
+    pub fn mark_stale(&mut self, node: Node) {
+        self.by_node.entry(node).and_modify(|resident| resident.is_stale = true);
+    }
+
+    pub fn mark_all_stale(&mut self) {
+        self.by_node.values_mut().for_each(|resident| resident.is_stale = true);
+    }
+
+    pub fn on_page(&self, page: u64) -> Vec<Node> {
+        let is_there = |resident: &Resident| resident.chunks.iter().flatten().any(|chunk| chunk.location.page == page);
+        self.by_node.iter().filter(|(_, resident)| is_there(resident)).map(|(&node, _)| node).collect()
+    }
+
+    /// For a chunk of the world that is to be extracted by itself: the caps of its node, if that is placed. A job for the
+    /// node would bring older blocks, and is void.
+    pub fn begin_edit(&mut self, at: IVec3) -> Option<u8> {
+        let resident = self.by_node.get_mut(&Node::holding(at, 0))?;
+        resident.is_stale |= resident.ticket.is_some();
+        resident.ticket = resident.ticket.filter(|_| resident.chunks.is_none());
+        resident.chunks.as_ref().map(|_| resident.caps)
+    }
+
+    pub fn seams(&self, at: IVec3) -> Option<Seams> {
+        let resident = self
+            .by_node
+            .get(&Node::holding(at, 0))
+            .filter(|resident| !resident.is_stale && resident.ticket.is_none())?;
+        resident.chunks.iter().flatten().find(|chunk| chunk.y == at.y)?.seams
+    }
+
+    /// Replaces a chunk of the world, with nothing or with instances and a page that has room for them.
+    pub fn replace(&mut self, at: IVec3, chunk: Option<(Extracted, usize)>, pages: &mut Pages) {
+        let Some(chunks) = self.by_node.get_mut(&Node::holding(at, 0)).and_then(|resident| resident.chunks.as_mut())
+        else {
+            return;
+        };
+        let new = chunk.map(|(chunk, page)| Placed::new(at.y, chunk, pages, page));
+        self.chunks += u64::from(new.is_some());
+        self.chunks -= free(Some(chunks.extract_if(.., |chunk| chunk.y == at.y)), pages);
+        chunks.extend(new);
+    }
+}
+
+impl Placed {
+    fn new(y: i32, chunk: Extracted, pages: &mut Pages, page: usize) -> Self {
+        Self { y, seams: chunk.seams, location: pages.list[page].insert(chunk) }
+    }
+}
+
+/// Returns how many there were.
+fn free(chunks: Option<impl IntoIterator<Item = Placed>>, pages: &mut Pages) -> u64 {
+    chunks.into_iter().flatten().map(|chunk| pages.remove(chunk.location)).count() as u64
+}

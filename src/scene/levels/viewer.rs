@@ -1,0 +1,71 @@
+//! How large a view shows each node.
+
+use glam::{UVec2, Vec3};
+
+use crate::frame::{Detail, Frame};
+use crate::geom::{Bounds, Camera, Node};
+use crate::scene::Frustum;
+
+/// What a view makes of a node in range.
+#[derive(Clone, Copy)]
+pub struct Gauge {
+    /// The pixels that its nearest cell spans, over those that it may span.
+    pub excess: f32,
+    /// In blocks.
+    pub distance: f32,
+    pub is_in_view: bool,
+    /// Whether it is worth loading: it is in view, or may soon be.
+    pub is_wanted: bool,
+}
+
+pub struct Viewer {
+    pub frustum: Frustum,
+    /// The chunks in range that may hold a block.
+    pub chunks: Bounds,
+    /// The excess of a block at a distance of one, or at any distance from an orthographic camera: in view, and outside.
+    excess: [f32; 2],
+    /// Outside the picture, nodes within so many blocks are wanted.
+    surround: f32,
+}
+
+impl Viewer {
+    /// `coarsened` and `cut` are what the budget allows, as in [`Pressure`](super::pressure::Pressure).
+    pub fn new(frame: &Frame, size: UVec2, all_round: bool, coarsened: Option<f32>, cut: Option<u32>) -> Option<Self> {
+        let (extent, frustum) = (frame.world?.extent(), Frustum::new(frame, size, cut));
+        let pixels = match frame.settings.detail {
+            Detail::Full => 0.0,
+            Detail::Pixels(pixels) => pixels.max(coarsened.unwrap_or(0.0)),
+        };
+        let excess = |camera: Camera| (f64::from(size.y) / 2.0 / camera.half_extent(1.0).y) as f32 / pixels;
+        let (own, usual) = (excess(frame.camera), excess(Camera::look_at([0.0; 3], [1.0; 3])));
+        // A long lens must not fill the memory with detail all round. An orthographic view pans, and does not turn.
+        let (outside, surround) = match (all_round, frustum.is_orthographic) {
+            (false, _) => (own, 0.0),
+            (true, false) => (own.min(usual), f32::INFINITY),
+            (true, true) => (own, frame.camera.half_extent(1.0).y as f32),
+        };
+        Some(Self { chunks: extent.intersection(frustum.range), frustum, excess: [own, outside], surround })
+    }
+
+    /// The chunks that a node may draw, unless it is out of range.
+    pub fn chunks_of(&self, node: Node) -> Option<Bounds> {
+        let Bounds { min, max } = node.chunks();
+        let chunks = Bounds { min: min.with_y(self.chunks.min.y), max: max.with_y(self.chunks.max.y) };
+        (!chunks.intersection(self.chunks).is_empty()).then_some(chunks)
+    }
+
+    /// `None` if it is out of range. It is out of view if its parent is.
+    pub fn gauge(&self, node: Node, parent_is_in_view: bool) -> Option<Gauge> {
+        let [least, greatest] = self.frustum.box_of(self.chunks_of(node)?);
+        let is_in_view = parent_is_in_view && self.frustum.touches([least, greatest]);
+        let is_near = |blocks: f32| blocks.is_infinite() || self.frustum.touches([least - blocks, greatest + blocks]);
+        let distance = Vec3::ZERO.clamp(least, greatest).length();
+        let shrinking = if self.frustum.is_orthographic { 1.0 } else { distance.max(1.0) };
+        Some(Gauge {
+            excess: self.excess[usize::from(!is_in_view)] * node.scale() as f32 / shrinking,
+            distance,
+            is_in_view,
+            is_wanted: is_in_view || self.surround > 0.0 && is_near(self.surround),
+        })
+    }
+}
