@@ -28,7 +28,7 @@ enum Start {
 
 impl Level {
     pub fn generate(seed: u64, input: &Input) -> Result<Self> {
-        let registry = terrain::registry(input.read(None, |options| Packs::open(&options.packs))?)?;
+        let registry = terrain::registry(input.read(None, false, |options| Packs::open(&options.packs))?)?;
         let terrain = Terrain::new(&registry, seed)?;
         let start = Start::Standing(terrain.spawn());
         Ok(Self {
@@ -40,7 +40,7 @@ impl Level {
     }
 
     pub fn open(path: &Path, input: &Input) -> Result<Self> {
-        let imported = input.open(path, None)?;
+        let imported = input.open(path, None, true)?;
         let start = Start::Overlooking(input.patches(path, &imported, None)?);
         Ok(Self { name: shown(path), world: imported.world, start, materials: Materials::default() })
     }

@@ -165,7 +165,7 @@ fn largest_distance(args: &Args, layout: InstanceLayout, world: Option<&PathBuf>
 
 /// What a world's blocks take within a budget, and all the device memory that drawing them takes.
 fn forecast(args: &Args, file: &Path, distance: u32, limits: Limits, budget: u64) -> Result<(Forecast, u64)> {
-    let Imported { mut world, bounds, .. } = args.input.open(file, None)?;
+    let Imported { mut world, bounds, .. } = args.input.open(file, None, true)?;
     let (eye, mut settings) = (args.eye.unwrap_or(framing::middle(bounds)), args.light.settings());
     settings.distance = distance;
     load_around(&mut world, eye, distance, file, &args.input)?;

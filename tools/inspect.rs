@@ -24,7 +24,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     args.input.check(std::slice::from_ref(&args.world))?;
     let import::Summary { blocks, bounds, counts, unresolved, warnings, has_game_assets, .. } =
-        args.input.read(None, |options| import::inspect(&args.world, options))?;
+        args.input.read(None, false, |options| import::inspect(&args.world, options))?;
     let (size, min) = (bounds.size(), (!bounds.is_empty()).then_some(bounds.min));
     if args.json {
         print(json!({"blocks": blocks, "size": size, "min": min, "counts": counts, "unresolved": unresolved}))?;

@@ -77,7 +77,7 @@ impl Sequence {
         let seen_from =
             |eye: &DVec3| Bounds::around(eye.floor().as_ivec3(), (settings.distance + 3) * CHUNK_SIDE as u32);
         let within = eyes.iter().map(seen_from).reduce(Bounds::union);
-        let mut imported = input.open(file, within)?;
+        let mut imported = input.open(file, within, true)?;
         let mut patches = input.patches(file, &imported, within)?;
 
         let is_aimed = path.is_some() || view.eye.or(view.target).is_some();
@@ -89,7 +89,7 @@ impl Sequence {
                 // A save loads all the space between its chunks, which for a distant one is more than memory holds.
                 let is_sparse = SPARSE * longest(subject) < longest(imported.bounds) && !import::uses_origin(file);
                 if is_sparse && view.eye.is_none() && view.distance.is_none() {
-                    imported = input.read(Some(subject), |options| import::open(file, options))?;
+                    imported = input.read(Some(subject), true, |options| import::open(file, options))?;
                     patches = imported.patches();
                 }
                 view.cameras(subject, self.turntable.unwrap_or(1))?

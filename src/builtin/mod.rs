@@ -14,6 +14,8 @@
 //! # Ok::<(), ashvox::Error>(())
 //! ```
 
+#[cfg(feature = "import")]
+mod bulk;
 mod colour;
 #[cfg(feature = "import")]
 mod greenery;
@@ -29,6 +31,7 @@ mod traits;
 
 #[cfg(feature = "import")]
 pub(crate) use self::{
+    bulk::bulk,
     colour::{Rgb, blend, channels},
     greenery::shape_in_biomes,
     state::{FACE_NAMES, face_named, pairs},

@@ -76,19 +76,27 @@ pub(crate) fn animate<E: From<Error>>(
     textures: impl FnOnce(&mut RegistryBuilder, Liquid) -> Result<Option<[TextureId; 2]>, E>,
 ) -> Result<Block, E> {
     let state = State::parse(state);
-    let is_wet =
-        state.flag("waterlogged") || matches!(state.name, "kelp" | "kelp_plant" | "seagrass" | "tall_seagrass");
     let (block, liquid, flow) = match Liquid::of(state) {
         Some(liquid) => {
             (Block::invisible(), Some(liquid), state.number("level").filter(|&level| level < 8).unwrap_or(0))
         }
-        None => (block, is_wet.then_some(Liquid::Water), 0),
+        None => (block, is_wet(state).then_some(Liquid::Water), 0),
     };
     let block = match liquid {
         // Each level of flow is lower than the last, down to a sixteenth.
         Some(liquid) => block.holding(fluid(builder, liquid, textures)?, (SOURCE_HEIGHT - 2 * flow).max(1)),
         None => block,
     };
+    Ok(light(state).into_iter().fold(block, |block, (level, colour)| block.emit(level, channels(colour))))
+}
+
+/// Whether a block stands in water.
+pub(super) fn is_wet(state: State) -> bool {
+    state.flag("waterlogged") || matches!(state.name, "kelp" | "kelp_plant" | "seagrass" | "tall_seagrass")
+}
+
+/// The level and colour of a state's light.
+pub(super) fn light(state: State) -> Option<(u8, Rgb)> {
     let light = match state.name {
         "light" => Some((state.number("level").unwrap_or(15), WHITE, When::Always)),
         name => LIGHTS.by_ending(name),
@@ -98,7 +106,7 @@ pub(crate) fn animate<E: From<Error>>(
         When::If(property) => state.flag(property),
         When::NotPutOut => state.get("lit") != "false",
     };
-    Ok(light.filter(is_on).into_iter().fold(block, |block, (level, colour, _)| block.emit(level, channels(colour))))
+    light.filter(is_on).map(|(level, colour, _)| (level, colour))
 }
 
 fn fluid<E: From<Error>>(

@@ -8,6 +8,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 #[derive(Clone)]
 pub struct Allowance {
     spent: Arc<AtomicU64>,
+    /// What has been spent through this [part](Self::part).
+    spent_here: Arc<AtomicU64>,
     limit: Arc<AtomicU64>,
     /// Comes before "more than the limit of".
     complaint: &'static str,
@@ -15,7 +17,16 @@ pub struct Allowance {
 
 impl Allowance {
     pub fn new(limit: u64, complaint: &'static str) -> Self {
-        Self { spent: Arc::default(), limit: Arc::new(limit.into()), complaint }
+        Self { spent: Arc::default(), spent_here: Arc::default(), limit: Arc::new(limit.into()), complaint }
+    }
+
+    /// Shares the allowance, and also keeps a count of its own.
+    pub fn part(&self) -> Self {
+        Self { spent_here: Arc::default(), ..self.clone() }
+    }
+
+    pub fn spent_here(&self) -> usize {
+        self.spent_here.load(Ordering::Relaxed) as usize
     }
 
     pub fn lift(&self) {
@@ -24,6 +35,7 @@ impl Allowance {
 
     pub fn spend(&self, bytes: usize) -> io::Result<()> {
         self.spent.fetch_add(bytes as u64, Ordering::Relaxed);
+        self.spent_here.fetch_add(bytes as u64, Ordering::Relaxed);
         self.check()
     }
 

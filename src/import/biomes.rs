@@ -102,6 +102,11 @@ impl Climate {
             LazyLock::new(|| std::array::from_fn(|number| Climate::named(&number.to_string())));
         BY_NUMBER.get(number as usize).copied().unwrap_or_default()
     }
+
+    /// One of its names, unless it is not known.
+    fn name(self) -> Option<&'static str> {
+        CLIMATES.get(usize::from(self.0).checked_sub(1)?)?.0.split_whitespace().next()
+    }
 }
 
 /// The game's biomes in one registry, from [`Packs::biomes`](super::Packs::biomes). The default has none, and leaves
@@ -118,12 +123,22 @@ impl Biomes {
         let (mut ids, mut known) = (vec![BiomeId::NONE], FxHashMap::default());
         for climate in 1..=CLIMATES.len() {
             let biome = colours(Climate(climate as u8), &maps);
-            let name = CLIMATES[climate - 1].0.split_whitespace().next();
+            let name = Climate(climate as u8).name();
             let id = known.get(&biome).copied().map_or_else(|| builder.add_named_biome(biome, name), Ok)?;
             known.insert(biome, id);
             ids.push(id);
         }
         Ok(Self { ids })
+    }
+
+    /// An id for each climate, for chunks that belong to no registry.
+    pub(super) fn unregistered() -> Self {
+        Self { ids: (0..=CLIMATES.len() as u8).map(BiomeId).collect() }
+    }
+
+    /// The name of an id of [`Self::unregistered`]. It is empty for a biome that is not known.
+    pub(super) fn unregistered_name(id: BiomeId) -> &'static str {
+        Climate(id.0).name().unwrap_or_default()
     }
 
     /// The id of a biome such as `minecraft:swamp`, or [`BiomeId::NONE`] if it is not known.

@@ -21,6 +21,10 @@ pub const SAVE_BYTES: u64 = 256_000_000;
 pub const SAVE_RATIO: u64 = 64;
 /// Sections of one chunk column. The game allows 254.
 pub const SECTIONS: usize = 1024;
+/// The sections that levels of detail keep, which are all that the game allows.
+pub const COARSE_SECTIONS: std::ops::Range<i32> = -128..128;
+/// Bytes of all the saves in a cache folder.
+pub const CACHE_BYTES: u64 = 4_000_000_000;
 /// Bytes of an image, a mesh or a buffer that a mesh names.
 pub const ASSET_BYTES: u64 = 128_000_000;
 /// Bytes of a JSON file in a pack, or of an OBJ file's materials.

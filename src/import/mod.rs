@@ -20,6 +20,7 @@
 mod allowance;
 mod anvil;
 mod biomes;
+mod cache;
 mod error;
 mod formats;
 mod json;

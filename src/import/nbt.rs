@@ -10,6 +10,7 @@ use super::error::{Outcome, refuse, require};
 use super::limits;
 use super::state::{Palette, State};
 use crate::registry::BlockId;
+use crate::world::Chunk;
 
 const BYTE: u8 = 1;
 const INT: u8 = 3;
@@ -27,6 +28,7 @@ const VALUE_BYTES: usize = 80;
 /// The data version of Minecraft 1.13, the first with named block states.
 const FIRST_NAMED_VERSION: i32 = 1451;
 pub const TOO_OLD: &str = "the format of Minecraft before 1.13 is not supported: save it again in a newer version";
+const GAP: &str = "a block names an entry that the palette lacks";
 
 pub fn check_version(data_version: Option<i32>) -> Outcome<()> {
     let named = data_version.is_none_or(|version| version >= FIRST_NAMED_VERSION);
@@ -212,10 +214,28 @@ impl<'a> Packed<'a> {
         check_no_gaps(cells)
     }
 
+    /// A chunk's blocks, with no look-up for each cell.
+    pub fn chunk(&self, ids: &[BlockId]) -> Outcome<Chunk> {
+        let chunk = if self.bits == 4 && ids.len() > 4 {
+            // A chunk packs them in the same way, but for the order of a word's bytes.
+            let words = self.words[..Chunk::VOLUME / 16].iter().map(|&word| u64::from_be_bytes(word).to_le_bytes());
+            Chunk::from_packed(ids.to_vec(), Vec::from_iter(words).into_flattened().into())
+        } else {
+            let mut indices = [0; Chunk::VOLUME];
+            self.map(0, |index| index as u16, &mut indices);
+            Chunk::from_indices(ids, &indices)
+        };
+        Ok(chunk.ok_or(GAP)?)
+    }
+
     /// Looks up the cells from `first` on, with `gap` for an index past the palette. Padded indices can only be read
     /// from the start.
     pub fn look_up<T: Copy>(&self, first: usize, palette: &[T], gap: T, cells: &mut [T]) {
-        let look_up = |word: u64| palette.get(word as usize & ((1 << self.bits) - 1)).copied().unwrap_or(gap);
+        self.map(first, |index| palette.get(index).copied().unwrap_or(gap), cells);
+    }
+
+    fn map<T: Copy>(&self, first: usize, value: impl Fn(usize) -> T, cells: &mut [T]) {
+        let look_up = |word: u64| value(word as usize & ((1 << self.bits) - 1));
         if self.padded {
             debug_assert_eq!(first, 0);
             // Nearly all of a save has these widths, and a loop of a fixed length is unrolled.
@@ -273,6 +293,6 @@ pub fn index_bits(entries: usize) -> u32 {
 
 pub fn check_no_gaps(cells: &[BlockId]) -> Outcome<()> {
     let greatest = cells.iter().fold(0, |greatest, cell| cell.0.max(greatest));
-    require!(greatest != Palette::GAP.0, "a block names an entry that the palette lacks");
+    require!(greatest != Palette::GAP.0, "{GAP}");
     Ok(())
 }

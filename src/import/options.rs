@@ -22,6 +22,12 @@ pub struct Options {
     pub crop: Option<Bounds>,
     /// The box of blocks that cameras can see. A save leaves out the chunk columns that do not touch it.
     pub within: Option<Bounds>,
+    /// Whether the scan of a save also makes its [levels of detail](crate::ChunkSource::levels), which takes about
+    /// twice as long.
+    pub levels: bool,
+    /// A folder that keeps what the scan of a save finds, so that only changed regions are scanned again. It never
+    /// changes a result. It is not used with a crop, if it lies inside the save, or if it fails.
+    pub cache: Option<PathBuf>,
     /// Follows the scan of a save, in chunk columns.
     pub progress: Option<Progress>,
 }
@@ -34,9 +40,9 @@ impl Options {
 
 impl fmt::Debug for Options {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let Self { packs, origin, crop, within, progress: _ } = self;
+        let Self { packs, origin, crop, within, levels, cache, progress: _ } = self;
         let mut fields = formatter.debug_struct("Options");
         fields.field("packs", packs).field("origin", origin).field("crop", crop).field("within", within);
-        fields.finish_non_exhaustive()
+        fields.field("levels", levels).field("cache", cache).finish_non_exhaustive()
     }
 }

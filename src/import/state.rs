@@ -37,14 +37,15 @@ impl<'a> State<'a> {
         self.namespace == "minecraft" && matches!(self.name, "air" | "cave_air" | "void_air" | "structure_void")
     }
 
-    /// The one spelling that all of a state's share. A save asks for it for each palette entry of each chunk.
-    pub fn text(&self) -> String {
-        let mut text = String::with_capacity(128);
+    /// The one spelling that all of a state's share, in a buffer. A save asks for it for every palette entry.
+    pub fn spell<'t>(&self, text: &'t mut String) -> &'t str {
+        text.clear();
         text.extend([self.namespace, ":", self.name]);
         for (index, &(name, value)) in self.properties.iter().enumerate() {
             text.extend([if index == 0 { "[" } else { "," }, name, "=", value]);
         }
-        text + if self.properties.is_empty() { "" } else { "]" }
+        text.push_str(if self.properties.is_empty() { "" } else { "]" });
+        text
     }
 }
 
@@ -58,6 +59,8 @@ pub fn split_id(id: &str) -> (&str, &str) {
 pub struct Palette {
     names: Vec<String>,
     ids: HashMap<String, BlockId>,
+    /// Room to spell a state.
+    spelling: String,
 }
 
 impl Palette {
@@ -65,7 +68,13 @@ impl Palette {
     pub const GAP: BlockId = BlockId(u16::MAX);
 
     pub fn add_state(&mut self, state: &State) -> Outcome<BlockId> {
-        if state.is_air() { Ok(BlockId::AIR) } else { self.add(&state.text()) }
+        if state.is_air() {
+            return Ok(BlockId::AIR);
+        }
+        let mut spelling = std::mem::take(&mut self.spelling);
+        let id = self.add(state.spell(&mut spelling));
+        self.spelling = spelling;
+        id
     }
 
     pub fn add(&mut self, name: &str) -> Outcome<BlockId> {
@@ -82,6 +91,11 @@ impl Palette {
     /// Every name but air's, in the order of the ids.
     pub fn entries(&self) -> impl ExactSizeIterator<Item = (BlockId, &str)> {
         self.names.iter().enumerate().map(|(index, name)| (BlockId(index as u16 + 1), name.as_str()))
+    }
+
+    /// `None` for air.
+    pub fn name(&self, id: BlockId) -> Option<&str> {
+        Some(&self.names[id.index().checked_sub(1)?])
     }
 
     /// The number of ids, air's included.

@@ -246,6 +246,53 @@ impl Chunk {
     }
 }
 
+/// For files, which hold chunks as palettes and indices too.
+#[cfg(feature = "import")]
+impl Chunk {
+    /// `None` if an index is past the palette.
+    pub(crate) fn from_indices(palette: &[BlockId], indices: &[u16; VOLUME]) -> Option<Self> {
+        let used = palette.get(..=indices.iter().fold(0, |greatest, &index| index.max(greatest)).into())?;
+        Some(Self::pack(used.to_vec(), indices).simplified())
+    }
+
+    /// The inverse of [`Self::palette`] and [`Self::packed`], unless they do not belong together.
+    pub(crate) fn from_packed(palette: Vec<BlockId>, packed: Box<[u8]>) -> Option<Self> {
+        fn greatest<const BITS: usize>(packed: &[u8]) -> usize {
+            let mask = u8::MAX >> (8 - BITS);
+            let in_byte = |byte: u8| (0..8 / BITS).fold(0, |most, cell| most.max(byte >> (cell * BITS) & mask));
+            packed.iter().fold(0, |most, &byte| in_byte(byte).max(most)).into()
+        }
+        let bits = [0, 1, 2, 4, 8, 16].into_iter().find(|bits| bits * VOLUME == 8 * packed.len())?;
+        let greatest = match bits {
+            0 => 0,
+            1 => greatest::<1>(&packed),
+            2 => greatest::<2>(&packed),
+            4 => greatest::<4>(&packed),
+            8 => greatest::<8>(&packed),
+            _ => packed.as_chunks().0.iter().map(|&pair| u16::from_le_bytes(pair)).max()?.into(),
+        };
+        (greatest < palette.len() && palette.len() <= 1 << bits).then(|| Self::new(palette, bits, packed).simplified())
+    }
+
+    /// Several of a file's entries may be one block, as the kinds of air are.
+    fn simplified(self) -> Self {
+        if self.palette.iter().all(|&block| block == self.palette[0]) { Self::filled(self.palette[0]) } else { self }
+    }
+
+    pub(crate) fn packed(&self) -> &[u8] {
+        &self.packed
+    }
+
+    pub(crate) fn biomes(&self) -> Option<&[BiomeId; 64]> {
+        self.biomes.as_deref()
+    }
+
+    /// The same cells, given a new id for each old one.
+    pub(crate) fn renumbered(&self, ids: &[BlockId]) -> Self {
+        Self { palette: self.palette.iter().map(|block| ids[block.index()]).collect(), ..self.clone() }
+    }
+}
+
 /// A block's place in a palette, which gains it if need be.
 fn entry_of(palette: &mut Vec<BlockId>, block: BlockId) -> usize {
     palette.iter().position(|&entry| entry == block).unwrap_or_else(|| {

@@ -14,6 +14,8 @@ mod tally;
 pub use chunk::Chunk;
 pub(crate) use classes::Classes;
 pub use column::Column;
+#[cfg(feature = "import")]
+pub(crate) use halve::HALVE_VERSION;
 pub(crate) use halve::halve;
 pub(crate) use journal::{Bookmark, Change, Journal};
 pub use loader::ChunkSource;

@@ -7,7 +7,7 @@ use ashvox::Gpu;
 use ashvox::ash::vk::PhysicalDeviceType;
 
 fn cache_file() -> Option<PathBuf> {
-    Some(dirs::cache_dir()?.join("ashvox").join("pipelines"))
+    Some(super::cache_folder()?.join("pipelines"))
 }
 
 /// The pipelines that an earlier run compiled. The library ignores them if they are damaged or another device's.

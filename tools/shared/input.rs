@@ -29,6 +29,9 @@ pub struct Input {
     /// Fail if the packs lack a block, model or texture, or if part of the world is damaged
     #[arg(long)]
     strict: bool,
+    /// Where to keep what was read of saves [default: ashvox/saves in the user's cache folder]
+    #[arg(long, value_name = "DIR|off")]
+    cache: Option<PathBuf>,
 }
 
 impl Input {
@@ -44,10 +47,12 @@ impl Input {
         refuse_if(are_packs_unused, "--pack has no effect on a .vox file or a mesh, which bring their own colours")
     }
 
-    /// Runs one of the importer's functions under a progress bar. `within` is all that cameras will see.
+    /// Runs one of the importer's functions under a progress bar. `within` is all that cameras will see, and `levels`
+    /// asks a save for its levels of detail.
     pub fn read<T>(
         &self,
         within: Option<Bounds>,
+        levels: bool,
         read: impl FnOnce(&import::Options) -> Result<T, import::Error>,
     ) -> Result<T> {
         let bar = progress_bar("Reading", 0);
@@ -60,12 +65,19 @@ impl Input {
             origin: self.origin,
             crop: self.crop,
             within,
+            levels,
+            cache: self.cache_folder(),
             progress: Some(progress),
         })?)
     }
 
-    pub fn open(&self, path: &Path, within: Option<Bounds>) -> Result<Imported> {
-        let imported = self.read(within, |options| import::open(path, options))?;
+    fn cache_folder(&self) -> Option<PathBuf> {
+        let usual = || Some(super::cache_folder()?.join("saves"));
+        self.cache.clone().or_else(usual).filter(|folder| folder.as_os_str() != "off")
+    }
+
+    pub fn open(&self, path: &Path, within: Option<Bounds>, levels: bool) -> Result<Imported> {
+        let imported = self.read(within, levels, |options| import::open(path, options))?;
         let lacking = describe_lacking(path, &imported.unresolved, imported.has_game_assets);
         self.report(imported.warnings.iter().cloned().chain(lacking))?;
         Ok(imported)

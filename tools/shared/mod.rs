@@ -14,6 +14,7 @@ pub mod view;
 
 use std::fmt::Display;
 use std::io::{ErrorKind, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -52,4 +53,9 @@ pub fn exit_code(result: Result<()>) -> ExitCode {
     let Err(error) = result else { return ExitCode::SUCCESS };
     tell(format_args!("error: {error:#}"));
     ExitCode::from(if error.is::<WrongUsage>() { 2 } else { 1 })
+}
+
+/// The programs' part of the user's cache folder.
+fn cache_folder() -> Option<PathBuf> {
+    Some(dirs::cache_dir()?.join("ashvox"))
 }

@@ -6,10 +6,9 @@ mod fittings;
 mod nature;
 mod piece;
 
-pub use piece::Piece;
+pub use piece::{Piece, Pose, Solid};
 
 use self::cuboid::{CUBE, Cuboid, turned};
-use self::piece::{Pose, Solid};
 use super::materials::{self, POTTERY};
 use super::paint::{Paint, Pattern};
 use super::rules::Rules;

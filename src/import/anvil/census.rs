@@ -1,13 +1,17 @@
-//! What a scan of a save's columns learns. Only the patches grow with the save, by 28 bytes a column.
+//! What a scan of a save's columns learns. It grows with the save by 36 bytes a column.
 
 use std::collections::BTreeSet;
+use std::fmt::Display;
+use std::path::Path;
+use std::sync::LazyLock;
 
-use glam::IVec2;
+use glam::{IVec2, Vec3Swizzles};
 use rustc_hash::FxHashSet;
 
 use super::column::{Column, Section};
 use crate::builtin;
 use crate::geom::Bounds;
+use crate::import::biomes::Biomes;
 use crate::import::error::{Error, Outcome};
 use crate::import::nbt::{self, Entry};
 use crate::import::patch::Patch;
@@ -18,11 +22,15 @@ use crate::world::{Chunk, Tally};
 /// Damaged chunks that are reported one by one.
 const LISTED_DAMAGE: usize = 20;
 
+static BIOMES: LazyLock<Biomes> = LazyLock::new(Biomes::unregistered);
+
 /// How closely to look.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Depth {
     /// Unpacks only the chunks that could widen the bounds, and leaves the counts incomplete.
     Palettes,
+    /// Unpacks every chunk for the levels of detail, and leaves the counts incomplete.
+    Levels,
     Blocks,
 }
 
@@ -33,25 +41,28 @@ pub struct Census {
     mixed: Vec<[BlockId; Chunk::VOLUME]>,
     pub bounds: Bounds,
     pub patches: Vec<Patch>,
+    /// Those that may hold a block.
+    pub columns: Vec<IVec2>,
     pub finished_columns: u64,
     pub old_columns: u64,
     pub damaged_columns: FxHashSet<IVec2>,
     /// Columns and whole files.
-    damaged: u64,
+    pub damaged: u64,
     /// The first few in sorted order, so that the list does not depend on the threads.
     pub damage: BTreeSet<String>,
 }
 
 impl Census {
     pub fn new() -> Self {
-        let (palette, counts, mixed, finished_columns, old_columns, damaged_columns, damaged, damage) =
-            Default::default();
+        let (palette, counts, mixed, patches, columns) = Default::default();
+        let (finished_columns, old_columns, damaged_columns, damaged, damage) = Default::default();
         Self {
             palette,
             counts,
             mixed,
             bounds: Bounds::EMPTY,
-            patches: Vec::new(),
+            patches,
+            columns,
             finished_columns,
             old_columns,
             damaged_columns,
@@ -60,24 +71,31 @@ impl Census {
         }
     }
 
-    pub fn add(&mut self, column: Column, kept: Bounds, depth: Depth) -> Outcome<()> {
+    /// At [`Depth::Levels`] it returns the column's chunks, in the ids of the palette and of [`Biomes::unregistered`].
+    pub fn add(&mut self, column: Column, kept: Bounds, depth: Depth) -> Outcome<Vec<(i32, Chunk)>> {
         let Column::Finished(mut sections) = column else {
             self.old_columns += u64::from(matches!(column, Column::Old));
-            return Ok(());
+            return Ok(Vec::new());
         };
         // A damaged column counts for nothing, so all of it is unpacked before any of it is added.
-        let (mut filled, mut bounds) = (Vec::new(), self.bounds);
+        let (mut filled, mut chunks, mut bounds, mut place) = (Vec::new(), Vec::new(), self.bounds, None);
         self.mixed.clear();
         for section in sections.iter().filter(|section| !section.inside(kept).is_empty()) {
             let ids = nbt::add_entries(&mut self.palette, &section.palette)?;
             if ids.iter().all(|&id| id == BlockId::AIR) {
                 continue;
             }
-            if bounds.union(section.inside(kept)) != bounds {
-                bounds = bounds.union(section.unpack(&ids, kept)?.bounds_at(section.chunk));
+            place = Some(section.chunk.xz());
+            let may_widen = bounds.union(section.inside(kept)) != bounds;
+            let chunk = (may_widen || depth == Depth::Levels).then(|| section.unpack(&ids, kept)).transpose()?;
+            if let Some(chunk) = chunk.as_ref().filter(|_| may_widen) {
+                bounds = bounds.union(chunk.bounds_at(section.chunk));
             }
             match depth {
                 Depth::Palettes => {}
+                Depth::Levels => {
+                    chunks.extend(chunk.map(|chunk| (section.chunk.y, BIOMES.apply(chunk, section.climates.as_ref()))));
+                }
                 Depth::Blocks if section.is_filled(kept) => filled.push(ids[0]),
                 Depth::Blocks => self.mixed.push(section.blocks(&ids, kept)?),
             }
@@ -86,16 +104,23 @@ impl Census {
         self.counts.grow(self.palette.id_count());
         filled.into_iter().for_each(|block| self.counts.add_many(block, Chunk::VOLUME as u64));
         self.mixed.iter().for_each(|blocks| self.counts.add(blocks));
-        if depth == Depth::Palettes {
+        if depth != Depth::Blocks {
             self.patches.extend(patch_of(&mut sections, kept));
         }
+        self.columns.extend(place);
         self.finished_columns += 1;
-        Ok(())
+        Ok(chunks)
     }
 
-    pub fn note(&mut self, damage: &Error) {
+    pub fn note(&mut self, damage: &dyn Display) {
         self.damaged += 1;
         self.list([damage.to_string()]);
+    }
+
+    /// Names the file that all the damage so far is in.
+    pub fn blame(mut self, file: &Path) -> Self {
+        self.damage = self.damage.into_iter().map(|cause| Error::new(file, cause).to_string()).collect();
+        self
     }
 
     fn list(&mut self, damage: impl IntoIterator<Item = String>) {
@@ -105,20 +130,24 @@ impl Census {
         }
     }
 
-    pub fn merge(mut self, other: Self) -> Outcome<Self> {
+    /// Returns the id here of each of the other's.
+    pub fn merge(&mut self, other: Self) -> Outcome<Vec<BlockId>> {
+        let mut ids = vec![BlockId::AIR];
         for (theirs, name) in other.palette.entries() {
             let ours = self.palette.add(name)?;
             self.counts.grow(self.palette.id_count());
             self.counts.add_many(ours, other.counts.count(theirs));
+            ids.push(ours);
         }
         self.bounds = self.bounds.union(other.bounds);
         self.patches.extend(other.patches);
+        self.columns.extend(other.columns);
         self.finished_columns += other.finished_columns;
         self.old_columns += other.old_columns;
         self.damaged_columns.extend(other.damaged_columns);
         self.damaged += other.damaged;
         self.list(other.damage);
-        Ok(self)
+        Ok(ids)
     }
 
     pub fn warnings(&self) -> Vec<String> {

@@ -141,7 +141,11 @@ impl Section<'_> {
 
     /// The blocks, given the id of each palette entry. Those outside the box are air.
     pub fn unpack(&self, ids: &[BlockId], kept: Bounds) -> Outcome<Chunk> {
-        if self.is_filled(kept) { Ok(Chunk::filled(ids[0])) } else { Ok(Chunk::from_blocks(&self.blocks(ids, kept)?)) }
+        match &self.indices {
+            _ if self.inside(kept) != Bounds::of_chunk(self.chunk) => Ok(Chunk::from_blocks(&self.blocks(ids, kept)?)),
+            Some(indices) => indices.chunk(ids),
+            None => Ok(Chunk::filled(ids[0])),
+        }
     }
 
     /// Whether the palette's one entry is in every cell, and all are inside a box.

@@ -45,7 +45,21 @@ pub fn region_files(path: &Path) -> Outcome<Vec<PathBuf>> {
     refuse!("it holds no region files (.mca)")
 }
 
-fn files(folder: &Path, kind: &str) -> Vec<PathBuf> {
+/// The folders that belong to the save of a path: the one that it names, its dimension's, and any around it that
+/// has a `level.dat`.
+pub fn own_folders(path: &Path, regions: &Path) -> Outcome<Vec<PathBuf>> {
+    let mut own = Vec::new();
+    for path in [std::path::absolute(path)?, fs::canonicalize(path)?, fs::canonicalize(regions)?] {
+        let is_own = |folder: &&Path| {
+            let has_regions = path.ancestors().take(2).any(|regions| regions == folder.join("region"));
+            *folder == path || has_regions || folder.join("level.dat").exists()
+        };
+        own.extend(path.ancestors().filter(is_own).flat_map(fs::canonicalize));
+    }
+    Ok(own)
+}
+
+pub fn files(folder: &Path, kind: &str) -> Vec<PathBuf> {
     let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
     let mut paths: Vec<_> = paths.filter(|path| extension(path) == kind).collect();
     paths.sort_unstable();

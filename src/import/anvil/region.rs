@@ -7,12 +7,15 @@ use flate2::bufread::{GzDecoder, ZlibDecoder};
 use glam::IVec2;
 use lz4_java_wrc::Lz4BlockInput;
 
+use crate::geom::Node;
 use crate::import::allowance::Allowance;
 use crate::import::error::{Outcome, refuse, require};
 use crate::import::limits::{self, COLUMN_BYTES};
 
+/// The level of detail at which a region is one column.
+pub const LEVEL: u32 = 5;
 /// Columns along a region's side.
-pub const SIDE: i32 = 32;
+pub const SIDE: i32 = 1 << LEVEL;
 const USUAL_COLUMN_BYTES: u64 = 64_000;
 const SECTOR: u64 = 4096;
 /// Set in the compression byte when the data is in a file of its own.
@@ -28,8 +31,12 @@ pub struct Region {
 impl Region {
     /// The position in a name such as `r.-1.2.mca`.
     pub fn position_in_name(path: &Path) -> Option<IVec2> {
-        let (x, z) = path.file_stem()?.to_str()?.strip_prefix("r.")?.split_once('.')?;
-        Some(IVec2::new(x.parse().ok()?, z.parse().ok()?)).filter(|&position| Self::is_in_range(position))
+        numbers_in_name(path, "r.").filter(|&position| Self::is_in_range(position))
+    }
+
+    /// The position of the region that a file such as `c.-28.64.mcc` holds a column of.
+    pub fn owner_of(path: &Path) -> Option<IVec2> {
+        Some(numbers_in_name(path, "c.")? >> LEVEL)
     }
 
     /// Whether a region's blocks all have positions, with room to spare.
@@ -37,10 +44,21 @@ impl Region {
         position.chebyshev_distance(IVec2::ZERO) < 1 << 21
     }
 
+    pub fn node(&self) -> Node {
+        Node { level: LEVEL, place: self.position }
+    }
+
+    /// The tables of where each column is and of when it was written, or as much of them as there is.
+    pub fn header(&self) -> Outcome<Vec<u8>> {
+        let mut header = Vec::with_capacity(2 * SECTOR as usize);
+        limits::open_file(&self.path)?.take(2 * SECTOR).read_to_end(&mut header)?;
+        Ok(header)
+    }
+
     /// The columns that the file has data for.
     pub fn columns(&self) -> Outcome<Vec<IVec2>> {
-        let mut table = Vec::new();
-        limits::open_file(&self.path)?.take(SECTOR).read_to_end(&mut table)?;
+        let mut table = self.header()?;
+        table.truncate(SECTOR as usize);
         // The game leaves empty files behind for regions that it never filled.
         require!(table.is_empty() || table.len() as u64 == SECTOR, "it is cut short");
         let used = (0..).zip(table.as_chunks::<4>().0).filter(|(_, entry)| **entry != [0; 4]);
@@ -72,6 +90,11 @@ impl Region {
         let data = limits::read_file(&self.path.with_file_name(&name), COLUMN_BYTES);
         decompress(compression & !EXTERNAL, &data.map_err(|cause| format!("{name}: {cause}"))?, allowance).map(Some)
     }
+}
+
+fn numbers_in_name(path: &Path, prefix: &str) -> Option<IVec2> {
+    let (x, z) = path.file_stem()?.to_str()?.strip_prefix(prefix)?.split_once('.')?;
+    Some(IVec2::new(x.parse().ok()?, z.parse().ok()?))
 }
 
 fn decompress(compression: u8, data: &[u8], allowance: &Allowance) -> Outcome<Vec<u8>> {

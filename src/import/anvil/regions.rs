@@ -1,6 +1,6 @@
 //! The region files of one dimension, and the part of them that is wanted.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use glam::{IVec2, Vec3Swizzles};
 use rustc_hash::FxHashMap;
@@ -12,19 +12,21 @@ use crate::error::BoxError;
 use crate::geom::{Bounds, CHUNK_SIDE};
 use crate::import::allowance::Allowance;
 use crate::import::biomes::Detail;
-use crate::import::error::{Error, Outcome, blaming};
+use crate::import::error::Outcome;
 use crate::import::limits;
 use crate::import::options::Options;
 
 #[derive(Debug, thiserror::Error)]
 #[error("chunk {}, {} (at x {}, z {}): {cause}", at.x, at.y, at.x * CHUNK_SIDE, at.y * CHUNK_SIDE)]
-struct InColumn {
+pub struct InColumn {
     at: IVec2,
     #[source]
-    cause: BoxError,
+    pub cause: BoxError,
 }
 
 pub struct Regions {
+    /// The folder of the region files, or the one file that was named.
+    pub path: PathBuf,
     by_position: FxHashMap<IVec2, Region>,
     /// The blocks that are not cropped away.
     pub kept: Bounds,
@@ -42,6 +44,7 @@ impl Regions {
         let stored = files.iter().filter_map(|file| Some(file.metadata().ok()?.len())).fold(0, u64::saturating_add);
         let most = stored.saturating_mul(limits::SAVE_RATIO).saturating_add(limits::SAVE_BYTES);
         let allowance = Allowance::new(most, "for files of their size, its chunks decompress to");
+        let place = files[0].parent().filter(|_| files[0] != path).unwrap_or(path).to_owned();
         for file in files {
             let position = match Region::position_in_name(&file) {
                 Some(position) => position,
@@ -51,7 +54,7 @@ impl Regions {
             };
             by_position.insert(position, Region { path: file, position });
         }
-        Ok(Self { by_position, kept, wanted, allowance })
+        Ok(Self { path: place, by_position, kept, wanted, allowance })
     }
 
     /// The regions that hold a wanted column.
@@ -66,20 +69,26 @@ impl Regions {
         !self.wanted.is_empty() && least.cmple(max.xz()).all() && (least + side).cmpgt(min.xz()).all()
     }
 
-    /// Hands a column to a function, unless the save lacks it.
-    pub fn visit<T>(
-        &self,
-        at: IVec2,
-        detail: Detail,
-        visit: impl FnOnce(Column) -> Outcome<T>,
-    ) -> Result<Option<T>, Error> {
-        let Some(region) = self.by_position.get(&at.div_euclid(IVec2::splat(region::SIDE))) else { return Ok(None) };
-        blaming(&region.path, || {
-            let visited =
-                || region.read(at, &self.allowance)?.map(|bytes| visit(Column::parse(&bytes, at, detail)?)).transpose();
-            visited().map_err(|cause| InColumn { at, cause }.into())
-        })
+    /// The columns that a region has data for, and that are wanted.
+    pub fn wanted_columns(&self, region: &Region) -> Outcome<Vec<IVec2>> {
+        Ok(region.columns()?.into_iter().filter(|&at| self.wants(at, 1)).collect())
     }
+
+    pub fn holding(&self, column: IVec2) -> Option<&Region> {
+        self.by_position.get(&(column >> region::LEVEL))
+    }
+}
+
+/// Hands a column to a function, unless the region lacks it.
+pub fn visit<T>(
+    region: &Region,
+    at: IVec2,
+    allowance: &Allowance,
+    detail: Detail,
+    visit: impl FnOnce(Column) -> Outcome<T>,
+) -> Result<Option<T>, InColumn> {
+    let visited = || region.read(at, allowance)?.map(|bytes| visit(Column::parse(&bytes, at, detail)?)).transpose();
+    visited().map_err(|cause| InColumn { at, cause })
 }
 
 /// Where a region file that was renamed belongs, going by its columns.

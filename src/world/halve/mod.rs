@@ -15,6 +15,10 @@ use super::{Chunk, Column, Rows, set_bits};
 use crate::geom::{CHUNK_SIDE, Node};
 use crate::registry::{BiomeId, BlockId, Bulk};
 
+/// Caches of halved columns are keyed on this. It must change whenever [`halve`] gives other blocks or biomes.
+#[cfg(any(test, feature = "import"))]
+pub const HALVE_VERSION: u32 = 1;
+
 /// The cells of a layer of the four children: for each z, a bit for each x.
 type Fine = [u32; 32];
 /// The cells of a layer of the parent: for each z, bit `2 x` for each x.
