@@ -29,7 +29,7 @@ const DISTANCES: [u32; 22] =
     [1, 2, 3, 4, 6, 8, 10, 12, 16, 20, 24, 32, 48, 64, 96, 128, 256, 512, 1024, 2048, 4096, 8192];
 /// The keys go no further than this without levels of detail.
 const FARTHEST_IN_FULL: u32 = 96;
-const DETAIL: Detail = Detail::Pixels(4.0);
+pub const DETAIL: Detail = Detail::Pixels(4.0);
 /// With levels of detail, the world holds only the chunks that the player can touch, and those that light them.
 const WITHIN_REACH: u32 = 4;
 const REACH_ON_FOOT: f64 = 6.0;
@@ -50,7 +50,7 @@ pub struct Game {
 impl Game {
     /// `distance` is for a world that streams, where the flags give none.
     pub fn new(level: Level, view: &View, distance: u32) -> Result<Self> {
-        let mut view = view.clone().with_detail(view.detail.or(Some(DETAIL)));
+        let mut view = view.clone();
         let distance = if view.detail == Some(Detail::Full) { distance.min(FAR_IN_FULL) } else { distance };
         view.distance = view.distance.or(level.streams().then_some(distance));
         // A landscape is for playing in, so its caves are dark.

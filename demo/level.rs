@@ -28,7 +28,7 @@ enum Start {
 
 impl Level {
     pub fn generate(seed: u64, input: &Input) -> Result<Self> {
-        let registry = terrain::registry(input.read(None, |options| Packs::open(&options.packs))?)?;
+        let registry = terrain::registry(input.read(None, false, |options| Packs::open(&options.packs))?)?;
         let terrain = Terrain::new(&registry, seed)?;
         let start = Start::Standing(terrain.spawn());
         Ok(Self {
@@ -39,8 +39,8 @@ impl Level {
         })
     }
 
-    pub fn open(path: &Path, input: &Input) -> Result<Self> {
-        let imported = input.open(path, None)?;
+    pub fn open(path: &Path, input: &Input, view: &View) -> Result<Self> {
+        let imported = input.open(path, None, view.has_coarse_cells())?;
         let start = Start::Overlooking(input.patches(path, &imported, None)?);
         Ok(Self { name: shown(path), world: imported.world, start, materials: Materials::default() })
     }

@@ -63,8 +63,9 @@ fn run(args: &Args) -> Result<()> {
     let destination = args.output.as_ref().map(|name| Destination::open(name, &args.view)).transpose()?;
     args.view.check()?;
     args.world.iter().try_for_each(|world| args.input.check(std::slice::from_ref(world)))?;
+    let view = args.view.clone().with_detail(args.view.detail.or(Some(game::DETAIL)));
     let mut level = match &args.world {
-        Some(path) => Level::open(path, &args.input)?,
+        Some(path) => Level::open(path, &args.input, &view)?,
         None => Level::generate(args.seed as u64, &args.input)?,
     };
     level.materials = Materials::load(&args.material, level.world.registry())?;
@@ -72,7 +73,7 @@ fn run(args: &Args) -> Result<()> {
         Ok(destination) => destination,
         Err(Ok(events)) => {
             // Screenshots are to show what the window does.
-            let mut view = args.view.clone();
+            let mut view = view;
             view.edges = view.edges.or(Some(ashvox::Edges::Fast));
             return app::run(events, level, &view);
         }
@@ -81,7 +82,7 @@ fn run(args: &Args) -> Result<()> {
             Destination::Folder(files::working_folder()?)
         }
     };
-    write_picture(level, &args.view, destination)
+    write_picture(level, &view, destination)
 }
 
 fn write_picture(level: Level, view: &View, destination: Destination) -> Result<()> {

@@ -169,7 +169,7 @@ fn largest_distance(args: &Args, layout: InstanceLayout, world: Option<&PathBuf>
 
 /// What a world's blocks take within a budget, and all the device memory that drawing them takes.
 fn forecast(args: &Args, file: &Path, distance: u32, limits: Limits, budget: u64) -> Result<(Forecast, u64)> {
-    let Imported { mut world, bounds, .. } = args.input.open(file, None)?;
+    let Imported { mut world, bounds, .. } = args.input.open(file, None, args.detail != Detail::Full)?;
     let (eye, mut settings) = (args.eye.unwrap_or(framing::middle(bounds)), args.light.settings());
     (settings.distance, settings.detail) = (distance, args.detail);
     load_around(&mut world, eye, streamed_distance(&settings), file, &args.input)?;

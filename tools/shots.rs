@@ -74,7 +74,7 @@ impl Sequence {
         let seen_from =
             |eye: &DVec3| Bounds::around(eye.floor().as_ivec3(), (settings.distance + 3) * CHUNK_SIDE as u32);
         let within = eyes.iter().map(seen_from).reduce(Bounds::union);
-        let imported = input.open(file, within)?;
+        let imported = input.open(file, within, view.has_coarse_cells())?;
         let patches = input.patches(file, &imported, within)?;
 
         let is_aimed = path.is_some() || view.eye.or(view.target).is_some();

@@ -132,6 +132,10 @@ impl View {
         Self { detail, ..self }
     }
 
+    pub fn has_coarse_cells(&self) -> bool {
+        matches!(self.detail, Some(Detail::Pixels(pixels)) if pixels > 0.0)
+    }
+
     pub fn gpu_options(&self) -> GpuOptions {
         GpuOptions {
             device: self.gpu.clone(),
