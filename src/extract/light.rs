@@ -23,15 +23,15 @@ const OCCLUSION: [u32; 5] = [256, 214, 180, 152, 136];
 pub struct Shading {
     /// The least light that a surface gets, as a square root.
     least: u8,
-    /// As [`OCCLUSION`].
-    occlusion: [u32; 5],
+    /// As [`OCCLUSION`]: on tops and bottoms, and on sides.
+    occlusion: [[u32; 5]; 2],
 }
 
 impl Shading {
     /// A corner darkens a block's width of ground, which is less and less of a wider cell.
     pub fn new(least: u8, level: u32) -> Self {
-        let share = crate::knob("AO", 0.7).powi(level as i32);
-        Self { least, occlusion: OCCLUSION.map(|left| 256 - ((256 - left) as f32 * share) as u32) }
+        let shares = [crate::knob("AO", 0.5), crate::knob("AOS", 1.0)].map(|share| share.powi(level as i32));
+        Self { least, occlusion: shares.map(|share| OCCLUSION.map(|left| 256 - ((256 - left) as f32 * share).min(200.0) as u32)) }
     }
 }
 
@@ -124,13 +124,14 @@ impl Baker {
         let first = Volume::place(IVec3::new(get(SHAPE_X), get(SHAPE_Y), get(SHAPE_Z)));
         let outwards = if get(SHAPE_RUN) as u32 == MESH_RUN { 0 } else { face.normal().dot(Volume::STRIDES) };
         let (occluded, is_set_back) = (get(SHAPE_UNOCCLUDED) == 0, get(SHAPE_PADDING) != 0);
+        let occlusion = if occluded { &shading.occlusion[usize::from(face.axis() != 1)] } else { &[256; 5] };
         let corner = |u: i32, v: i32| {
             let inside = first + across * u.min(width - 1) + up * v.min(height - 1);
             // A face looks into the next cell, unless it is set back from one that is solid.
             let own =
                 if is_set_back && volume.kind(inside + outwards) & SOLID != 0 { inside } else { inside + outwards };
             let steps = [if u == width { across } else { -across }, if v == height { up } else { -up }];
-            corner_light(volume, own, steps, shading, occluded)
+            corner_light(volume, own, steps, shading.least, occlusion)
         };
         for v in 0..height + 1 {
             self.corners.extend((0..width + 1).map(|u| corner(u, v)));
@@ -141,13 +142,7 @@ impl Baker {
 
 /// The mean light of the open cells around a corner: its own, the two that are a step away, and the one beyond both.
 #[inline(always)]
-fn corner_light(
-    volume: &Volume,
-    own: i32,
-    [across, up]: [i32; 2],
-    &Shading { least, ref occlusion }: &Shading,
-    occluded: bool,
-) -> u32 {
+fn corner_light(volume: &Volume, own: i32, [across, up]: [i32; 2], least: u8, occlusion: &[u32; 5]) -> u32 {
     let (a, b) = (volume.kind(own + across), volume.kind(own + up));
     // Light does not squeeze between two blocks that touch at an edge.
     let diagonal = volume.kind(own + across + up) | a & b;
@@ -163,7 +158,7 @@ fn corner_light(
     // Subtracting from a lane with its ninth bit set leaves that bit clear where block light is below the least.
     let least = widen(u32::from_le_bytes([least, least, least, 0]));
     let is_dim = (!((mean | ONES << 8) - least) >> 8 & ONES) * 0xff;
-    let lit = scale(mean & !is_dim | least & is_dim, occlusion[if occluded { occluders } else { 0 }].into());
+    let lit = scale(mean & !is_dim | least & is_dim, occlusion[occluders].into());
     (lit | lit >> 24) as u32
 }
 

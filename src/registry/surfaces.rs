@@ -78,7 +78,7 @@ impl Surfaces {
         };
         let close = |mut side: Painted| {
             let [r, g, b, shade] = side.paint.colour.to_le_bytes();
-            let shade = f32::from(shade) * (1.0 - crate::knob("HOLES", SHADOW_IN_HOLES) * (1.0 - side.coverage));
+            let shade = f32::from(shade) * (1.0 - if side.rectangle.face == Face::Up { crate::knob("HOLES", SHADOW_IN_HOLES) } else { crate::knob("HOLESS", SHADOW_IN_HOLES) } * (1.0 - side.coverage));
             side.paint.colour = u32::from_le_bytes([r, g, b, shade.round() as u8]);
             Painted {
                 traits: Traits { opacity: Opacity::Opaque, cull: Some(side.rectangle.face), ..side.traits },
