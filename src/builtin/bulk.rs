@@ -24,7 +24,7 @@ pub fn bulk(text: &str) -> Bulk {
     if boxes.iter().any(|cuboid| full_axes(cuboid) == 3) {
         return match pieces[0].paint.pattern {
             Pattern::Leaves | Pattern::Needles => Bulk::Loose,
-            _ if super::family(text).is_some() => Bulk::Wall,
+            Pattern::Glass | Pattern::Stained | Pattern::Ice => Bulk::Wall,
             _ => Bulk::Solid,
         };
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use ashvox::image::RgbaImage;
@@ -92,6 +92,7 @@ impl Folder {
         let mut command =
             Command::new(if is_demo { env!("CARGO_BIN_EXE_ashvox-demo") } else { env!("CARGO_BIN_EXE_ashvox") });
         command.args(words).current_dir(&self.0);
+        command.env("XDG_CACHE_HOME", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
         command
     }

@@ -2,6 +2,7 @@
 #![cfg(feature = "demo")]
 
 mod blanks;
+mod cache;
 mod cameras;
 mod crd;
 mod data;

@@ -4,6 +4,7 @@
 
 mod bad_files;
 mod biomes;
+mod cache;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod capped;
 mod fuzz;

@@ -29,6 +29,7 @@ pub struct Scan<'a> {
     pub kept: Bounds,
     pub depth: Depth,
     pub allowance: &'a Allowance,
+    pub is_parallel: bool,
     /// Is called after each column.
     pub advance: &'a (dyn Fn() + Sync),
 }
@@ -74,7 +75,7 @@ impl Scan<'_> {
         if node.level == 0 {
             return self.column(node.place, findings);
         }
-        let children: Outcome<Vec<_>> = if node.level > TASK_LEVEL {
+        let children: Outcome<Vec<_>> = if self.is_parallel && node.level > TASK_LEVEL {
             let apart = |child| {
                 let mut part = Findings::new();
                 self.node(child, &columns, &mut part).map(|column| (part, column))

@@ -85,7 +85,8 @@ impl Source {
         let layer = Bounds { min: min.with_y(0), max: max.with_y(0) };
         let (columns, mut findings) =
             (Vec::from_iter(layer.cells().map(|at| at.xz()).filter(is_listed)), Findings::new());
-        let scan = Scan { region, kept, depth: Depth::Levels, allowance, advance: &|| () };
+        // The caller is one of many workers already.
+        let scan = Scan { region, kept, depth: Depth::Levels, allowance, is_parallel: false, advance: &|| () };
         let column = scan.node(node, &columns, &mut findings)?;
         // The scan could read all the listed columns, so this damage is new.
         findings.census.damage.pop_first().map_or(Ok(()), Err)?;

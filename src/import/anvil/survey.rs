@@ -99,7 +99,7 @@ impl Survey<'_> {
             Vec::new()
         });
         let advance = &|| (self.advance)(1);
-        let scan = Scan { region, kept: self.regions.kept, depth: self.depth, allowance, advance };
+        let scan = Scan { region, kept: self.regions.kept, depth: self.depth, allowance, is_parallel: true, advance };
         scan.node(region.node(), &columns, &mut findings)?;
 
         let Findings { census, records, has_read_errors, .. } = findings;

@@ -48,6 +48,8 @@ impl Cache {
 
     /// Repairs or replaces a file that needs it, and drops the regions that the save has lost.
     pub fn begin_writing(&mut self, has_region: impl Fn(IVec2) -> bool) {
+        // The program may be killed before it ends its writing.
+        folder::evict(&self.file, CACHE_BYTES);
         self.access = Access::None;
         self.access = match write(&self.file) {
             Some(database) => {

@@ -10,12 +10,15 @@ use crate::import::error::Outcome;
 /// The system caches the file as well.
 const MEMORY: usize = 8 << 20;
 
+/// redb rounds a long value up to a power of two, which would waste a third of the file. A piece just fills a page.
+const PIECE_BYTES: usize = 4056;
+
 /// From a region's x, z and kind to its revision and its summary.
 const SUMMARIES: TableDefinition<(i32, i32, u8), (u64, &[u8])> = TableDefinition::new("summaries");
-/// From a revision and a node's level, x and z to its record.
+/// From a revision, a piece's number and a node's level, x and z to that piece of its record.
 const COLUMNS: TableDefinition<ColumnKey, &[u8]> = TableDefinition::new("columns");
 
-type ColumnKey = (u64, u32, i32, i32);
+type ColumnKey = (u64, u32, u32, i32, i32);
 
 /// Names the records of one scan of a region.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -53,7 +56,12 @@ pub fn summary(database: &dyn ReadableDatabase, key: Key) -> Outcome<Option<Vec<
 
 pub fn column(database: &dyn ReadableDatabase, revision: u64, node: Node) -> Outcome<Option<Vec<u8>>> {
     let table = database.begin_read()?.open_table(COLUMNS)?;
-    Ok(table.get(column_key(revision, node))?.map(|record| record.value().to_vec()))
+    let (mut record, mut number) = (Vec::new(), 0);
+    while let Some(piece) = table.get(column_key(revision, number, node))? {
+        record.extend(piece.value());
+        number += 1;
+    }
+    Ok((number > 0).then_some(record))
 }
 
 /// Does nothing, and returns false, if there is nothing to replace and the database may not grow.
@@ -88,18 +96,23 @@ pub fn retain(database: &Database, has_region: impl Fn(IVec2) -> bool) -> Outcom
 
 pub fn insert_columns(transaction: &WriteTransaction, revision: u64, columns: &[(Node, Vec<u8>)]) -> Outcome<()> {
     let mut table = transaction.open_table(COLUMNS)?;
-    columns.iter().try_for_each(|(node, record)| table.insert(column_key(revision, *node), &record[..]).map(drop))?;
+    for (node, record) in columns {
+        // The short piece is number 0, so that all such are neighbours and share pages.
+        for (number, piece) in (0..).zip(record.rchunks(PIECE_BYTES).rev()) {
+            table.insert(column_key(revision, number, *node), piece)?;
+        }
+    }
     Ok(())
 }
 
 fn remove_columns(transaction: &WriteTransaction, revisions: impl IntoIterator<Item = u64>) -> Outcome<()> {
     let mut table = transaction.open_table(COLUMNS)?;
     for revision in revisions {
-        table.retain_in((revision, 0, 0, 0)..(revision, u32::MAX, 0, 0), |_, _| false)?;
+        table.retain_in((revision, 0, 0, 0, 0)..(revision, u32::MAX, 0, 0, 0), |_, _| false)?;
     }
     Ok(())
 }
 
-fn column_key(revision: u64, node: Node) -> ColumnKey {
-    (revision, node.level, node.place.x, node.place.y)
+fn column_key(revision: u64, piece: u32, node: Node) -> ColumnKey {
+    (revision, piece, node.level, node.place.x, node.place.y)
 }

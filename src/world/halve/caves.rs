@@ -45,8 +45,11 @@ pub fn fill(cells: &mut [[BlockId; LAYER]], solid: &[Coarse]) {
 
 /// The cells that are set in every layer.
 fn throughout(layers: Option<&[Coarse]>) -> Coarse {
-    let and =
-        |all: Coarse, layer: &Coarse| Some(std::array::from_fn(|z| all[z] & layer[z])).filter(|all| *all != NOTHING);
+    let and = |all: Coarse, layer: &Coarse| {
+        let all: Coarse = std::array::from_fn(|z| all[z] & layer[z]);
+        // Comparing arrays would be a call of `memcmp`.
+        (all.iter().fold(0, |any, row| any | row) != 0).then_some(all)
+    };
     layers.and_then(|layers| layers.iter().try_fold(ALL, and)).unwrap_or(NOTHING)
 }
 

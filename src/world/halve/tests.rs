@@ -74,3 +74,42 @@ fn deep_caves_are_filled_but_not_caverns_halls_or_the_foot_of_a_shaft() {
     assert_eq!(rock(|cell| (70..78).contains(&cell.y))(8, 75, 8), AIR);
     assert_eq!(rock(|cell| (10..20).contains(&cell.y) || cell.y > 10 && cell.xz().max_element() < 4)(8, 15, 8), AIR);
 }
+
+#[test]
+fn what_halving_gives_changes_only_with_its_version() {
+    let scatter = |cell: IVec3| {
+        let mixed = cell.as_uvec3().wrapping_mul([0x9e37_79b9, 0x85eb_ca6b, 0xc2b2_ae35].into()).to_array();
+        (mixed[0] ^ mixed[1] ^ mixed[2]).wrapping_mul(0x2c1b_3c6d) >> 16
+    };
+    // Hills and lakes with clutter on them, over caves and caverns of many heights.
+    let block = |cell: IVec3| {
+        let ground = 60 + (scatter(cell.with_y(0) / 7) % 20 + scatter(cell.with_y(0)) % 2) as i32;
+        let cavern = 3..3 + (scatter(cell.with_y(1) / 11) % 60) as i32;
+        match cell.y - ground {
+            ..0 if cavern.contains(&cell.y) && cell.x > 40 || scatter(cell / 4) % 9 == 0 => AIR,
+            ..0 => STONE,
+            0 => GRASS,
+            _ if cell.y < 68 => WATER,
+            1..6 => *[LEAVES, TORCH, GLASS].get(scatter(cell) as usize % 8).unwrap_or(&AIR),
+            _ => AIR,
+        }
+    };
+    let biomes = |at: IVec3| std::array::from_fn(|cube| BiomeId(scatter(at + cube as i32) as u8));
+    fn made(node: Node, chunk: &impl Fn(IVec3) -> Chunk) -> Column {
+        match node.level {
+            0 => (0..6).map(|y| (y, chunk(node.chunk(y)))).collect(),
+            _ => halve(node, node.children().map(|child| made(child, chunk)).each_ref(), &BULKS),
+        }
+    }
+    let chunk = |at| Chunk::from_fn(|cell| block(at * CHUNK_SIDE + cell)).with_biomes(biomes(at));
+    let columns = [1, 2, 3].map(|level| made(Node { level, place: IVec2::new(1, -1) }, &chunk));
+    let cells = columns.iter().flat_map(Column::chunks).flat_map(|(y, chunk)| {
+        (0..Chunk::VOLUME).map(Chunk::cell).map(move |at| [y as u64, chunk.get(at).0.into(), chunk.biome(at).0.into()])
+    });
+    let hash = cells.flatten().fold(0_u64, |hash, value| (hash ^ value).wrapping_mul(0x100_0000_01b3).rotate_left(5));
+    assert_eq!(
+        (HALVE_VERSION, hash),
+        (1, 11_946_972_060_987_098_026),
+        "raise the version with the hash, or caches go stale"
+    );
+}
