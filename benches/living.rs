@@ -1,6 +1,6 @@
 //! What a living world costs the calling thread, and whether memory stays flat, on the demo's landscape.
 //!
-//! `cargo bench --bench living [-- edits|flight|memory flat|smooth]` prints a line of JSON for each.
+//! `cargo bench --bench living [-- edits|flight|memory|far-flight|far-memory flat|smooth]` prints a line of JSON for each.
 //! `docs/width.md` explains the method.
 
 #[path = "common/game.rs"]
@@ -46,26 +46,47 @@ fn edits(lighting: Lighting) -> Result<Value> {
     Ok(report)
 }
 
-/// Ten seconds at 50 blocks a second and 60 frames a second, across the chunk grid at a slant.
 fn flight(lighting: Lighting) -> Result<Value> {
-    let mut game = Game::new(lighting, 16)?;
+    fly(Game::new(lighting, 16)?, 50.0)
+}
+
+fn far_flight(lighting: Lighting) -> Result<Value> {
+    fly(high_up(Game::with_levels(lighting, 2048, 4.0)?)?, 200.0)
+}
+
+/// Above the highest summit.
+fn high_up(mut game: Game) -> Result<Game> {
+    game.eye.y = 150.0;
+    game.settle().map(|()| game)
+}
+
+/// 600 frames of a sixtieth of a second at so many blocks a second, across the chunk grid at a slant.
+fn fly(mut game: Game, speed: f64) -> Result<Value> {
     let (mut costs, mut complete, start) = (Vec::new(), 0, Instant::now());
     for frame in 1..=600 {
-        game.eye += DVec3::new(40.0, 0.0, 30.0) * FRAME.as_secs_f64();
+        game.eye += DVec3::new(0.8, 0.0, 0.6) * speed * FRAME.as_secs_f64();
         costs.push(game.still()?);
         complete += u32::from(game.statistics().complete);
         std::thread::sleep((FRAME * frame).saturating_sub(start.elapsed()));
     }
-    Ok(json!({"frame": summary(&costs), "complete_frames": complete, "seconds": start.elapsed().as_secs_f64()}))
+    let (seconds, device_kib) = (start.elapsed().as_secs_f64(), game.host.renderer.gpu().allocated_bytes() >> 10);
+    Ok(json!({"frame": summary(&costs), "complete_frames": complete, "seconds": seconds, "device_kib": device_kib}))
 }
 
-/// The most memory held in each tenth of 100,000 blocks, with every chunk on the way loaded and uploaded.
 fn memory(lighting: Lighting) -> Result<Value> {
-    let mut game = Game::new(lighting, 4)?;
+    travel(Game::new(lighting, 4)?, 16)
+}
+
+fn far_memory(lighting: Lighting) -> Result<Value> {
+    travel(high_up(Game::with_levels(lighting, 2048, 4.0)?)?, 1000)
+}
+
+/// The most memory held in each tenth of 100,000 blocks, with all in range loaded and uploaded after each stride.
+fn travel(mut game: Game, stride: u32) -> Result<Value> {
     let (mut device, mut host) = ([0; 10], [None; 10]);
     for tenth in 0..10 {
-        for _ in 0..10_000 / 16 {
-            game.eye.x += 16.0;
+        for _ in 0..10_000 / stride {
+            game.eye.x += f64::from(stride);
             game.settle()?;
             device[tenth] = device[tenth].max(game.host.renderer.gpu().allocated_bytes() >> 10);
             host[tenth] = host[tenth].max(resident_kib());
@@ -88,7 +109,13 @@ fn chosen<T>(choices: impl IntoIterator<Item = (&'static str, T)>) -> Vec<(&'sta
 }
 
 fn main() -> Result<()> {
-    for (case, run) in chosen([("edits", edits as fn(_) -> _), ("flight", flight), ("memory", memory)]) {
+    for (case, run) in chosen([
+        ("edits", edits as fn(_) -> _),
+        ("flight", flight),
+        ("memory", memory),
+        ("far-flight", far_flight),
+        ("far-memory", far_memory),
+    ]) {
         for (name, lighting) in chosen([("flat", Lighting::Flat), ("smooth", Lighting::Smooth)]) {
             println!("{}", json!({"case": case, "lighting": name, "result": run(lighting)?}));
         }

@@ -65,10 +65,3 @@ struct Readme;
 #[cfg(all(doctest, feature = "import"))]
 #[doc = include_str!("../docs/tutorial.md")]
 struct Tutorial;
-
-pub(crate) fn knob(name: &str, default: f32) -> f32 {
-    static K: std::sync::LazyLock<std::collections::HashMap<String, f32>> = std::sync::LazyLock::new(|| {
-        std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v.parse().ok()?))).collect()
-    });
-    K.get(name).copied().unwrap_or(default)
-}

@@ -12,13 +12,18 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use ashvox::glam::{DVec3, IVec3, UVec2};
 use ashvox::import::Packs;
-use ashvox::{BlockId, Bounds, Camera, Frame, Gpu, GpuOptions, Lighting, Registry, Settings, Statistics, World};
+use ashvox::{
+    BlockId, Bounds, Camera, Detail, Frame, Gpu, GpuOptions, Lighting, Registry, Settings, Statistics, World,
+};
 
 use self::host::{Host, timed};
 use self::terrain::Terrain;
 
 /// The demo's default seed.
 const SEED: u64 = 14;
+const SIZE: UVec2 = UVec2::new(64, 36);
+/// How far the demo streams its world beside levels of detail.
+const WITHIN_REACH: u32 = 4;
 
 pub fn landscape() -> Result<(Registry, Terrain)> {
     let registry = terrain::registry(Packs::open([""; 0])?)?;
@@ -37,9 +42,18 @@ pub struct Game {
 
 impl Game {
     pub fn new(lighting: Lighting, distance: u32) -> Result<Self> {
+        Self::with_detail(lighting, distance, Detail::Full)
+    }
+
+    /// `pixels` are those of a picture 720 high. The target is far smaller, since the device is not what is timed.
+    pub fn with_levels(lighting: Lighting, distance: u32, pixels: f32) -> Result<Self> {
+        Self::with_detail(lighting, distance, Detail::Pixels(pixels * SIZE.y as f32 / 720.0))
+    }
+
+    fn with_detail(lighting: Lighting, distance: u32, detail: Detail) -> Result<Self> {
         let ((registry, terrain), mut settings) = (landscape()?, Settings::default());
-        (settings.lighting, settings.distance) = (lighting, distance);
-        let host = Host::new(&Gpu::new(&GpuOptions::default())?, UVec2::splat(64))?;
+        (settings.lighting, settings.distance, settings.detail) = (lighting, distance, detail);
+        let host = Host::new(&Gpu::new(&GpuOptions::default())?, SIZE)?;
         let mut game = Self { host, eye: terrain.spawn().eye, world: World::streamed(&registry, terrain), settings };
         game.settle()?;
         Ok(game)
@@ -47,13 +61,21 @@ impl Game {
 
     /// Edits, streams and records one frame, then waits for the device outside the timing.
     pub fn frame(&mut self, edit: impl FnOnce(&mut World) -> ashvox::Result<()>) -> Result<Cost> {
-        let before = timed(|| edit(&mut self.world).and(self.world.stream_around(self.eye, self.settings.distance)))?;
-        // The device culls, so the calling thread does the same work for any direction. The sky spares a software
-        // driver the drawing, which would otherwise set the pace.
-        let camera = Camera::look_at(self.eye, self.eye + DVec3::Y);
+        let before = timed(|| edit(&mut self.world).and(self.stream()))?;
+        // Looking at the sky spares a software driver the drawing, which would otherwise set the pace. With levels of
+        // detail the calling thread's work depends on what is in view, so the camera looks at the horizon.
+        let ahead = if self.settings.detail == Detail::Full { DVec3::Y } else { DVec3::new(0.8, -0.1, 0.6) };
+        let camera = Camera::look_at(self.eye, self.eye + ahead);
         let recording = self.host.submit(&Frame::new(&self.world, camera).with_settings(self.settings))?;
         self.host.wait();
         Ok([0, 1].map(|clock| before[clock] + recording[clock]))
+    }
+
+    fn stream(&mut self) -> ashvox::Result<()> {
+        self.world.stream_around(
+            self.eye,
+            if self.settings.detail == Detail::Full { self.settings.distance } else { WITHIN_REACH },
+        )
     }
 
     pub fn still(&mut self) -> Result<Cost> {
@@ -61,7 +83,7 @@ impl Game {
     }
 
     pub fn settle(&mut self) -> Result<()> {
-        self.world.stream_around(self.eye, self.settings.distance)?;
+        self.stream()?;
         self.world.wait_until_ready();
         self.still()?;
         while !self.statistics().complete {

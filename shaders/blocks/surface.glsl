@@ -35,17 +35,6 @@ struct Spot {
     int coverage;
 };
 
-// Vulkan's standard sample positions, from the pixel's centre.
-vec2 sample_offset(int number) {
-    const vec2 SIXTEENTHS[15] = {
-        vec2(0, 0),
-        vec2(4, 4), vec2(-4, -4),
-        vec2(-2, -6), vec2(6, -2), vec2(-6, 2), vec2(2, 6),
-        vec2(1, -3), vec2(-1, 3), vec2(5, 1), vec2(-3, -5), vec2(-5, 5), vec2(-7, -1), vec2(3, 7), vec2(7, -7),
-    };
-    return SIXTEENTHS[SAMPLES - 1 + number] / 16.0;
-}
-
 #ifdef EXACT
 #include "blocks/exact.glsl"
 #endif

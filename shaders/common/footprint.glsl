@@ -61,3 +61,26 @@ Footprint project_face(vec3 least, vec2 size, uint axis) {
     vec4 up = axis == 1 ? view.clip_from_eye[2] : view.clip_from_eye[1];
     return project_rectangle(view.clip_from_eye * vec4(least, 1.0), across * size.x, up * size.y);
 }
+
+// Whether a face of at most 2x2 pixels, from `first` on, may cover a sample. Slanted slivers mostly miss them all.
+bool meets_a_sample(vec3 least, vec2 size, uint axis, vec2 first) {
+    vec4 corner = view.clip_from_eye * vec4(least, 1.0);
+    vec4 across = (axis == 0 ? view.clip_from_eye[2] : view.clip_from_eye[0]) * size.x;
+    vec4 up = (axis == 1 ? view.clip_from_eye[2] : view.clip_from_eye[1]) * size.y;
+    vec4 b = corner + across, c = corner + up, d = b + up;
+    vec2 half_size = view.size * 0.5, start = corner.xy / corner.w * half_size;
+    vec2 u = b.xy / b.w * half_size - start, v = c.xy / c.w * half_size - start;
+    // It is taken for a parallelogram, which grows by as much as perspective makes it differ from one.
+    vec2 tolerance = abs(d.xy / d.w * half_size - start - u - v) + PIXEL_TOLERANCE;
+    mat2 to_sides = mat2(v.y, -u.y, -v.x, u.x);
+    vec2 reach = 0.5 * abs(determinant(to_sides)) + mat2(abs(to_sides[0]), abs(to_sides[1])) * tolerance;
+    vec2 from_middle = to_sides * (first + 0.5 - (start + half_size + 0.5 * (u + v)));
+    bool meets = false;
+    for (int number = 0; number < SAMPLES; number++) {
+        vec2 in_first = from_middle + to_sides * sample_offset(number);
+        vec4 x = in_first.x + vec4(0, to_sides[0].x, to_sides[1].x, to_sides[0].x + to_sides[1].x);
+        vec4 y = in_first.y + vec4(0, to_sides[0].y, to_sides[1].y, to_sides[0].y + to_sides[1].y);
+        meets = meets || any(lessThanEqual(max(abs(x) - reach.x, abs(y) - reach.y), vec4(0)));
+    }
+    return meets;
+}

@@ -16,6 +16,17 @@ View view;
 layout(binding = BINDING_VIEW) uniform ViewBlock { View view; };
 #endif
 
+// Vulkan's standard sample positions, from the pixel's centre.
+vec2 sample_offset(int number) {
+    const vec2 SIXTEENTHS[15] = {
+        vec2(0, 0),
+        vec2(4, 4), vec2(-4, -4),
+        vec2(-2, -6), vec2(6, -2), vec2(-6, 2), vec2(2, 6),
+        vec2(1, -3), vec2(-1, 3), vec2(5, 1), vec2(-3, -5), vec2(-5, 5), vec2(-7, -1), vec2(3, 7), vec2(7, -7),
+    };
+    return SIXTEENTHS[SAMPLES - 1 + number] / 16.0;
+}
+
 // A word's bytes, from 0 to 255. `unpackUnorm4x8` would cost a software driver four divisions.
 vec4 bytes_of(uint word) { return vec4(ivec4(uvec4(word) >> uvec4(0, 8, 16, 24) & 255u)); }
 

@@ -24,23 +24,28 @@ struct Holder {
     ivec3 cell_size;
 };
 
+// Of a face on its cells' boundary: its least corner from the eye, and its size along its tangents.
+vec3 face_corner(uint word, uint run, Holder holder) {
+    return vec3(holder.corner + (first_cell(word) + ivec3(run == 1, run == 3, run == 5)) * holder.cell_size) - view.eye.xyz;
+}
+vec2 face_size(uint word, uint run, Holder holder) {
+    return vec2(ivec2(last_cell(word)) + 1) * to_face(vec3(holder.cell_size), axis_of(run)).xy;
+}
+
 // The footprint of an instance, and whether it can face the eye.
 Footprint project_instance(uint word, uint run, Holder holder, out bool faces) {
     uint padding = GET(word, RESIDENT_PADDING), axis = axis_of(run);
-    vec2 cells = vec2(ivec2(last_cell(word)) + 1);
-    vec3 scale = vec3(holder.cell_size);
     if (MODELS && padding != 0) {
-        vec3 corner = vec3(holder.corner + first_cell(word) * holder.cell_size) - view.eye.xyz;
-        vec3 extent = run == MESH_RUN ? vec3(1) : from_face(vec3(cells, 1), axis);
+        vec3 scale = vec3(holder.cell_size), corner = vec3(holder.corner + first_cell(word) * holder.cell_size) - view.eye.xyz;
+        vec3 extent = run == MESH_RUN ? vec3(1) : from_face(vec3(ivec2(last_cell(word)) + 1, 1), axis);
         float margin = float(padding - 1) + BOX_MARGIN;
         vec3 least = corner - margin * scale, greatest = corner + (extent + margin) * scale;
         faces = run == MESH_RUN || can_face_eye(run, least, greatest);
         return bound_small_box(least, greatest);
     }
-    ivec3 cell = first_cell(word) + ivec3(run == 1, run == 3, run == 5);
-    vec3 corner = vec3(holder.corner + cell * holder.cell_size) - view.eye.xyz;
+    vec3 corner = face_corner(word, run, holder);
     faces = faces_eye(run, to_face(corner, axis).z);
-    return project_face(corner, cells * to_face(scale, axis).xy, axis);
+    return project_face(corner, face_size(word, run, holder), axis);
 }
 
 // Whether an instance can show in this frame. `seen` is whether the next frame starts with it.
@@ -56,7 +61,9 @@ bool passes(uint word, uint run, Holder holder, out bool seen, out bool is_point
     // One that misses every sample still counts as seen, since a moment later it will have one.
     seen = faces && in_picture(footprint) && !is_occluded(footprint);
     // Both phases make this test. Rounding can make them disagree only over an instance that really has no sample.
-    return seen && (SAMPLES > 1 || footprint.too_near || min(span.x, span.y) >= 0.0);
+    if (SAMPLES == 1) return seen && (footprint.too_near || min(span.x, span.y) >= 0.0);
+    bool is_tiny = !footprint.too_near && max(span.x, span.y) <= 1.0 && GET(word, RESIDENT_PADDING) == 0;
+    return seen && (!is_tiny || meets_a_sample(face_corner(word, run, holder), face_size(word, run, holder), axis_of(run), first_pixel(footprint)));
 }
 
 uint half_word(uint start, uint index) { return words[start + index / 2] >> 16 * (index & 1) & 0xffffu; }

@@ -18,20 +18,26 @@ use crate::light::{OCCLUDES, SOLID, Volume};
 /// What is left, in 256ths of the light's square root, at a corner with this many occluding cells around it.
 const OCCLUSION: [u32; 5] = [256, 214, 180, 152, 136];
 
+/// What each level of detail leaves of that darkening on the ground. It spans a block's width, which is less and less of
+/// a cell. The value is fitted to pictures at full detail.
+const OCCLUSION_PER_LEVEL: f32 = 0.6;
+/// A coarse face with no more corners than this spans a few pixels, and gets even light. Most then share their word.
+const MOST_EVEN_CORNERS: usize = 10;
+
 /// How the light in cells becomes that on surfaces.
 #[derive(Clone, Copy)]
 pub struct Shading {
     /// The least light that a surface gets, as a square root.
     least: u8,
-    /// As [`OCCLUSION`]: on tops and bottoms, and on sides.
-    occlusion: [[u32; 5]; 2],
+    /// [`OCCLUSION`] for tops and bottoms.
+    on_tops: [u32; 5],
+    is_coarse: bool,
 }
 
 impl Shading {
-    /// A corner darkens a block's width of ground, which is less and less of a wider cell.
     pub fn new(least: u8, level: u32) -> Self {
-        let shares = [crate::knob("AO", 0.5), crate::knob("AOS", 1.0)].map(|share| share.powi(level as i32));
-        Self { least, occlusion: shares.map(|share| OCCLUSION.map(|left| 256 - ((256 - left) as f32 * share).min(200.0) as u32)) }
+        let share = OCCLUSION_PER_LEVEL.powi(level as i32);
+        Self { least, on_tops: OCCLUSION.map(|left| 256 - ((256 - left) as f32 * share) as u32), is_coarse: level > 0 }
     }
 }
 
@@ -75,7 +81,13 @@ impl Baker {
             }
             Lit::Smoothly(volume, shading) => {
                 let columns = self.light_corners(shape, volume, &shading);
-                self.pack_corners(columns)
+                if shading.is_coarse && self.corners.len() <= MOST_EVEN_CORNERS {
+                    let mean = mean(&self.corners);
+                    self.corners.clear();
+                    self.pack_even(mean)
+                } else {
+                    self.pack_corners(columns)
+                }
             }
         };
         let baked = &self.words[start..];
@@ -124,7 +136,11 @@ impl Baker {
         let first = Volume::place(IVec3::new(get(SHAPE_X), get(SHAPE_Y), get(SHAPE_Z)));
         let outwards = if get(SHAPE_RUN) as u32 == MESH_RUN { 0 } else { face.normal().dot(Volume::STRIDES) };
         let (occluded, is_set_back) = (get(SHAPE_UNOCCLUDED) == 0, get(SHAPE_PADDING) != 0);
-        let occlusion = if occluded { &shading.occlusion[usize::from(face.axis() != 1)] } else { &[256; 5] };
+        let occlusion = match face.axis() {
+            _ if !occluded => &[256; 5],
+            1 => &shading.on_tops,
+            _ => &OCCLUSION,
+        };
         let corner = |u: i32, v: i32| {
             let inside = first + across * u.min(width - 1) + up * v.min(height - 1);
             // A face looks into the next cell, unless it is set back from one that is solid.
@@ -160,6 +176,15 @@ fn corner_light(volume: &Volume, own: i32, [across, up]: [i32; 2], least: u8, oc
     let is_dim = (!((mean | ONES << 8) - least) >> 8 & ONES) * 0xff;
     let lit = scale(mean & !is_dim | least & is_dim, occlusion[occluders].into());
     (lit | lit >> 24) as u32
+}
+
+/// Of a few corners, in steps of four so that many are alike.
+fn mean(corners: &[u32]) -> u32 {
+    let sums = corners.iter().map(|&corner| widen(corner)).sum::<u64>();
+    let lanes =
+        [0, 16, 32, 48].map(|shift| u64::from((((sums >> shift) as u16 / corners.len() as u16 + 2) & !3).min(255)));
+    let lanes = lanes.iter().rev().fold(0, |lanes, lane| lanes << 16 | lane);
+    (lanes | lanes >> 24) as u32
 }
 
 /// The low bit, and the low byte, of each of four 16-bit lanes.

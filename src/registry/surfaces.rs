@@ -24,8 +24,9 @@ const MAX_FACE_UV: f32 = 7.0;
 
 /// A cutout with at least this share of texels that are not holes looks closed from afar.
 const DENSE: f32 = 0.4;
-/// How much darker than a leaf the leaves are that show through its holes.
-const SHADOW_IN_HOLES: f32 = 0.3;
+/// How much darker than a leaf the things are that show through its holes: from above, and from elsewhere. The values
+/// are fitted to pictures of woods at full detail.
+const SHADOW_IN_HOLES: [f32; 2] = [0.12, 0.9];
 
 /// What a surface's instances have in common besides their geometry.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -78,7 +79,8 @@ impl Surfaces {
         };
         let close = |mut side: Painted| {
             let [r, g, b, shade] = side.paint.colour.to_le_bytes();
-            let shade = f32::from(shade) * (1.0 - if side.rectangle.face == Face::Up { crate::knob("HOLES", SHADOW_IN_HOLES) } else { crate::knob("HOLESS", SHADOW_IN_HOLES) } * (1.0 - side.coverage));
+            let shadow = SHADOW_IN_HOLES[usize::from(side.rectangle.face != Face::Up)];
+            let shade = f32::from(shade) * (1.0 - shadow * (1.0 - side.coverage));
             side.paint.colour = u32::from_le_bytes([r, g, b, shade.round() as u8]);
             Painted {
                 traits: Traits { opacity: Opacity::Opaque, cull: Some(side.rectangle.face), ..side.traits },

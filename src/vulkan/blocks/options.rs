@@ -99,6 +99,8 @@ pub fn uniforms(
     let padded = |vector: Vec3| vector.extend(0.0).to_array();
     let ahead = if let Projection::Perspective { .. } = camera.projection { forward } else { DVec3::ZERO };
     let corner = half + origin.as_dvec2() * pixel;
+    // Through a very long lens, or very far away, the rounding of a position is coarser than the rasteriser's grid.
+    let rounding = f32::EPSILON * if frustum.is_orthographic { frame.depths()[1] as f32 } else { 1.0 };
     View {
         clip_from_eye: frustum.clip_from_eye.to_cols_array(),
         eye: padded(frustum.eye),
@@ -120,7 +122,7 @@ pub fn uniforms(
         size: size.as_vec2().to_array(),
         fog: atmosphere.fog.unwrap_or_default(),
         atlas_texel: frame.world.map_or(Vec2::ZERO, |world| world.registry().atlas().size.as_vec2().recip()).to_array(),
-        grid_step: (pixel / f64::from(grid_steps(gpu))) as f32,
+        grid_step: ((pixel / f64::from(grid_steps(gpu))) as f32).max(rounding),
         depth_scale: -frustum.clip_from_eye.row(2).truncate().dot(frustum.forward),
         pyramid_width: PyramidSize(size).image().x as i32,
         pyramid_levels: PyramidSize(size).levels() as i32,

@@ -1,6 +1,7 @@
-use glam::Vec3Swizzles;
+use glam::{IVec2, IVec3, Vec3Swizzles};
 
 use super::*;
+use crate::registry::BiomeId;
 
 const BULKS: [Bulk; 7] = [Bulk::None, Bulk::Solid, Bulk::Solid, Bulk::Fluid, Bulk::Loose, Bulk::Lamp, Bulk::Wall];
 const AIR: BlockId = BlockId::AIR;
