@@ -131,9 +131,10 @@ fn lamps_shine_only_while_they_are_lit() {
 fn a_name_tells_the_bulk_that_a_registry_finds() {
     let others = "lava kelp seagrass barrier light[level=0] light snow snow[layers=5] red_carpet rail vine[east=true]
         oak_door glass_pane red_stained_glass packed_ice blue_ice oak_slab[waterlogged=true] oak_trapdoor dirt_path chest
-        oak_fence[waterlogged=true] lantern glowstone wheat bamboo potted_fern stone_button mod:whatsit";
+        oak_fence[waterlogged=true] end_rod glowstone wheat bamboo potted_fern stone_button mod:whatsit";
     let states = Vec::from_iter(names().chain(others.split_whitespace()));
     let registry = registry(states.iter().copied());
     let both = states.iter().map(|state| (state, bulk(state), registry.bulks()[registry.id(state).unwrap().index()]));
     assert_eq!(Vec::from_iter(both.filter(|(_, named, baked)| named != baked)), []);
+    assert_eq!(bulk("lantern"), crate::registry::Bulk::Lamp);
 }

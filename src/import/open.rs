@@ -139,7 +139,7 @@ fn by_name<'a>(states: impl Iterator<Item = (&'a str, u64)>) -> BTreeMap<String,
 
 enum Opened {
     Structure(Structure),
-    Save(Save),
+    Save(Box<Save>),
 }
 
 /// A file's blocks, and a builder that holds their looks.
@@ -164,7 +164,7 @@ fn load(path: &Path, options: &Options, depth: Depth) -> Outcome<Loaded> {
     // Blocks are counted only to be listed, and a list needs no biomes.
     let detail = if depth == Depth::Blocks { Detail::Blocks } else { Detail::BlocksAndBiomes };
     let blocks = match (is_save, is_pack) {
-        (true, _) => Opened::Save(Save::scan(path, options, depth)?),
+        (true, _) => Opened::Save(Save::scan(path, options, depth)?.into()),
         (_, true) => Opened::Structure(showcase::of_pack(path, options)?),
         _ => Opened::Structure(Structure::read(path, options, detail)?),
     };

@@ -324,6 +324,20 @@ mod tests {
     }
 
     #[test]
+    #[cfg(feature = "import")]
+    fn packed_indices_come_back_unless_one_is_past_the_palette() {
+        for kinds in [1, 2, 3, 15, 200, 3000] {
+            let indices = std::array::from_fn(|index| index as u16 % kinds);
+            let palette = Vec::from_iter((0..kinds).rev().map(BlockId));
+            let chunk = Chunk::from_indices(&palette, &indices).unwrap();
+            assert_eq!(chunk.blocks(), indices.map(|index| palette[usize::from(index)]));
+            assert_eq!(Chunk::from_packed(palette.clone(), chunk.packed().into()).as_ref(), Some(&chunk));
+            assert_eq!(Chunk::from_packed(palette[1..].to_vec(), chunk.packed().into()), None);
+            assert_eq!(Chunk::from_indices(&palette[1..], &indices), None);
+        }
+    }
+
+    #[test]
     fn churn_does_not_widen_a_chunk() {
         let mut chunk = Chunk::default();
         (1..1000).for_each(|id| chunk.set(IVec3::ZERO, BlockId(id)));

@@ -66,12 +66,15 @@ fn a_writer_may_be_killed_or_find_the_disk_full() {
             } else {
                 assert!(picture(&folder, &mut limited) == expected, "{cache}");
             }
-            assert!(picture(&folder, &mut render(&folder, &cache, "out.png")) == expected, "{cache}");
-            // That run mended the cache, so this one has nothing to add.
-            let file = format!("{cache}/{}", folder.list(&cache)[0]);
-            let mended = folder.read(&file);
-            assert!(picture(&folder, &mut render(&folder, &cache, "out.png")) == expected, "{cache}");
-            assert!(mended.len() > 512 * blocks && folder.read(&file) == mended, "{cache}");
+            // The next run completes the cache, and leaves the one after it nothing to add.
+            let contents =
+                || Vec::from_iter(folder.list(&cache).iter().map(|name| folder.read(&format!("{cache}/{name}"))));
+            let changes = [(); 2].map(|()| {
+                let before = contents();
+                assert!(picture(&folder, &mut render(&folder, &cache, "out.png")) == expected, "{cache}");
+                contents() != before
+            });
+            assert_eq!(changes, [true, false], "{cache}");
         }
     }
 }

@@ -48,7 +48,7 @@ impl Surveyed {
 pub fn survey(path: &Path, regions: &Regions, options: &Options, depth: Depth) -> Outcome<(Census, Option<Levels>)> {
     // The tables are read again for each region, so that only the threads' lists of columns are held.
     let count = |region| (region, regions.wanted_columns(region).map_or(0, |columns| columns.len() as u64));
-    let mut wanted: Vec<_> = regions.wanted_regions().into_par_iter().map(count).collect();
+    let wanted: Vec<_> = regions.wanted_regions().into_par_iter().map(count).collect();
     let (done, total) = (AtomicU64::new(0), wanted.iter().map(|(_, columns)| columns).sum());
     let advance = |columns| {
         options.progress.iter().for_each(|report| report(done.fetch_add(columns, Ordering::Relaxed) + columns, total));
@@ -68,8 +68,6 @@ pub fn survey(path: &Path, regions: &Regions, options: &Options, depth: Depth) -
             cache.begin_writing(|position| regions.holding(position * region::SIDE).is_some());
         }
     }
-    // The largest first, so that the threads end together.
-    wanted.sort_unstable_by_key(|&(region, columns)| (std::cmp::Reverse(columns), region.position.to_array()));
     let parts = wanted.into_par_iter().map(|(region, columns)| survey.region(region, columns));
     let surveyed = parts.try_reduce(Surveyed::new, Surveyed::merge);
     let Survey { cache, scratch, .. } = survey;

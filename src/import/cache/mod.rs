@@ -127,7 +127,7 @@ fn write(file: &Path) -> Option<Database> {
             // A link could lead into a save.
             require!(fs::symlink_metadata(file).ok().is_none_or(|file| file.is_file()), "it is not an ordinary file");
             match checked().create(file) {
-                Err(DatabaseError::DatabaseAlreadyOpen | DatabaseError::LockProtocolMismatch { .. }) => Ok(None),
+                Err(DatabaseError::DatabaseAlreadyOpen | DatabaseError::LockProtocolMismatch) => Ok(None),
                 opened => Ok(Some(opened?)),
             }
         })
