@@ -138,7 +138,7 @@ fn by_name<'a>(states: impl Iterator<Item = (&'a str, u64)>) -> BTreeMap<String,
 }
 
 enum Opened {
-    Structure(Structure),
+    Structure(Box<Structure>),
     Save(Box<Save>),
 }
 
@@ -165,8 +165,8 @@ fn load(path: &Path, options: &Options, depth: Depth) -> Outcome<Loaded> {
     let detail = if depth == Depth::Blocks { Detail::Blocks } else { Detail::BlocksAndBiomes };
     let blocks = match (is_save, is_pack) {
         (true, _) => Opened::Save(Save::scan(path, options, depth)?.into()),
-        (_, true) => Opened::Structure(showcase::of_pack(path, options)?),
-        _ => Opened::Structure(Structure::read(path, options, detail)?),
+        (_, true) => Opened::Structure(showcase::of_pack(path, options)?.into()),
+        _ => Opened::Structure(Structure::read(path, options, detail)?.into()),
     };
     let (states, has_biomes) = match &blocks {
         Opened::Structure(structure) => (structure.states(), structure.has_biomes()),
@@ -197,6 +197,6 @@ fn load_model(path: &Path, options: &Options) -> Outcome<Loaded> {
     };
     let name = plain_text(&path.file_name().unwrap_or_default().to_string_lossy()).into_owned();
     builder.add_block(&name, block)?;
-    let blocks = Opened::Structure(showcase::lay_out(&[name], options)?);
+    let blocks = Opened::Structure(showcase::lay_out(&[name], options)?.into());
     Ok(Loaded { blocks, builder, biomes: Biomes::default(), unresolved, has_game_assets })
 }
