@@ -24,6 +24,11 @@ impl Cover {
         self.0 |= other.0;
     }
 
+    /// From 0 to 1.
+    pub fn share(self) -> f32 {
+        self.0.count_ones() as f32 / u64::BITS as f32
+    }
+
     pub fn hides(self, other: Self) -> bool {
         other.0 & !self.0 == 0
     }

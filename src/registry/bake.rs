@@ -132,7 +132,7 @@ impl<'a> Baker<'a> {
         rectangles.sort_by_key(pass_of);
         let alike = rectangles.chunk_by(|a, b| pass_of(a) == pass_of(b));
         for group in alike.flat_map(|group| group.chunks(PART_FACE.limit() as usize)) {
-            let faces: Vec<_> = group.iter().map(Painted::to_face).collect();
+            let faces: Vec<_> = group.iter().copied().map(Painted::to_face).collect();
             let pass = pass_of(&group[0]);
             let batch = self.geometry.add_faces(owner.id, pass, &faces)?;
             for (number, painted @ Painted { rectangle, traits, .. }) in (0..).zip(group) {

@@ -25,7 +25,7 @@ pub enum Bulk {
 
 /// What baking has found out about a variant of a block.
 pub struct Silhouette {
-    /// How much of the cell its rectangles cover from above.
+    /// How much of the cell it covers from above.
     pub cover: f32,
     /// For leaves: the same faces without their holes.
     pub closed: Option<Look>,

@@ -11,7 +11,7 @@ use crate::atlas::{Opacity, Texture, Tile};
 use crate::colour;
 use crate::geom::Face;
 use crate::layout::*;
-use crate::model::{Model, Rectangle, Surface, Vertex, to_units};
+use crate::model::{Cover, Model, Rectangle, Surface, Vertex, to_units};
 
 /// How far a rectangle is moved off an earlier one that it overlaps, in model units.
 const OVERLAY_LIFT: i32 = 4;
@@ -56,6 +56,18 @@ pub struct Triangles {
     pub overhangs: bool,
 }
 
+impl Triangles {
+    /// Of those that face up, in blocks.
+    fn area_from_above(&self) -> f32 {
+        let spot = |index: u32| {
+            let ModelVertex { x, z, .. } = self.vertices[index as usize];
+            IVec2::new(z, x).as_vec2() / UNITS_PER_BLOCK as f32
+        };
+        let triangles = self.indices.as_chunks().0.iter().map(|triangle: &[u32; 3]| triangle.map(spot));
+        triangles.map(|[a, b, c]| (b - a).perp_dot(c - a).max(0.0) / 2.0).sum()
+    }
+}
+
 #[derive(Default)]
 pub struct Surfaces {
     pub rectangles: Vec<Painted>,
@@ -65,11 +77,13 @@ pub struct Surfaces {
 }
 
 impl Surfaces {
-    /// How many cells its rectangles that face up would cover.
+    /// About how much of its cell it covers, seen from above.
     pub fn cover_from_above(&self) -> f32 {
-        let tops =
-            self.rectangles.iter().map(|painted| painted.rectangle).filter(|rectangle| rectangle.face == Face::Up);
-        tops.map(|top| ((top.max - top.min).as_vec2() / UNITS_PER_BLOCK as f32).element_product()).sum()
+        let mut tops = Cover::default();
+        for Painted { rectangle, .. } in self.rectangles.iter().filter(|painted| painted.rectangle.face == Face::Up) {
+            tops.add(rectangle.outer_cover());
+        }
+        tops.share() + self.meshes.values().map(Triangles::area_from_above).sum::<f32>()
     }
 
     /// For a cube of dense cutouts, as leaves are: the same cube, opaque.
@@ -221,7 +235,7 @@ fn reach(coordinate: i32) -> u32 {
 }
 
 impl Painted {
-    pub fn to_face(&self) -> ModelFace {
+    pub fn to_face(self) -> ModelFace {
         let Rectangle { face, plane, min, max, uv, transposed } = self.rectangle;
         let [least_uv, greatest_uv] = uv.map(|uv| pair(to_units(uv.extend(0.0)).truncate()));
         let style = self.paint.style | STYLE_FACE.put(face.index() as u32) | STYLE_TRANSPOSED.put(transposed.into());

@@ -16,7 +16,7 @@ fn with_nothing_to_show_every_program_fails_and_says_why() {
         ("save --crop 500,0,500:510,9,510", "no block inside --crop"),
         ("walls.schem", "only invisible blocks"),
         ("yard.schem --eye 400,0,0 --target 0,0,0 --distance 3", "raise --distance"),
-        ("yard.schem --eye 90000,0,0 --target 0,0,0", "move --eye nearer\n"),
+        ("yard.schem --eye 190000,0,0 --target 0,0,0", "move --eye nearer\n"),
         ("yard.schem --eye 60,50,60 --target 0,0,0 --distance 3 --fog on", "render distance"),
         ("save --eye 4000,0,0 --target 0,0,0 --distance 3", "render distance"),
     ] {

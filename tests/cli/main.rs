@@ -9,6 +9,7 @@ mod data;
 mod failures;
 mod flags;
 mod folder;
+mod levels;
 mod outputs;
 mod results;
 mod sequences;

@@ -9,6 +9,7 @@ mod edits;
 mod history;
 mod host;
 mod land;
+mod levels;
 mod pool;
 mod rays;
 mod sources;

@@ -110,7 +110,7 @@ fn what_halving_gives_changes_only_with_its_version() {
     let hash = cells.flatten().fold(0_u64, |hash, value| (hash ^ value).wrapping_mul(0x100_0000_01b3).rotate_left(5));
     assert_eq!(
         (HALVE_VERSION, hash),
-        (1, 11_946_972_060_987_098_026),
+        (2, 14_101_126_560_671_944_308),
         "raise the version with the hash, or caches go stale"
     );
 }
