@@ -9,8 +9,8 @@ mod game;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use ashvox::Lighting;
 use ashvox::glam::DVec3;
+use ashvox::{Detail, Lighting};
 use serde_json::{Value, json};
 
 use crate::game::{Cost, Game, place};
@@ -29,7 +29,7 @@ fn summary(costs: &[Cost]) -> Value {
 
 /// Whole frames that show an edit, beside one that shows none.
 fn edits(lighting: Lighting) -> Result<Value> {
-    let (mut game, mut random) = (Game::new(lighting, 16)?, fastrand::Rng::with_seed(1));
+    let (mut game, mut random) = (Game::new(lighting, 16, Detail::Full)?, fastrand::Rng::with_seed(1));
     let still = (0..300).map(|_| game.still()).collect::<Result<Vec<_>>>()?;
     let mut report = json!({"still": summary(&still)});
     for (case, name, side, count) in
@@ -47,11 +47,11 @@ fn edits(lighting: Lighting) -> Result<Value> {
 }
 
 fn flight(lighting: Lighting) -> Result<Value> {
-    fly(Game::new(lighting, 16)?, 50.0)
+    fly(Game::new(lighting, 16, Detail::Full)?, 50.0)
 }
 
 fn far_flight(lighting: Lighting) -> Result<Value> {
-    fly(high_up(Game::with_levels(lighting, 2048, 4.0)?)?, 200.0)
+    fly(high_up(Game::new(lighting, 2048, Detail::Pixels(4.0))?)?, 200.0)
 }
 
 /// Above the highest summit.
@@ -74,11 +74,11 @@ fn fly(mut game: Game, speed: f64) -> Result<Value> {
 }
 
 fn memory(lighting: Lighting) -> Result<Value> {
-    travel(Game::new(lighting, 4)?, 16)
+    travel(Game::new(lighting, 4, Detail::Full)?, 16)
 }
 
 fn far_memory(lighting: Lighting) -> Result<Value> {
-    travel(high_up(Game::with_levels(lighting, 2048, 4.0)?)?, 1000)
+    travel(high_up(Game::new(lighting, 2048, Detail::Pixels(4.0))?)?, 1000)
 }
 
 /// The most memory held in each tenth of 100,000 blocks, with all in range loaded and uploaded after each stride.

@@ -41,16 +41,11 @@ pub struct Game {
 }
 
 impl Game {
-    pub fn new(lighting: Lighting, distance: u32) -> Result<Self> {
-        Self::with_detail(lighting, distance, Detail::Full)
-    }
-
-    /// `pixels` are those of a picture 720 high. The target is far smaller, since the device is not what is timed.
-    pub fn with_levels(lighting: Lighting, distance: u32, pixels: f32) -> Result<Self> {
-        Self::with_detail(lighting, distance, Detail::Pixels(pixels * SIZE.y as f32 / 720.0))
-    }
-
-    fn with_detail(lighting: Lighting, distance: u32, detail: Detail) -> Result<Self> {
+    /// The detail is for a picture 720 high. The target is far smaller, since the device is not what is timed.
+    pub fn new(lighting: Lighting, distance: u32, mut detail: Detail) -> Result<Self> {
+        if let Detail::Pixels(pixels) = &mut detail {
+            *pixels *= SIZE.y as f32 / 720.0;
+        }
         let ((registry, terrain), mut settings) = (landscape()?, Settings::default());
         (settings.lighting, settings.distance, settings.detail) = (lighting, distance, detail);
         let host = Host::new(&Gpu::new(&GpuOptions::default())?, SIZE)?;

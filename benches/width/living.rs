@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use ashvox::glam::{DVec3, IVec3, Vec3Swizzles};
-use ashvox::{Block, BlockId, Bounds, Forecast, Lighting, Limits, RegistryBuilder, Settings, World};
+use ashvox::{Block, BlockId, Bounds, Detail, Forecast, Lighting, Limits, RegistryBuilder, Settings, World};
 use fastrand::Rng;
 
 use crate::files;
@@ -20,7 +20,7 @@ fn columns(distance: u32) -> u32 {
 
 /// The wall time of a frame, short of the device's, in which `count` cubes of a block appear on the ground.
 fn editing(amount: u32, distance: u32, name: &str, count: usize, side: i32) -> Result<Work> {
-    let (mut game, mut random) = (Game::new(Lighting::Smooth, distance)?, Rng::with_seed(1));
+    let (mut game, mut random) = (Game::new(Lighting::Smooth, distance, Detail::Full)?, Rng::with_seed(1));
     let block = game.block(name)?;
     Work::timing_itself(amount, move || {
         let corners = (0..count).map(|_| game.surface(&mut random, 64)).collect::<Result<Vec<_>>>()?;
@@ -82,7 +82,7 @@ fn generating(size: Size) -> Result<Work> {
 
 /// From a step into the next chunk until all that came into range is on the device.
 fn stepping(size: Size) -> Result<Work> {
-    let mut game = Game::new(Lighting::Smooth, distance(size))?;
+    let mut game = Game::new(Lighting::Smooth, distance(size), Detail::Full)?;
     Work::new(columns(distance(size)), move || {
         game.eye.x += 16.0;
         game.settle()

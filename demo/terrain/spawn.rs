@@ -13,17 +13,19 @@ const EYE_HEIGHT: f64 = 1.62;
 const CANDIDATES: usize = 500;
 const BEARINGS: usize = 16;
 /// How many kinds of thing are worth seeing.
-const SIGHTS: usize = 4;
+const SIGHTS: usize = 5;
 
 impl Terrain {
-    /// A camera at eye height in an open meadow near the origin, turned to the best view of water and mountains.
+    /// A camera at eye height in a high meadow near the origin, turned to the best view of water, mountains and horizon.
     pub fn spawn(&self) -> Camera {
         // A sunflower spiral covers the plane evenly, nearest first.
         let spiral = (0..).map(|turn| (Vec2::from_angle(turn as f32 * 2.4) * 22.0 * (turn as f32).sqrt()).as_ivec2());
-        let meadows = spiral.filter(|&spot| {
+        let high =
+            spiral.filter(|&spot| self.land.site(spot).height() > SEA_LEVEL + 22 && self.land.woodedness(spot) < 0.05);
+        let meadows = high.filter(|&spot| {
             let (height, biome) = self.land.survey(spot);
-            let is_level = square(2).all(|step| (self.land.site(spot + step * 6 - 3).height() - height).abs() <= 1);
-            biome == Biome::Green && is_level && height > SEA_LEVEL + 6 && self.land.woodedness(spot) < 0.05
+            biome == Biome::Green
+                && square(2).all(|step| (self.land.site(spot + step * 6 - 3).height() - height).abs() <= 1)
         });
         let mut views: Vec<_> = meadows.take(CANDIDATES).map(|spot| (self.best_view(spot), spot)).collect();
         views.sort_by(|((a, _), _), ((b, _), _)| b.total_cmp(a));
@@ -46,12 +48,12 @@ impl Terrain {
         views.fold((0.0, Vec2::X), |best, view| if view.0 > best.0 { view } else { best })
     }
 
-    /// How much water, forest, mountain and building shows along a line from a spot.
+    /// How much water, forest, mountain, building and horizon shows along a line from a spot.
     fn sights(&self, spot: IVec2, bearing: Vec2) -> [f32; SIGHTS] {
         let eye = self.land.site(spot).height() as f32 + 2.0;
-        let (mut skyline, [mut water, mut forest, mut mountain, mut building]) = (-0.5, [0.0; SIGHTS]);
+        let (mut skyline, [mut water, mut forest, mut mountain, mut building]) = (-0.5, [0.0; SIGHTS - 1]);
         let mut openness = 1.0;
-        for distance in [4.0, 9.0, 18.0, 32.0, 50.0, 75.0, 105.0, 140.0, 180.0] {
+        for distance in [4.0, 9.0, 18.0, 32.0, 50.0, 75.0, 105.0, 140.0, 180.0, 260.0, 400.0] {
             let there = spot + (bearing * distance).as_ivec2();
             let height = self.land.site(there).height();
             let canopy = if height > SEA_LEVEL { 8.0 * self.land.woodedness(there) } else { 0.0 };
@@ -72,7 +74,8 @@ impl Terrain {
             }
         }
         // A slope close ahead spoils whatever shows above it.
-        [water, forest, mountain, building].map(|amount| amount * openness)
+        let horizon = if skyline < 0.0 { 0.5 } else { 0.0 };
+        [water, forest, mountain, building, horizon].map(|amount| amount * openness)
     }
 
     /// Whether nothing stands on a spot, and nothing close in front of it reaches eye level.

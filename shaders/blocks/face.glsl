@@ -23,6 +23,15 @@ struct Face {
 ivec2 unpair(uint word) { return ivec2(int(word) << 16, int(word)) >> 16; }
 ivec3 units_from_face(ivec3 v, uint axis) { return axis == 0 ? v.zyx : axis == 1 ? v.xzy : v; }
 
+// Seen at a slant, a wood shows the shaded sides of its crowns. Cells that are wider than a crown have too few sides, so
+// their tops darken instead. The constants are fitted to pictures at full detail.
+float canopy_shade(vec3 from_eye, int cell_width) {
+    const float CROWN_WIDTH = 4.0, STRENGTH = 0.66, MOST = 0.42;
+    vec3 sight = ORTHOGRAPHIC ? view.forward.xyz : from_eye;
+    float slant = dot(sight.xz, sight.xz) / dot(sight, sight);
+    return 1.0 - clamp(STRENGTH * slant * (1.0 - CROWN_WIDTH / float(cell_width)), 0.0, MOST);
+}
+
 Face fetch_face() {
     uint index = (gl_InstanceIndex << 2 * MAX_COPIES_LOG4) + GET(gl_VertexIndex, FACE_INDEX_SLOT);
     Record record = records[index];
@@ -45,6 +54,9 @@ Face fetch_face() {
     face.texture_mapping = vec4(uv.xy * (1.0 / float(UNITS_PER_BLOCK)), (uv.zw - uv.xy) / vec2(greatest - least));
 
     uint pointer = hand_on_paint(model.paint, index);
+    if (LIGHTING != LIGHTING_NONE && GET(model.paint.style, STYLE_CANOPY) != 0) {
+        tint *= canopy_shade(from_face(face.low, axis), placement.cell_size.x);
+    }
     LightGrid light = light_grid(pointer, face.last);
     face.light_scale = SMOOTH ? light.scale : vec2(0);
     details = uvec4(with_rank(model.paint.style, record), floatBitsToUint(face.low.z), DATA_VIEW ? cells_of(record, placement) : light.words);

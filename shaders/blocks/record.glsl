@@ -17,7 +17,7 @@ layout(constant_id = OPTION_BEST_FILTER) const bool BEST_FILTER = false;
 // Sets the tile and the tint, where a biome's colour may replace the paint's. Returns the record's light pointer.
 uint hand_on_paint(Paint paint, uint index) {
     vec2 corner = vec2(ivec2(GET(paint.tile, TILE_X), GET(paint.tile, TILE_Y)));
-    vec2 size = vec2(ivec2(GET(paint.style, TILE_X), GET(paint.style, TILE_Y)) + 1);
+    vec2 size = vec2(ivec2(GET(paint.style, STYLE_WIDTH), GET(paint.style, STYLE_HEIGHT)) + 1);
     // A little less than the size keeps rounding from reaching the next tile.
     tile = BEST_FILTER ? vec4(corner, size) * view.atlas_texel.xyxy : vec4(corner, size - 1.0 / 512.0);
     tile_levels = vec4(size, ivec2(GET(paint.tile, TILE_PAGE), GET(paint.style, STYLE_LAST_LEVEL)));

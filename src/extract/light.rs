@@ -18,9 +18,9 @@ use crate::light::{OCCLUDES, SOLID, Volume};
 /// What is left, in 256ths of the light's square root, at a corner with this many occluding cells around it.
 const OCCLUSION: [u32; 5] = [256, 214, 180, 152, 136];
 
-/// What each level of detail leaves of that darkening on the ground. It spans a block's width, which is less and less of
-/// a cell. The value is fitted to pictures at full detail.
-const OCCLUSION_PER_LEVEL: f32 = 0.6;
+/// How much of that darkening each level of detail keeps. It spans a block's width, which is less and less of a cell, but
+/// rough ground has more and more of it in each. The values are fitted to pictures at full detail.
+const OCCLUSION_BY_LEVEL: [f32; 4] = [1.0, 0.65, 0.33, 0.27];
 /// A coarse face with no more corners than this spans a few pixels, and gets even light. Most then share their word.
 const MOST_EVEN_CORNERS: usize = 10;
 
@@ -29,15 +29,19 @@ const MOST_EVEN_CORNERS: usize = 10;
 pub struct Shading {
     /// The least light that a surface gets, as a square root.
     least: u8,
-    /// [`OCCLUSION`] for tops and bottoms.
-    on_tops: [u32; 5],
+    /// As [`OCCLUSION`].
+    occlusion: [u32; 5],
     is_coarse: bool,
 }
 
 impl Shading {
     pub fn new(least: u8, level: u32) -> Self {
-        let share = OCCLUSION_PER_LEVEL.powi(level as i32);
-        Self { least, on_tops: OCCLUSION.map(|left| 256 - ((256 - left) as f32 * share) as u32), is_coarse: level > 0 }
+        let share = OCCLUSION_BY_LEVEL[(level as usize).min(OCCLUSION_BY_LEVEL.len() - 1)];
+        Self {
+            least,
+            occlusion: OCCLUSION.map(|left| 256 - ((256 - left) as f32 * share) as u32),
+            is_coarse: level > 0,
+        }
     }
 }
 
@@ -136,11 +140,7 @@ impl Baker {
         let first = Volume::place(IVec3::new(get(SHAPE_X), get(SHAPE_Y), get(SHAPE_Z)));
         let outwards = if get(SHAPE_RUN) as u32 == MESH_RUN { 0 } else { face.normal().dot(Volume::STRIDES) };
         let (occluded, is_set_back) = (get(SHAPE_UNOCCLUDED) == 0, get(SHAPE_PADDING) != 0);
-        let occlusion = match face.axis() {
-            _ if !occluded => &[256; 5],
-            1 => &shading.on_tops,
-            _ => &OCCLUSION,
-        };
+        let occlusion = if occluded { &shading.occlusion } else { &[256; 5] };
         let corner = |u: i32, v: i32| {
             let inside = first + across * u.min(width - 1) + up * v.min(height - 1);
             // A face looks into the next cell, unless it is set back from one that is solid.

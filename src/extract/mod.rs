@@ -15,7 +15,7 @@ pub use surroundings::{Sunlight, Surroundings};
 
 use std::cell::Cell;
 
-use glam::{IVec3, Vec3Swizzles};
+use glam::IVec3;
 
 use crate::geom::{CHUNK_SIDE, Face, Node};
 use crate::layout::*;
@@ -140,13 +140,10 @@ impl Scratch {
             lit = Some(Lit::Smoothly(&self.volume, Shading::new(sunlight.least, around.level)));
             into.seams = (around.level == 0).then(|| self.volume.seams());
         }
-        let node = Node { level: around.level, place: around.at.xz() };
-        let cluster =
-            if around.caps.is_some() { Cluster::Node(node) } else { Cluster::Cube(around.at >> Cluster::SHIFT) };
         into.segments.reserve_exact(1);
         for mut left in [&self.placed[..], &self.translucent] {
             while !left.is_empty() {
-                into.segments.push(self.splitter.take(around, cluster, &mut left, lit));
+                into.segments.push(self.splitter.take(around, false, &mut left, lit));
             }
         }
     }
@@ -159,10 +156,9 @@ impl Scratch {
         let lit =
             around.sunlight.as_ref().map(|sunlight| Lit::AsCaps(around, Shading::new(sunlight.least, around.level)));
         let lit = lit.or((!looks.biomes.is_empty()).then_some(Lit::TintOnly));
-        let (cluster, mut left) =
-            (Cluster::Caps(Node { level: around.level, place: around.at.xz() }), &self.placed[..]);
+        let mut left = &self.placed[..];
         while !left.is_empty() {
-            into.segments.push(self.splitter.take(around, cluster, &mut left, lit));
+            into.segments.push(self.splitter.take(around, true, &mut left, lit));
         }
     }
 

@@ -1,6 +1,6 @@
 //! Splits a chunk's instances into the segments that culling tests and pages store.
 
-use glam::IVec3;
+use glam::{IVec3, Vec3Swizzles};
 
 use super::boxes::{bounds, pack_box};
 use super::light::{Baker, Lit};
@@ -17,18 +17,29 @@ pub struct BatchCount {
     pub count: u16,
 }
 
-/// The segments that a view takes or leaves together.
+/// Chunks that the host counts together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Cluster {
-    /// Without levels of detail: a cube of chunks, by its position among such cubes.
+    /// Without levels of detail: a cube of chunks, by its position among such cubes. A view takes or leaves all of it.
     Cube(IVec3),
-    Node(Node),
-    Caps(Node),
+    /// A square of nodes of one level, by its position among such squares. A view chooses among its members.
+    Nodes(Node),
 }
 
 impl Cluster {
-    /// A cube is two to the power of this many chunks a side.
+    /// It is two to the power of this many chunks or nodes a side.
     pub const SHIFT: u32 = 2;
+    /// Each node is one, and its caps are another.
+    pub const MEMBERS: usize = 2 << (2 * Self::SHIFT);
+
+    pub fn of_node(node: Node) -> Self {
+        Self::Nodes(Node { place: node.place >> Self::SHIFT, ..node })
+    }
+
+    pub fn member(node: Node, is_caps: bool) -> u8 {
+        let within = node.place & ((1 << Self::SHIFT) - 1);
+        2 * (within.x | within.y << Self::SHIFT) as u8 + u8::from(is_caps)
+    }
 }
 
 impl Default for Cluster {
@@ -43,6 +54,8 @@ pub struct Summary {
     /// Its places in the page are set when it is placed.
     pub header: Segment,
     pub cluster: Cluster,
+    /// As [`Cluster::member`].
+    pub member: u8,
     pub counts: Box<[BatchCount]>,
     /// If it is translucent: for each run, about the most surfaces that one ray can cross.
     pub layers: [u8; RUNS as usize],
@@ -103,7 +116,7 @@ impl Splitter {
     pub fn take(
         &mut self,
         around: &Surroundings,
-        cluster: Cluster,
+        is_caps: bool,
         placed: &mut &[Placed],
         lit: Option<Lit>,
     ) -> (Summary, Contents) {
@@ -117,7 +130,17 @@ impl Splitter {
         }
         *placed = &placed[taken.len()..];
         contents.instances = taken.iter().map(|placed| placed.instance).collect();
-        (Summary { cluster, ..self.summarise(around.at, around.level, taken) }, contents)
+        let node = Node { level: around.level, place: around.at.xz() };
+        let cluster =
+            if around.caps.is_some() { Cluster::of_node(node) } else { Cluster::Cube(around.at >> Cluster::SHIFT) };
+        (
+            Summary {
+                cluster,
+                member: Cluster::member(node, is_caps),
+                ..self.summarise(around.at, around.level, taken)
+            },
+            contents,
+        )
     }
 
     fn summarise(&mut self, IVec3 { x, y, z }: IVec3, level: u32, placed: &[Placed]) -> Summary {

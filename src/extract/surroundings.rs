@@ -1,5 +1,6 @@
 //! A snapshot of a chunk and its neighbours, which a worker can extract while the world moves on.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use glam::{IVec3, Vec3};
@@ -27,6 +28,8 @@ pub struct Surroundings {
     pub(super) centre: Arc<Chunk>,
     pub(super) chunks: Neighbourhood,
     pub(super) sunlight: Option<Sunlight>,
+    /// If the chunks beside it all have the same one, which spares blending.
+    one_biome: OnceCell<Option<BiomeId>>,
 }
 
 /// The place in a [`Neighbourhood`] of the chunk at an offset.
@@ -48,14 +51,22 @@ impl Surroundings {
             Face::ALL.into_iter().for_each(|face| fetch(face.normal()));
         }
         chunks[place(IVec3::ZERO)] = Some(centre.clone());
-        Some(Self { at, level: 0, caps: None, centre, chunks, sunlight })
+        Some(Self { at, level: 0, caps: None, centre, chunks, sunlight, one_biome: OnceCell::new() })
     }
 
     /// A chunk of a node, given the columns of [`Node::around`]. `None` if it is air.
     pub fn in_node(node: Node, y: i32, columns: [&Column; 9], caps: u8, sunlight: Option<Sunlight>) -> Option<Self> {
         let chunks = std::array::from_fn(|place| columns[place % 9].chunk(y + place as i32 / 9 - 1).cloned());
         let centre = columns[4].chunk(y)?.clone();
-        Some(Self { at: node.chunk(y), level: node.level, caps: Some(caps), centre, chunks, sunlight })
+        Some(Self {
+            at: node.chunk(y),
+            level: node.level,
+            caps: Some(caps),
+            centre,
+            chunks,
+            sunlight,
+            one_biome: OnceCell::new(),
+        })
     }
 
     pub fn with_caps(self, caps: Option<u8>) -> Self {
@@ -88,6 +99,13 @@ impl Surroundings {
     /// A colour of the biomes around a cell, blended over twelve blocks, as for `Paint::colour`. Zero for none.
     pub(super) fn tint(&self, looks: &Looks, cell: IVec3, kind: usize) -> u32 {
         const STEP: i32 = Chunk::BIOME_SIDE;
+        let uniform = self.one_biome.get_or_init(|| {
+            let mut beside = self.chunks[9..18].iter().flatten().filter(|chunk| chunk.has_biomes());
+            self.centre.one_biome().filter(|&biome| beside.all(|chunk| chunk.one_biome() == Some(biome)))
+        });
+        if let Some(biome) = *uniform {
+            return looks.biome(biome).map_or(0, |colours| opaque(colours[kind]));
+        }
         let (mut sum, mut total) = (Vec3::ZERO, 0.0);
         for offset in Bounds::new([-1, 0, -1], [1, 0, 1]).cells() {
             let corner = (cell & !(STEP - 1)) + offset * STEP;
@@ -98,7 +116,10 @@ impl Surroundings {
                 total += nearness.x * nearness.z;
             }
         }
-        let [r, g, b] = (sum / total).round().to_array().map(|root| root as u8);
-        if total > 0.0 { u32::from_le_bytes([r, g, b, 255]) } else { 0 }
+        if total > 0.0 { opaque((sum / total).round().to_array().map(|root| root as u8)) } else { 0 }
     }
+}
+
+fn opaque([r, g, b]: [u8; 3]) -> u32 {
+    u32::from_le_bytes([r, g, b, 255])
 }

@@ -175,6 +175,11 @@ shared! {
         TILE_Y = 12..24;
         TILE_PAGE = 24..32;
         // `Paint::style`.
+        /// The texture's size less one.
+        STYLE_WIDTH = 0..11;
+        STYLE_HEIGHT = 11..22;
+        /// Whether it is the top of closed leaves, which stands for many crowns in a coarse level.
+        STYLE_CANOPY = 22..23;
         /// Decides between overhangs that share a plane. Vertex shaders put it in place of the size.
         STYLE_RANK = 0..6;
         STYLE_LAST_LEVEL = 24..28;
@@ -215,7 +220,6 @@ shared! {
         /// Where a surface's texture is in the atlas, and what multiplies it.
         Paint {
             tile: uint,
-            /// The texture's width and height less one, as `TILE_X` and `TILE_Y`, and the `STYLE_` fields.
             style: uint,
             /// Bytes: the square roots of the tint's linear red, green and blue, then the shade.
             colour: uint,

@@ -24,9 +24,9 @@ const MAX_FACE_UV: f32 = 7.0;
 
 /// A cutout with at least this share of texels that are not holes looks closed from afar.
 const DENSE: f32 = 0.4;
-/// How much darker than a leaf the things are that show through its holes: from above, and from elsewhere. The values
-/// are fitted to pictures of woods at full detail.
-const SHADOW_IN_HOLES: [f32; 2] = [0.12, 0.9];
+/// How much darker than a leaf the things are that show through the holes in a crown's side. The value is fitted to
+/// pictures of woods at full detail.
+const SHADOW_IN_HOLES: f32 = 0.5;
 
 /// What a surface's instances have in common besides their geometry.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -92,10 +92,10 @@ impl Surfaces {
             traits.opacity == Opacity::Cutout && coverage >= DENSE && rectangle.is_flush() && rectangle.tiles()
         };
         let close = |mut side: Painted| {
-            let [r, g, b, shade] = side.paint.colour.to_le_bytes();
-            let shadow = SHADOW_IN_HOLES[usize::from(side.rectangle.face != Face::Up)];
-            let shade = f32::from(shade) * (1.0 - shadow * (1.0 - side.coverage));
-            side.paint.colour = u32::from_le_bytes([r, g, b, shade.round() as u8]);
+            let ([r, g, b, shade], is_top) = (side.paint.colour.to_le_bytes(), side.rectangle.face == Face::Up);
+            let shadow = if is_top { 0.0 } else { SHADOW_IN_HOLES * (1.0 - side.coverage) };
+            side.paint.colour = u32::from_le_bytes([r, g, b, (f32::from(shade) * (1.0 - shadow)).round() as u8]);
+            side.paint.style |= STYLE_CANOPY.put(is_top.into());
             Painted {
                 traits: Traits { opacity: Opacity::Opaque, cull: Some(side.rectangle.face), ..side.traits },
                 ..side
@@ -221,7 +221,9 @@ impl<'a> Painter<'a> {
         let shade = if surface.shaded { by_axis.dot(normal * normal) } else { 1.0 };
         Paint {
             tile: TILE_X.put(tile.corner.x) | TILE_Y.put(tile.corner.y) | TILE_PAGE.put(tile.page),
-            style: TILE_X.put(tile.size.x - 1) | TILE_Y.put(tile.size.y - 1) | STYLE_LAST_LEVEL.put(tile.last_level),
+            style: STYLE_WIDTH.put(tile.size.x - 1)
+                | STYLE_HEIGHT.put(tile.size.y - 1)
+                | STYLE_LAST_LEVEL.put(tile.last_level),
             colour: u32::from_le_bytes([r, g, b, (shade * FULL_SHADE as f32).round() as u8]),
         }
     }

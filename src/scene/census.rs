@@ -16,16 +16,14 @@ struct Counts {
     instances: Vec<(u32, RunCounts)>,
     /// How many segments have the run.
     runs: RunCounts,
-    /// Its solid segments and its translucent ones, each as `LISTED_SLOT` and `LISTED_RUNS`.
-    segments: [Vec<u32>; 2],
+    /// Its solid segments and its translucent ones, each as `LISTED_SLOT` and `LISTED_RUNS`, with its member.
+    segments: [Vec<(u32, u8)>; 2],
 }
 
 /// A cluster that may be in view.
 pub struct InView {
     cluster: Cluster,
-    distance: u32,
-    /// A bit for each.
-    runs: u8,
+    sighting: Sighting,
 }
 
 #[derive(Default)]
@@ -35,13 +33,13 @@ impl Census {
     pub fn add(&mut self, slot: u32, segment: &Summary) {
         let cluster = self.0.entry(segment.cluster).or_default();
         cluster.count(segment, 1);
-        cluster.segments[usize::from(segment.is_translucent())].push(listed(slot, segment.runs()));
+        cluster.segments[usize::from(segment.is_translucent())].push((listed(slot, segment.runs()), segment.member));
     }
 
     pub fn remove(&mut self, slot: u32, segment: &Summary) {
         let cluster = self.0.get_mut(&segment.cluster).expect("the segment was added");
         cluster.count(segment, -1);
-        cluster.segments[usize::from(segment.is_translucent())].retain(|&other| LISTED_SLOT.get(other) != slot);
+        cluster.segments[usize::from(segment.is_translucent())].retain(|&(other, _)| LISTED_SLOT.get(other) != slot);
         cluster.instances.retain(|(_, counts)| *counts != [0; 8]);
         if cluster.instances.is_empty() {
             self.0.remove(&segment.cluster);
@@ -52,17 +50,18 @@ impl Census {
     /// they hide.
     pub fn find(&self, frustum: &Frustum, found: &mut Vec<InView>) {
         found.clear();
-        found.extend(self.0.keys().filter_map(|&cluster| {
-            frustum.sighting(cluster).map(|Sighting { runs, distance }| InView { cluster, distance, runs })
-        }));
-        found.sort_unstable_by_key(|cluster| cluster.distance);
+        found.extend(
+            self.0.keys().filter_map(|&cluster| Some(InView { cluster, sighting: frustum.sighting(cluster)? })),
+        );
+        found.sort_unstable_by_key(|in_view| in_view.sighting.distance);
     }
 
     /// Adds their instances to each batch's tally. Returns the number of runs that those lie in.
     pub fn tally(&self, found: &[InView], by_batch: &mut [u32]) -> u64 {
         let mut runs = 0;
         for in_view in found {
-            let masks: RunCounts = std::array::from_fn(|run| u32::from(in_view.runs >> run & 1).wrapping_neg());
+            let masks: RunCounts =
+                std::array::from_fn(|run| u32::from(in_view.sighting.runs >> run & 1).wrapping_neg());
             let sum = |counts: &RunCounts| counts.iter().zip(masks).map(|(count, mask)| count & mask).sum::<u32>();
             let cluster = &self.0[&in_view.cluster];
             cluster.instances.iter().for_each(|(batch, counts)| by_batch[*batch as usize] += sum(counts));
@@ -71,13 +70,14 @@ impl Census {
         runs
     }
 
-    /// Lists their solid or their translucent segments, each with the runs that were tallied.
+    /// Lists their solid or their translucent segments, each with those of the tallied runs that may show.
     pub fn list(&self, found: &[InView], translucent: bool, into: &mut Vec<u32>) {
-        for in_view in found {
-            let mask = listed(LISTED_SLOT.limit() - 1, in_view.runs);
-            into.extend(
-                self.0[&in_view.cluster].segments[usize::from(translucent)].iter().map(|segment| segment & mask),
-            );
+        for InView { cluster, sighting } in found {
+            let in_view = |&(segment, member): &(u32, u8)| {
+                segment & listed(LISTED_SLOT.limit() - 1, sighting.members[usize::from(member)])
+            };
+            let segments = self.0[cluster].segments[usize::from(translucent)].iter().map(in_view);
+            into.extend(segments.filter(|&segment| LISTED_RUNS.get(segment) != 0));
         }
     }
 }

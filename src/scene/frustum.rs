@@ -14,16 +14,25 @@ use crate::layout::{MAX_DISTANCE, MESH_RUN, RUNS};
 const TOLERANCE: f32 = 0.5;
 
 /// What a view may show of a cluster.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Sighting {
-    /// A bit for each.
+    /// A bit for each: of any member, and of each.
     pub runs: u8,
+    pub members: [u8; Cluster::MEMBERS],
     /// It serves only to order the clusters of one view.
     pub distance: u32,
 }
 
 /// The nodes and caps that a view with levels of detail draws.
 pub type Selection = FxHashMap<Cluster, Sighting>;
+
+/// How much of a box is in a frustum.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Overlap {
+    None,
+    Partly,
+    Wholly,
+}
 
 /// A view in a grid's own space: positions are relative to the eye, or to the corner of its chunk.
 pub struct Frustum {
@@ -37,7 +46,8 @@ pub struct Frustum {
     /// The chunks that are drawn.
     pub range: Bounds,
     pub selection: Option<Arc<Selection>>,
-    sides: [Vec4; 4],
+    /// A row for the plane of each.
+    sides: Mat4,
     pub is_orthographic: bool,
     culls: bool,
     /// How far geometry can lie outside its chunk, with the tolerance.
@@ -64,7 +74,8 @@ impl Frustum {
             distance,
             range: cube.intersection(frame.range()),
             selection: None,
-            sides: [x - least.x * w, greatest.x * w - x, y - least.y * w, greatest.y * w - y],
+            sides: Mat4::from_cols(x - least.x * w, greatest.x * w - x, y - least.y * w, greatest.y * w - y)
+                .transpose(),
             is_orthographic: matches!(camera.projection, Projection::Orthographic { .. }),
             culls: settings.culling,
             margin: world.map_or(0, |world| world.registry().max_padding().saturating_sub(1)) as f32 + TOLERANCE,
@@ -76,22 +87,21 @@ impl Frustum {
         let Cluster::Cube(place) = cluster else { return self.selection.as_ref()?.get(&cluster).copied() };
         let min = place << Cluster::SHIFT;
         let runs = self.runs_in_view(Bounds { min, max: min + ((1 << Cluster::SHIFT) - 1) });
-        (runs != 0)
-            .then(|| Sighting { runs, distance: (place - (self.chunk >> Cluster::SHIFT)).length_squared() as u32 })
+        let distance = || (place - (self.chunk >> Cluster::SHIFT)).length_squared() as u32;
+        (runs != 0).then(|| Sighting { runs, members: [runs; Cluster::MEMBERS], distance: distance() })
     }
 
     /// A bit for each run that may show, of any segment in a box of chunks.
     pub fn runs_in_view(&self, chunks: Bounds) -> u8 {
-        if chunks.intersection(self.range).is_empty() {
-            return 0;
-        }
-        if !self.culls {
-            return (1 << RUNS) - 1;
-        }
-        let [least, greatest] = self.box_of(chunks);
-        let facings =
-            Face::ALL.into_iter().map(|face| u8::from(self.can_face_eye(face, [least, greatest])) << face.index());
-        if self.touches([least, greatest]) { facings.sum::<u8>() | 1 << MESH_RUN } else { 0 }
+        let chunks = Some(chunks).filter(|chunks| !chunks.intersection(self.range).is_empty());
+        let bounds = chunks.map(|chunks| self.box_of(chunks)).filter(|&bounds| !self.culls || self.touches(bounds));
+        bounds.map_or(0, |bounds| self.runs_facing(bounds))
+    }
+
+    /// The same for a box that is in view.
+    pub fn runs_facing(&self, bounds: [Vec3; 2]) -> u8 {
+        let facings = Face::ALL.map(|face| u8::from(self.can_face_eye(face, bounds)) << face.index());
+        if self.culls { facings.iter().sum::<u8>() | 1 << MESH_RUN } else { (1 << RUNS) - 1 }
     }
 
     /// From the eye, around all that some chunks in range can draw.
@@ -110,11 +120,22 @@ impl Frustum {
         if face.is_positive() { towards < 0.0 } else { towards > 0.0 }
     }
 
-    pub fn touches(&self, [least, greatest]: [Vec3; 2]) -> bool {
-        let (centre, size) = ((least + greatest).extend(2.0), greatest - least);
-        // The sides of an orthographic view do not meet at the eye, and so reach behind it.
-        let mut planes = self.sides.into_iter().chain([self.forward.extend(0.0)]);
-        planes.all(|plane| plane.dot(centre) + plane.xyz().abs().dot(size) >= 0.0)
+    pub fn touches(&self, bounds: [Vec3; 2]) -> bool {
+        self.overlap(bounds) != Overlap::None
+    }
+
+    pub fn overlap(&self, [least, greatest]: [Vec3; 2]) -> Overlap {
+        let (centre, size) = (least + greatest, greatest - least);
+        let to_sides = self.sides * centre.extend(2.0);
+        let reaches = self.sides.abs() * size.extend(0.0);
+        // The sides of an orthographic view do not meet at the eye, and so go on behind it.
+        let (ahead, reach) = (self.forward.dot(centre), self.forward.abs().dot(size));
+        match [1.0, -1.0].map(|sign| (to_sides + sign * reaches).cmpge(Vec4::ZERO).all() && ahead + sign * reach >= 0.0)
+        {
+            [false, _] => Overlap::None,
+            [true, false] => Overlap::Partly,
+            [true, true] => Overlap::Wholly,
+        }
     }
 
     /// The rectangle around a box on the screen, from (0, 0) at the top left to (1, 1), and the box's greatest w.

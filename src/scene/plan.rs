@@ -135,7 +135,8 @@ impl Plan {
         let of_kind =
             |translucent| (0..).zip(&page.slots).filter(move |(_, segment)| segment.is_translucent() == translucent);
         for (slot, segment) in of_kind(false).chain(of_kind(true)) {
-            let of_cluster = frustum.sighting(segment.cluster).map_or(0, |sighting| sighting.runs);
+            let of_cluster =
+                frustum.sighting(segment.cluster).map_or(0, |sighting| sighting.members[usize::from(segment.member)]);
             let in_view = of_cluster & frustum.runs_in_view(segment.chunks()) & segment.runs();
             if in_view == 0 {
                 continue;

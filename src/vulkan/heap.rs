@@ -11,6 +11,8 @@ use crate::error::{Error, Result, ensure};
 
 /// Only small images share blocks of memory, so the blocks are as small as the allocator makes them.
 const BLOCK_SIZE: u64 = 4 << 20;
+/// The room under a lowered budget from which frames have enough again.
+const SHRINKING_ROOM: u64 = 8 * LEAST_BLOCK;
 
 /// An allocation, and the index of the Vulkan heap that holds it.
 #[derive(Default)]
@@ -29,6 +31,9 @@ pub struct Heap {
     most_blocks: u64,
     /// The allocations that have a block of their own, and their bytes.
     dedicated: (u64, u64),
+    /// As of the latest allocation, and whether memory has yet to come well under one that was lowered.
+    last_budget: u64,
+    is_shrinking: bool,
 }
 
 impl Heap {
@@ -49,6 +54,8 @@ impl Heap {
             highest_budget: adapter.info.limits.heap_size,
             most_blocks: adapter.limits.max_memory_allocation_count.into(),
             dedicated: (0, 0),
+            last_budget: 0,
+            is_shrinking: false,
         }
     }
 
@@ -71,8 +78,10 @@ impl Heap {
             Error::over_budget(name, format_args!("it needs {size} bytes, and {used} of {budget} are in use: {advice}"))
         };
         // After the budget is lowered, memory comes back only as frames go on, and each needs a little of its own.
+        let is_lowered = budget < std::mem::replace(&mut self.last_budget, budget);
+        self.is_shrinking = used > budget || (self.is_shrinking || is_lowered) && used + SHRINKING_ROOM > budget;
         let keeps_frames_going =
-            used > budget && size <= LEAST_BLOCK && description.location != MemoryLocation::GpuOnly;
+            self.is_shrinking && size <= LEAST_BLOCK && description.location != MemoryLocation::GpuOnly;
         let budget = if keeps_frames_going { u64::MAX } else { budget };
         if used + size > budget && description.allocation_scheme != AllocationScheme::GpuAllocatorManaged {
             return Err(over_budget(size));

@@ -122,6 +122,11 @@ impl Chunk {
         self.biomes.as_ref().map_or(BiomeId::NONE, |biomes| biomes[index as usize])
     }
 
+    /// The biome of all its cells, if it has biomes and they are alike.
+    pub(crate) fn one_biome(&self) -> Option<BiomeId> {
+        self.biomes.as_ref().filter(|biomes| ***biomes == [biomes[0]; 64]).map(|biomes| biomes[0])
+    }
+
     pub(crate) fn has_biomes(&self) -> bool {
         self.biomes.is_some()
     }

@@ -56,7 +56,7 @@ fn the_farthest_chunks_go_first_and_come_back() {
             let (whole, mut oracle) = (whole_scene_bytes(), Oracle::new(reference));
             let (land, view, mut host) = (Land::default(), View::new(DISTANCE), Host::new(gpu, SIZE).unwrap());
             let mut world = land.world();
-            let [tight, looser] = [Some(whole), Some(whole / 4 * 5)];
+            let [tight, looser] = [Some(whole), Some(whole / 2 * 3)];
             let distances = [tight, None, looser, tight, looser, None].map(|budget| {
                 gpu.set_budget(budget);
                 // The frames in flight still hold what they were given.

@@ -6,6 +6,7 @@ mod job;
 mod pressure;
 mod residents;
 mod room;
+mod select;
 mod supply;
 mod tree;
 mod viewer;
@@ -34,8 +35,9 @@ use edits::Editor;
 use job::{NodeJob, NodeOutcome};
 use pressure::Pressure;
 use residents::Residents;
+use select::select;
 use supply::{Order, RECENT_COLUMNS, Supply};
-use tree::{Tree, Walk};
+use tree::{Rules, Tree, Walk};
 use viewer::Viewer;
 
 /// The most nodes that are extracted in the background or wait to be placed, for each thread.
@@ -49,7 +51,7 @@ pub struct Levels {
     supply: Supply,
     residents: Residents,
     /// One for each view.
-    trees: Vec<Tree>,
+    trees: Vec<(Tree, Arc<Selection>)>,
     workers: Workers<NodeJob>,
     edit_workers: Workers,
     /// Extracted, and not yet placed.
@@ -99,6 +101,8 @@ impl Levels {
             self.supply = Supply::new(world);
             self.residents.mark_all_stale();
         } else if !news.edited.is_empty() {
+            // They may be in columns that had nothing.
+            self.residents.epoch += u64::from(news.edited.iter().any(|&at| !self.supply.has(Node::holding(at, 0))));
             self.supply.take_edits(world, news.edited.iter().copied());
             let editor = Editor {
                 residents: &mut self.residents,
@@ -117,7 +121,9 @@ impl Levels {
         if self.is_complete
             && let Some(page) = room.pages.start_draining(room.allowance)
         {
-            self.residents.sweep(room.pages, true);
+            if request.wait {
+                self.residents.empty_unneeded(room.pages);
+            }
             self.residents.on_page(page).into_iter().for_each(|node| self.residents.mark_stale(node));
             self.is_complete = false;
         }
@@ -145,13 +151,13 @@ impl Levels {
     }
 
     pub fn selection(&self, view: usize) -> Option<Arc<Selection>> {
-        Some(self.trees.get(view)?.selection.clone())
+        Some(self.trees.get(view)?.1.clone())
     }
 
     fn load_in_background(&mut self, world: &World, request: Request, room: &mut Room, light: Option<u8>) -> Duration {
         self.extracted.extend(self.workers.finished());
         room.upload_bytes = room.upload_bytes.min(UPLOAD_BYTES_PER_FRAME);
-        let is_overfull = self.place(room).is_some();
+        let is_overfull = self.place(room, false).is_some();
         if is_overfull {
             self.pressure.raise();
             self.residents.cancel_jobs();
@@ -199,7 +205,7 @@ impl Levels {
         self.choose(request, room, true, false);
         let (mut nodes, mut time) = (self.wishes_in_squares(), Duration::ZERO);
         loop {
-            if let Some(needy) = self.place(room) {
+            if let Some(needy) = self.place(room, true) {
                 let distance = |frame: &Frame| needy.chunks().nearest(chunk_at(frame.camera.eye));
                 let nearest = views.list.iter().filter(|frame| frame.world.is_some()).map(distance).min().unwrap_or(0);
                 self.allowed.1 = Some(nearest.min(self.allowed.1.map_or(u32::MAX, |shells| shells.saturating_sub(1))));
@@ -225,24 +231,23 @@ impl Levels {
 
     /// Updates the trees, and frees what they no longer need. Returns whether a leaf was kept from splitting.
     fn choose(&mut self, request: Request, room: &mut Room, may_split: bool, must_merge: bool) -> bool {
-        let (views, waits, (coarsened, cut)) = (request.views, request.wait, self.allowed);
-        let mut any_was_held_back = false;
-        self.residents.begin_claims();
-        self.trees.resize_with(views.list.len(), Tree::default);
-        for (tree, frame) in self.trees.iter_mut().zip(views.list) {
-            let Some(viewer) =
-                Viewer::new(frame, frame.viewport_in(views.picture).size, request.all_round, coarsened, cut)
-            else {
-                *tree = Tree::default();
+        let (views, (coarsened, cut), residents) = (request.views, self.allowed, &mut self.residents);
+        let (rules, mut any_was_held_back) = (Rules { waits: request.wait, may_split, must_merge }, false);
+        residents.begin_frame();
+        self.trees.iter_mut().skip(views.list.len()).for_each(|(tree, _)| tree.release(residents));
+        self.trees.resize_with(views.list.len(), Default::default);
+        for ((tree, selection), frame) in self.trees.iter_mut().zip(views.list) {
+            let size = frame.viewport_in(views.picture).size;
+            let Some(viewer) = Viewer::new(frame, size, request.all_round, coarsened, cut) else {
+                tree.release(residents);
                 continue;
             };
-            let (supply, residents) = (&self.supply, &mut self.residents);
-            let mut walk =
-                Walk { viewer: &viewer, supply, residents, waits, may_split, must_merge, was_held_back: false };
+            let mut walk = Walk { viewer: &viewer, supply: &self.supply, residents, rules, was_held_back: false };
             tree.update(&mut walk);
+            select(tree, &mut walk, Arc::make_mut(selection));
             any_was_held_back |= walk.was_held_back;
         }
-        self.residents.sweep(room.pages, false);
+        residents.end_frame(room.pages);
         any_was_held_back
     }
 
@@ -267,7 +272,7 @@ impl Levels {
     }
 
     /// Places what the frame has room for. Returns a node for which the budget has none.
-    fn place(&mut self, room: &mut Room) -> Option<Node> {
+    fn place(&mut self, room: &mut Room, waits: bool) -> Option<Node> {
         while let Some(next) = self.extracted.front() {
             if !self.residents.awaits(next) {
                 self.extracted.pop_front();
@@ -285,7 +290,8 @@ impl Levels {
                 Err(NoRoom::AtAll) => match room.pages.may_have_room() {
                     Some(Retry::Now) => {}
                     Some(Retry::Later) => break,
-                    None if self.residents.sweep(room.pages, true) || self.residents.empty(next.node, room.pages) => {}
+                    None if waits && self.residents.empty_unneeded(room.pages)
+                        || self.residents.empty(next.node, room.pages) => {}
                     None => return Some(next.node),
                 },
             }

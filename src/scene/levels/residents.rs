@@ -1,7 +1,9 @@
 //! The nodes that are in the pages, or on their way there.
 //!
-//! Each frame, the views claim the nodes that they need. What nobody claims is freed, and what is claimed and missing
-//! becomes a wish.
+//! The views' trees hold nodes, and what none holds is freed. Each frame they say which of those they need loaded, and
+//! what is missing becomes a wish.
+
+use std::collections::hash_map::Entry;
 
 use glam::IVec3;
 use rustc_hash::FxHashMap;
@@ -16,6 +18,14 @@ use crate::scene::pages::Pages;
 /// A bit for each of [`Node::SIDES`], by its facing.
 pub const ALL_SIDES: u8 = 0b11_0011;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum State {
+    Missing,
+    /// It can be drawn, and is being extracted anew.
+    Outdated,
+    Current,
+}
+
 struct Placed {
     y: i32,
     location: Location,
@@ -24,17 +34,17 @@ struct Placed {
 
 #[derive(Default)]
 struct Resident {
+    holders: u32,
     /// `None` until it is first placed.
     chunks: Option<Vec<Placed>>,
-    /// The caps that it has, and those that it is claimed with.
+    /// The caps that it has, and those that it is needed with.
     caps: u8,
     needed_caps: u8,
     /// Whether its blocks or its page have changed since its latest job began.
     is_stale: bool,
     /// Of the job whose outcome is to be placed.
     ticket: Option<u64>,
-    /// The latest frames in which it was kept, needed, and wished for.
-    kept: u64,
+    /// The latest frames in which it was needed, and wished for.
     needed: u64,
     wished: u64,
 }
@@ -50,26 +60,38 @@ pub struct Residents {
     by_node: FxHashMap<Node, Resident>,
     frame: u64,
     last_ticket: u64,
-    /// The claimed nodes that need a job.
+    /// Those that have lost their last holder in this frame.
+    released: Vec<Node>,
+    /// It changes whenever a node that was current may no longer be.
+    pub epoch: u64,
+    /// The needed nodes that lack a job.
     pub wishes: Vec<Wish>,
-    /// How many claimed nodes have one that is not yet placed.
+    /// How many needed nodes have one that is not yet placed.
     pub under_way: usize,
     /// How many chunks have instances.
     pub chunks: u64,
 }
 
 impl Residents {
-    pub fn begin_claims(&mut self) {
+    pub fn begin_frame(&mut self) {
         self.frame += 1;
         self.wishes.clear();
         self.under_way = 0;
     }
 
-    /// Returns whether it can be drawn.
-    pub fn claim(&mut self, node: Node, caps: u8, urgency: f32) -> bool {
-        let resident = self.by_node.entry(node).or_default();
+    pub fn hold(&mut self, node: Node) {
+        self.by_node.entry(node).or_default().holders += 1;
+    }
+
+    pub fn release(&mut self, node: Node) {
+        self.by_node.entry(node).and_modify(|resident| resident.holders -= 1);
+        self.released.push(node);
+    }
+
+    /// For a node that is held.
+    pub fn need(&mut self, node: Node, caps: u8, urgency: f32) -> State {
+        let Some(resident) = self.by_node.get_mut(&node) else { return State::Missing };
         let is_first = std::mem::replace(&mut resident.needed, self.frame) != self.frame;
-        resident.kept = self.frame;
         resident.needed_caps = caps | if is_first { 0 } else { resident.needed_caps };
         let is_lacking = resident.chunks.is_none() || resident.is_stale || caps & !resident.caps != 0;
         if resident.ticket.is_some() {
@@ -77,24 +99,28 @@ impl Residents {
         } else if is_lacking && std::mem::replace(&mut resident.wished, self.frame) != self.frame {
             self.wishes.push(Wish { node, urgency });
         }
-        resident.chunks.is_some()
+        match resident.chunks {
+            None => State::Missing,
+            Some(_) if is_lacking || resident.ticket.is_some() => State::Outdated,
+            Some(_) => State::Current,
+        }
     }
 
-    /// Keeps a node that is drawn, but is about to be replaced.
-    pub fn keep(&mut self, node: Node) {
-        self.by_node.entry(node).and_modify(|resident| (resident.kept, resident.needed) = (self.frame, self.frame));
+    /// Frees the nodes that no tree holds any more.
+    pub fn end_frame(&mut self, pages: &mut Pages) {
+        for node in self.released.drain(..) {
+            if let Entry::Occupied(entry) = self.by_node.entry(node)
+                && entry.get().holders == 0
+            {
+                self.chunks -= free(entry.remove().chunks, pages);
+            }
+        }
     }
 
-    /// Keeps a node for as long as there is room.
-    pub fn spare(&mut self, node: Node) {
-        self.by_node.entry(node).and_modify(|resident| resident.kept = self.frame);
-    }
-
-    /// Frees what was not claimed in this frame, and with `spares` also what was only spared. Returns whether any was.
-    pub fn sweep(&mut self, pages: &mut Pages, spares: bool) -> bool {
-        let goes =
-            |_: &Node, resident: &mut Resident| self.frame != if spares { resident.needed } else { resident.kept };
-        let freed = self.by_node.extract_if(goes).map(|(_, resident)| free(resident.chunks, pages)).sum::<u64>();
+    /// For frames that wait: empties the nodes that the latest does not show. Returns whether that freed anything.
+    pub fn empty_unneeded(&mut self, pages: &mut Pages) -> bool {
+        let unneeded = self.by_node.values_mut().filter(|resident| resident.needed != self.frame);
+        let freed = unneeded.map(|resident| free(resident.chunks.take(), pages)).sum::<u64>();
         self.chunks -= freed;
         freed > 0
     }
@@ -134,17 +160,20 @@ impl Residents {
     /// Frees what a node has. Returns whether that was anything.
     pub fn empty(&mut self, node: Node, pages: &mut Pages) -> bool {
         let freed = self.by_node.get_mut(&node).map_or(0, |resident| free(resident.chunks.take(), pages));
-        self.chunks -= freed;
+        (self.chunks, self.epoch) = (self.chunks - freed, self.epoch + 1);
         freed > 0
     }
 
     /// It stays drawn until a new job is done.
     pub fn mark_stale(&mut self, node: Node) {
-        self.by_node.entry(node).and_modify(|resident| resident.is_stale = true);
+        if let Some(resident) = self.by_node.get_mut(&node) {
+            (resident.is_stale, self.epoch) = (true, self.epoch + 1);
+        }
     }
 
     pub fn mark_all_stale(&mut self) {
         self.by_node.values_mut().for_each(|resident| resident.is_stale = true);
+        self.epoch += 1;
     }
 
     pub fn on_page(&self, page: u64) -> Vec<Node> {

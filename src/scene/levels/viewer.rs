@@ -1,9 +1,11 @@
 //! How large a view shows each node.
 
-use glam::{UVec2, Vec3};
+use std::f32::consts::SQRT_2;
+
+use glam::{DVec3, UVec2, Vec3};
 
 use crate::frame::{Detail, Frame};
-use crate::geom::{Bounds, Camera, Node};
+use crate::geom::{Bounds, CHUNK_SIDE, Camera, Node};
 use crate::scene::Frustum;
 
 /// What a view makes of a node in range.
@@ -11,21 +13,35 @@ use crate::scene::Frustum;
 pub struct Gauge {
     /// The pixels that its nearest cell spans, over those that it may span.
     pub excess: f32,
-    /// In blocks.
+    /// In blocks, with heights [weighed](Viewer::weights).
     pub distance: f32,
     pub is_in_view: bool,
     /// Whether it is worth loading: it is in view, or may soon be.
     pub is_wanted: bool,
 }
 
+/// All that decides a view's levels besides where its eye is, for one whose direction does not.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Terms {
+    excess: f32,
+    distance: i32,
+    /// Of the world, but only at the heights that are in range.
+    extent: Bounds,
+}
+
 pub struct Viewer {
+    pub eye: DVec3,
+    pub terms: Option<Terms>,
     pub frustum: Frustum,
     /// The chunks in range that may hold a block.
     pub chunks: Bounds,
     /// The excess of a block at a distance of one, or at any distance from an orthographic camera: in view, and outside.
-    excess: [f32; 2],
+    pub excess: [f32; 2],
     /// Outside the picture, nodes within so many blocks are wanted.
     surround: f32,
+    /// For each axis, how much a distance along it makes cells shrink. From above they are not foreshortened, and so are
+    /// measured across the diagonal, unless that makes them smaller than a pixel.
+    weights: Vec3,
 }
 
 impl Viewer {
@@ -44,7 +60,19 @@ impl Viewer {
             (true, false) => (own.min(usual), f32::INFINITY),
             (true, true) => (own, frame.camera.half_extent(1.0).y as f32),
         };
-        Some(Self { chunks: extent.intersection(frustum.range), frustum, excess: [own, outside], surround })
+        let weights = Vec3::ONE.with_y(pixels.clamp(1.0, SQRT_2).recip());
+        let (eye, distance, chunks) = (frame.camera.eye, frustum.distance, extent.intersection(frustum.range));
+        let is_even =
+            surround.is_infinite() && own == outside && frustum.range == Bounds::around(frustum.chunk, distance as u32);
+        let extent = Bounds { min: extent.min.with_y(chunks.min.y), max: extent.max.with_y(chunks.max.y) };
+        let terms = is_even.then_some(Terms { excess: own, distance, extent });
+        Some(Self { eye, terms, chunks, frustum, excess: [own, outside], surround, weights })
+    }
+
+    /// How many blocks the eye must move, at least, for a node to enter or leave the range.
+    pub fn way_to_the_edge(&self, node: Node) -> f32 {
+        let beyond = node.chunks().nearest(self.frustum.chunk) as f32 - self.frustum.distance as f32;
+        CHUNK_SIDE as f32 * if beyond > 0.0 { beyond - 1.0 } else { -beyond }
     }
 
     /// The chunks that a node may draw, unless it is out of range.
@@ -59,8 +87,12 @@ impl Viewer {
         let [least, greatest] = self.frustum.box_of(self.chunks_of(node)?);
         let is_in_view = parent_is_in_view && self.frustum.touches([least, greatest]);
         let is_near = |blocks: f32| blocks.is_infinite() || self.frustum.touches([least - blocks, greatest + blocks]);
-        let distance = Vec3::ZERO.clamp(least, greatest).length();
-        let shrinking = if self.frustum.is_orthographic { 1.0 } else { distance.max(1.0) };
+        let distance = (Vec3::ZERO.clamp(least, greatest) * self.weights).length();
+        let shrinking = if self.frustum.is_orthographic {
+            (self.frustum.forward * self.weights).length()
+        } else {
+            distance.max(1.0)
+        };
         Some(Gauge {
             excess: self.excess[usize::from(!is_in_view)] * node.scale() as f32 / shrinking,
             distance,

@@ -178,10 +178,7 @@ impl Program {
             }
             Self::Points(Opacity::Translucent) => {
                 let points = solid(spirv!("point_translucent.vert"), spirv!("translucent.frag"));
-                gpu.graphics_pipeline(
-                    &layouts.blocks,
-                    &Graphics { points: true, depth_write: false, blend: true, ..points },
-                )
+                gpu.graphics_pipeline(&layouts.blocks, &translucent(Graphics { points: true, ..points }))
             }
             Self::Points(_) => gpu.graphics_pipeline(
                 &layouts.blocks,
@@ -264,7 +261,7 @@ fn blocks<'a>(
     let solid =
         Graphics { vertex, fragment: material.map_or(built_in, |material| &material.spirv[kind as usize]), ..solid };
     match kind {
-        Fragment::Translucent => Graphics { depth_write: false, blend: true, ..solid },
+        Fragment::Translucent => translucent(solid),
         _ if pass.overhangs => Graphics {
             // An overhang wins a tie whether it is drawn first or last.
             depth_test: vk::CompareOp::GREATER_OR_EQUAL,
@@ -274,4 +271,9 @@ fn blocks<'a>(
         },
         _ => solid,
     }
+}
+
+/// It blends only what the lists have no room for.
+fn translucent(solid: Graphics) -> Graphics {
+    Graphics { depth_write: false, blend: true, ..solid }
 }

@@ -18,35 +18,47 @@ pub struct Choice {
     pub cells: Fine,
     /// By stack, the y above which nothing is closed: that of a sea's floor, so that shores do not creep outwards.
     pub closes_up_to: [[i32; SIDE]; SIDE],
+    /// The stacks that have something loose on top, each with the y of its ground and of that top.
+    pub canopies: Vec<(usize, [i32; 2])>,
 }
 
 impl Choice {
     /// `slabs` descend.
     pub fn new(parent: Node, slabs: &[Slab], bulks: &[Bulk]) -> Self {
-        let (mut grounds, mut tops) = ([[i32::MIN; 2 * SIDE]; 2 * SIDE], [[BlockId::AIR; 2 * SIDE]; 2 * SIDE]);
+        let (mut grounds, mut tops) =
+            ([[i32::MIN; 2 * SIDE]; 2 * SIDE], [[(BlockId::AIR, i32::MIN); 2 * SIDE]; 2 * SIDE]);
         visit_highest(slabs, WALL, |_, x, y, z| grounds[z][x] = y);
-        visit_highest(slabs, DRAWN, |slab, x, y, z| tops[z][x] = slab.block(x, y, z));
+        visit_highest(slabs, DRAWN, |slab, x, y, z| tops[z][x] = (slab.block(x, y, z), y));
 
-        let mut choice = Self { children: [[0; SIDE]; SIDE], cells: [0; 32], closes_up_to: [[i32::MAX; SIDE]; SIDE] };
+        let (children, cells, canopies) = Default::default();
+        let mut choice = Self { children, cells, canopies, closes_up_to: [[i32::MAX; SIDE]; SIDE] };
         let mut debts = Debts::default();
         for (x, z) in (0..LAYER).map(along_hilbert_curve) {
             let cells = [0, 1, 2, 3].map(|child| child_cell(x, z, child));
-            let (heights @ [a, b, c, d], blocks) = (cells.map(|(x, z)| grounds[z][x]), cells.map(|(x, z)| tops[z][x]));
+            let (heights @ [a, b, c, d], blocks) =
+                (cells.map(|(x, z)| grounds[z][x]), cells.map(|(x, z)| tops[z][x].0));
             let second_highest = a.min(b).max(c.min(d)).max(a.max(b).min(c.max(d)));
             let is_flooded = |child: usize| bulks[blocks[child].index()] == Bulk::Fluid;
-            // Closing would bury what lies on lower ground, such as snow. Higher ground is a trunk or a post, which is
-            // soon too thin to stand for a whole cell.
             let may_stand = |&child: &usize| {
-                is_flooded(child)
-                    || heights[child] == second_highest
-                    || heights[child] > second_highest && parent.level == 1
+                let (x, z) = cells[child];
+                // Closing raises the ground to the second highest, and would bury a top that is lower.
+                let is_buried = tops[z][x].1 < second_highest && !is_flooded(child);
+                // A trunk or a post is soon too thin to stand for a whole cell.
+                let is_post =
+                    parent.level > 1 && heights[child] > second_highest.saturating_add(2.max(parent.scale() / 4));
+                !is_buried && !is_post
             };
             let first = usize::from(scattered_child(parent, x, z));
             let child = debts.settle(blocks, (0..4).map(|step| first ^ step).filter(may_stand));
             choice.children[z][x] = child as u8;
-            choice.cells[cells[child].1] |= 1 << cells[child].0;
-            if is_flooded(child) {
-                choice.closes_up_to[z][x] = heights[child];
+            let (fine_x, fine_z) = cells[child];
+            choice.cells[fine_z] |= 1 << fine_x;
+            match bulks[blocks[child].index()] {
+                Bulk::Fluid => choice.closes_up_to[z][x] = heights[child],
+                Bulk::Loose => {
+                    choice.canopies.push((x + SIDE * z, [heights[child].min(second_highest), tops[fine_z][fine_x].1]))
+                }
+                _ => {}
             }
         }
         choice

@@ -4,6 +4,7 @@
 //! same one of the four, so grass stays on its soil and water at its height.
 //! Three rules then mend what sampling loses: walls stay closed, surfaces win over insides, and lamps over air.
 
+mod canopy;
 mod caves;
 mod choice;
 mod slab;
@@ -18,7 +19,7 @@ use slab::Slab;
 
 /// Caches of halved columns are keyed on this. It must change whenever [`halve`] gives other blocks or biomes.
 #[cfg(any(test, feature = "import"))]
-pub const HALVE_VERSION: u32 = 2;
+pub const HALVE_VERSION: u32 = 3;
 
 /// The cells of a layer of the four children: for each z, a bit for each x.
 type Fine = [u32; 32];
@@ -47,6 +48,11 @@ pub fn halve(parent: Node, children: [&Column; 4], bulks: &[Bulk]) -> Column {
         let mut above = [0; 32];
         for ((slab, cells), solid) in stack.iter().zip(cells.rchunks_mut(SIDE)).zip(solid.rchunks_mut(SIDE)) {
             slab.sample(&choice, bulks, &mut above, cells, solid);
+        }
+        let bottom = i64::from(CHUNK_SIDE * stack[stack.len() - 1].y);
+        for (index, heights) in choice.canopies.iter().filter(|_| parent.level >= canopy::FIRST_LEVEL) {
+            let [ground, top] = heights.map(|y| (i64::from(y) - bottom).clamp(0, cells.len() as i64 - 1) as usize);
+            canopy::close(&mut cells[ground..=top], *index, bulks);
         }
         caves::fill(&mut cells, &solid);
         for (slab, blocks) in stack.iter().zip(cells.as_flattened().as_chunks().0.iter().rev()) {

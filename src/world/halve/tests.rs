@@ -61,6 +61,14 @@ fn water_keeps_its_height_and_scattered_things_their_share() {
 }
 
 #[test]
+fn low_leaves_close_down_to_the_ground_in_wide_cells() {
+    let wood = |level, crown| {
+        halved(level, move |cell| if cell.y == 0 { GRASS } else { [AIR, LEAVES][usize::from(cell.y == crown)] })
+    };
+    assert_eq!([wood(1, 5)(3, 2, 3), wood(2, 5)(3, 2, 3), wood(2, 20)(3, 2, 3)], [AIR, LEAVES, AIR]);
+}
+
+#[test]
 fn a_lone_lamp_stays() {
     let coarse = halved(3, |cell| if cell == IVec3::new(43, 5, 77) { TORCH } else { AIR });
     assert_eq!(coarse(5, 5, 9), TORCH);
@@ -110,7 +118,7 @@ fn what_halving_gives_changes_only_with_its_version() {
     let hash = cells.flatten().fold(0_u64, |hash, value| (hash ^ value).wrapping_mul(0x100_0000_01b3).rotate_left(5));
     assert_eq!(
         (HALVE_VERSION, hash),
-        (2, 14_101_126_560_671_944_308),
+        (3, 7_780_127_572_445_579_164),
         "raise the version with the hash, or caches go stale"
     );
 }

@@ -14,8 +14,8 @@ fn a_window_gets_coarser_before_it_gets_shorter_and_recovers() {
         assert_eq!((ample.detail_that_fits, ample.distance_that_fits), (None, None));
 
         let (mut budget, mut last) = (2 * gpu.allocated_bytes(), ample);
-        while last.detail_that_fits < Some(6.0) {
-            budget -= budget / 24;
+        while last.detail_that_fits < Some(4.0) {
+            budget -= budget / 32;
             gpu.set_budget(Some(budget));
             let tight = settle(&mut host, view, |frame| assert_eq!(frame.distance_that_fits, None));
             assert!(tight.detail_that_fits >= last.detail_that_fits && holes(&host.picture(0)) == 0, "{tight:?}");

@@ -81,7 +81,7 @@ fn a_forest_has_the_same_colour_in_every_level() {
     with_gpu(|gpu| {
         let (world, mut target) = (forest.held(10), Headless::with_samples(gpu, SIZE, 4).unwrap());
         for from in [[0.0, 200.0, 0.0], [120.0, 200.0, 90.0]] {
-            let colours = [0.0, 2.0, 4.0, 8.0]
+            let colours = [0.0, 3.0, 6.0, 12.0, 24.0]
                 .map(|pixels| mean(&target.render(&frame(&world, map(from), settings(pixels, 64))).unwrap()));
             let worst =
                 colours.iter().map(|&colour| (colour - colours[0]).abs().element_sum() / 3.0).fold(0.0, f64::max);
@@ -103,7 +103,7 @@ fn distant_lamps_light_the_night_as_near_ones_do() {
             mean(&target.render(&frame(world, map([0.0, 200.0, 0.0]), night)).unwrap()).y
         };
         let unlit = green(&Scenery::new(|cell| if cell.y > 0 { AIR } else { GRASS }).held(8), 0.0);
-        let gains = [0.0, 2.0, 4.0, 8.0, 16.0].map(|pixels| green(&world, pixels) - unlit);
+        let gains = [0.0, 3.0, 6.0, 12.0, 24.0].map(|pixels| green(&world, pixels) - unlit);
         assert!(gains[0] > 10.0 && gains.iter().all(|gain| (0.6..1.5).contains(&(gain / gains[0]))), "{gains:.1?}");
     });
 }
@@ -154,7 +154,7 @@ fn the_distance_shows_edits_made_before_and_after_flying_away() {
     let worlds: [&dyn Fn() -> World; 2] = [&|| scenery.held(14), &|| scenery.generated()];
     with_gpu(|gpu| {
         for make in worlds {
-            let (mut world, mut host, settings) = (make(), Host::new(gpu, SIZE).unwrap(), settings(5.0, 32));
+            let (mut world, mut host, settings) = (make(), Host::new(gpu, SIZE).unwrap(), settings(6.0, 32));
             // On this map no node is within the hysteresis.
             let (near, far) = (flying(-20.0, 5.0, 0.0), map([150.0, 200.0, 100.0]));
             let mut before = fresh(gpu, frame(&world, far, settings));

@@ -128,7 +128,7 @@ fn a_source_without_levels_is_halved_as_far_as_it_is_streamed() {
         let scenery = Scenery::new(|cell| if cell.y < 0 { STONE } else { AIR });
         let (mut world, camera) = (World::streamed(&REGISTRY, move |at| scenery.load(at)), map([0.0, 20.0, 0.0]));
         world.stream_around(camera.eye, 2).unwrap();
-        let shown = SIZE.element_product() as usize - holes(&fresh(gpu, frame(&world, camera, settings(2.0, 8192))));
+        let shown = SIZE.element_product() as usize - holes(&fresh(gpu, frame(&world, camera, settings(3.0, 8192))));
         // Five chunks lie in three nodes, and the picture ends within the southernmost.
         assert_eq!(shown, 96 * 80);
     });
@@ -163,7 +163,7 @@ impl ChunkSource for Broken {
 fn a_coarse_column_that_fails_is_air_and_is_reported() {
     with_gpu(|gpu| {
         let mut world = World::streamed(&REGISTRY, Broken);
-        let picture = fresh(gpu, frame(&world, map([0.0, 90.0, 0.0]), settings(4.0, 64)));
+        let picture = fresh(gpu, frame(&world, map([0.0, 90.0, 0.0]), settings(6.0, 64)));
         assert_eq!(holes(&picture), SIZE.element_product() as usize - 64 * 48);
         let errors = world.take_errors();
         assert!(errors.len() == 3 && errors.iter().all(|error| matches!(error, Error::Source { .. })), "{errors:?}");

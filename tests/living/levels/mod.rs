@@ -127,7 +127,7 @@ fn flying(x: f64, z: f64, bearing: f64) -> Camera {
     Camera::look_at([x, 60.0, z], DVec3::new(x + bearing.cos(), 59.0, z + bearing.sin()))
 }
 
-/// Orthographic, with a pixel for each block at the origin.
+/// Orthographic, with a pixel for each block. A detail of 3 gives level 1, 6 gives level 2, and so on.
 fn map(from: [f64; 3]) -> Camera {
     Camera::look_at(from, [0.0; 3]).with_projection(Projection::Orthographic { height: SIZE.y.into() })
 }
