@@ -2,22 +2,25 @@
 
 use anyhow::Result;
 use ashvox::glam::UVec2;
-use ashvox::image::{GenericImage, GenericImageView, RgbaImage};
-use ashvox::{Frame, Headless, Viewport};
+use ashvox::{Capture, Frame, Headless, Planes, Viewport};
 
 use crate::shared::input::progress_bar;
 
 /// A part is not split below this side, in pixels: one ray passes nearly as many chunks as such a part does.
 const LEAST_SIDE: u32 = 8;
 
-/// For a frame that does not fit whole. `None` if even the least part does not.
-pub fn draw(target: &mut Headless, frame: Frame, size: UVec2) -> Result<Option<RgbaImage>> {
+/// For a frame that does not fit whole, and a target with no capture under way. `None` if even the least part does not.
+pub fn draw(target: &mut Headless, frame: Frame, size: UVec2, planes: Planes) -> Result<Option<Capture>> {
     let bar = progress_bar("Drawing in parts", size.as_u64vec2().element_product());
-    let (mut picture, mut left) = (RgbaImage::new(size.x, size.y), quarters(Viewport { origin: UVec2::ZERO, size }));
+    let (mut whole, mut left) = (None::<Capture>, quarters(Viewport { origin: UVec2::ZERO, size }));
     while let Some(part @ Viewport { origin, size }) = left.pop() {
-        let drawn = target.render(&frame.with_part(origin, size))?;
+        target.start_capture(&frame.with_part(origin, size), planes)?;
+        let drawn = target.next_capture()?.expect("it was started");
         if target.renderer().statistics().distance_that_fits.is_none() {
-            picture.copy_from(&*drawn.view(origin.x, origin.y, size.x, size.y), origin.x, origin.y)?;
+            match &mut whole {
+                Some(whole) => whole.copy_part(&drawn, part)?,
+                None => whole = Some(drawn),
+            }
             bar.inc(size.as_u64vec2().element_product());
         } else if size.max_element() > LEAST_SIDE {
             left.extend(quarters(part));
@@ -25,7 +28,7 @@ pub fn draw(target: &mut Headless, frame: Frame, size: UVec2) -> Result<Option<R
             return Ok(None);
         }
     }
-    Ok(Some(picture))
+    Ok(whole)
 }
 
 /// Each is beside the one before, so that it finds some of its chunks resident.

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use std::thread;
 
 use anyhow::{Context, Result, ensure};
-use ashvox::{Detail, Frame, Headless, Planes};
+use ashvox::{Capture, Detail, Frame, Headless, Planes};
 
 use crate::shared::destination::Destination;
 use crate::shared::device;
 use crate::shared::input::{Input, progress_bar, shown};
 use crate::shared::picture::Format;
-use crate::shared::sight::has_edge;
+use crate::shared::sight::{Sight, has_edge};
 use crate::shared::view::View;
 use crate::shared::{print, refuse_if, tell, warn};
 use crate::shots::{Sequence, Shots, load_around, report_errors, streamed_distance};
@@ -19,7 +19,12 @@ use crate::sink::{Place, Sink};
 use crate::{data, names, parts};
 
 /// On a software driver the budget is the machine's own memory. Parts keep the blocks within this many bytes of it.
-const BLOCK_BYTES_IN_SOFTWARE: u64 = 600_000_000;
+const BLOCK_BYTES_IN_SOFTWARE: u64 = 500_000_000;
+
+/// A target with a data set and captures under way takes up to this many times as much as a plain one.
+const TARGETS: u64 = 6;
+/// A data set looks its blocks up in the world within this many chunks, and reads those beyond from the file again.
+const HELD_FOR_DATA: u32 = 32;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -47,8 +52,8 @@ pub fn run(args: &Args) -> Result<()> {
     // The driver starts up while the first file is read.
     let view = args.view();
     let mut starting = Some(thread::spawn({
-        let (view, has_parts) = (view.clone(), args.data.is_empty());
-        move || start(&view, has_parts)
+        let view = view.clone();
+        move || start(&view)
     }));
     let (mut target, mut failures, mut listing, count) = (None, 0, Ok(()), jobs.len());
     for (file, place) in jobs {
@@ -86,21 +91,22 @@ impl Args {
     /// The flags with the defaults of this command.
     fn view(&self) -> View {
         let detail = match self.view.detail {
-            given if !self.data.is_empty() => given,
-            None => Some(Detail::Pixels(1.0)),
+            None if self.data.is_empty() => Some(Detail::Pixels(1.0)),
             // The same blocks, but only those in view are loaded.
-            Some(Detail::Full) => Some(Detail::Pixels(0.0)),
+            None | Some(Detail::Full) => Some(Detail::Pixels(0.0)),
             given => given,
         };
         self.view.clone().with_detail(detail)
     }
 }
 
-fn start(view: &View, has_parts: bool) -> ashvox::Result<Headless> {
+fn start(view: &View) -> ashvox::Result<Headless> {
     let target = view.headless()?;
     let (gpu, samples) = (target.renderer().gpu(), target.renderer().options().samples);
-    if has_parts && view.budget.is_none() && device::is_software(gpu) {
-        gpu.set_budget(Some(gpu.budget().min(2 * Headless::bytes_for(view.size, samples) + BLOCK_BYTES_IN_SOFTWARE)));
+    if view.budget.is_none() && device::is_software(gpu) {
+        gpu.set_budget(Some(
+            gpu.budget().min(TARGETS * Headless::bytes_for(view.size, samples) + BLOCK_BYTES_IN_SOFTWARE),
+        ));
     }
     Ok(target)
 }
@@ -143,31 +149,26 @@ fn render(args: &Args, target: &mut Headless, file: &Path, shots: Shots, place: 
     // What an earlier world's failure left behind.
     while target.next_capture()?.is_some() {}
     let (settings, name) = (sight.settings, shown(file));
-    let (mut shortest, mut any_has_edge, mut from_parts) = (None, false, VecDeque::new());
+    let (mut shortest, mut any_has_edge, mut taken) = (None, false, VecDeque::new());
     // The device draws each frame while the one before is read back and earlier ones are encoded.
     thread::scope(|scope| {
         let (mut encoding, most) = (VecDeque::new(), thread::available_parallelism().map_or(1, usize::from).min(8));
         for next in 0..=cameras.len() {
             if let Some(&camera) = cameras.get(next) {
-                // A data set looks its blocks up in the world.
-                let distance = if args.data.is_empty() { streamed_distance(&settings) } else { settings.distance };
+                let distance = if args.data.is_empty() {
+                    streamed_distance(&settings)
+                } else {
+                    settings.distance.min(HELD_FOR_DATA)
+                };
                 load_around(&mut world, camera.eye, distance, file, &args.input)?;
                 let frame = Frame::new(&world, camera).with_settings(settings);
-                target.start_capture(&frame, planes).with_context(|| shown(file))?;
-                let (fits, fault) =
-                    (target.renderer().statistics().distance_that_fits, sight.check_budget(&camera, target.renderer()));
-                let has_parts = fits.is_some() && args.data.is_empty();
-                let whole = has_parts.then(|| parts::draw(target, frame, args.view.size)).transpose()?.flatten();
-                if whole.is_none() {
-                    fault.with_context(|| shown(file))?;
-                    shortest = shortest.into_iter().chain(fits).min();
-                }
-                from_parts.push_back(whole);
+                let fits = capture(target, frame, planes, &sight, &mut taken).with_context(|| shown(file))?;
+                shortest = shortest.into_iter().chain(fits).min();
                 report_errors(&mut world, file, &args.input)?;
             }
             if let Some(number) = next.checked_sub(1) {
-                let mut capture = target.next_capture().with_context(|| shown(file))?.expect("it was started");
-                capture.picture = from_parts.pop_front().flatten().unwrap_or(capture.picture);
+                let oldest = taken.pop_front().map_or_else(|| target.next_capture(), |capture| Ok(Some(capture)));
+                let capture = oldest.with_context(|| shown(file))?.expect("it was started");
                 any_has_edge = any_has_edge || has_edge(&capture.picture);
                 if !any_has_edge && next == cameras.len() {
                     let frame = Frame::new(&world, cameras[number]).with_settings(settings);
@@ -191,4 +192,27 @@ fn render(args: &Args, target: &mut Headless, file: &Path, shots: Shots, place: 
         warn(format_args!("{name}: the memory budget holds only a render distance of {distance}"));
     }
     Ok(())
+}
+
+/// Starts to capture a frame. One that does not fit the budget is finished in parts, and goes to `taken` after those that
+/// were under way. Returns the render distance that is drawn, if even parts do not fit.
+fn capture(
+    target: &mut Headless,
+    frame: Frame,
+    planes: Planes,
+    sight: &Sight,
+    taken: &mut VecDeque<Capture>,
+) -> Result<Option<u32>> {
+    target.start_capture(&frame, planes)?;
+    let Some(fits) = target.renderer().statistics().distance_that_fits else { return Ok(None) };
+    let shows_something = sight.check_budget(&frame.camera, target.renderer());
+    while let Some(capture) = target.next_capture()? {
+        taken.push_back(capture);
+    }
+    let cut = taken.back_mut().expect("it was started");
+    let Some(whole) = parts::draw(target, frame, cut.picture.dimensions().into(), planes)? else {
+        return shows_something.map(|()| Some(fits));
+    };
+    *cut = whole;
+    Ok(None)
 }

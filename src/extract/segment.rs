@@ -61,18 +61,20 @@ pub struct Summary {
     pub layers: [u8; RUNS as usize],
 }
 
-impl Summary {
+impl Segment {
     /// The width, height and depth of its cells, in blocks.
     pub fn cell_size(&self) -> IVec3 {
-        IVec3::splat(1 << self.header.level).with_y(1)
+        IVec3::splat(1 << self.level).with_y(1)
     }
 
     /// The chunks of the world that it stands for.
     pub fn chunks(&self) -> Bounds {
-        let min = IVec3::new(self.header.x, self.header.y, self.header.z) * self.cell_size();
+        let min = IVec3::new(self.x, self.y, self.z) * self.cell_size();
         Bounds { min, max: min + self.cell_size() - 1 }
     }
+}
 
+impl Summary {
     pub fn is_translucent(&self) -> bool {
         self.layers != [0; RUNS as usize]
     }

@@ -3,14 +3,14 @@
 use std::fmt;
 use std::sync::Arc;
 
-use glam::{DMat3, DMat4, DVec3, DVec4, IVec3, UVec2, Vec3};
+use glam::{DMat3, DMat4, DVec3, DVec4, IVec3, UVec2, Vec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
-use super::Frame;
+use super::{Detail, Frame};
 use crate::geom::{CHUNK_SIDE, Camera, chunk_at, chunk_of};
 use crate::layout::{DATA_CELL_XY, DATA_CELL_Z_NORMAL_Z, DATA_DEPTH, DATA_NORMAL_XY, unpair};
 use crate::registry::BlockId;
-use crate::world::Chunk;
+use crate::world::{Chunk, Source};
 
 /// The low 16 bits of the cell, from the camera's chunk, and the normal. `None` where the ray meets nothing.
 fn unpack(pixel: &[u32; 4]) -> Option<(IVec3, IVec3)> {
@@ -33,6 +33,8 @@ pub struct DataSet {
     pub(crate) pixels: Vec<[u32; 4]>,
     /// As they were when it was drawn. A fluid's faces merge across block types, so the device cannot name those.
     chunks: FxHashMap<IVec3, Arc<Chunk>>,
+    /// For those that were drawn without the world holding them.
+    source: Option<Arc<Source>>,
 }
 
 impl DataSet {
@@ -44,7 +46,9 @@ impl DataSet {
             let in_range = world.chunks().filter(|(at, chunk)| range.contains(*at) && !chunk.is_air());
             in_range.filter_map(|(at, _)| Some((at, world.shared_chunk(at)?.clone())))
         });
-        Self { camera: frame.camera, size, is_far, pixels: Vec::new(), chunks: held.collect() }
+        let source =
+            frame.world.and_then(|world| world.source().cloned()).filter(|_| frame.settings.detail != Detail::Full);
+        Self { camera: frame.camera, size, is_far, pixels: Vec::new(), chunks: held.collect(), source }
     }
 
     /// The width and height of each plane.
@@ -76,15 +80,28 @@ impl DataSet {
     }
 
     /// The type of that block. Air where nothing is hit.
+    ///
+    /// With levels of detail, chunks that the world did not hold are loaded from its source again.
     pub fn blocks(&self) -> Vec<BlockId> {
-        let mut last = (IVec3::MAX, None);
-        let mut block = |position: IVec3| {
+        let (mut blocks, mut unheld, mut last) =
+            (vec![BlockId::AIR; self.pixels.len()], Vec::new(), (IVec3::MAX, None));
+        for (index, position) in self.hits().enumerate().filter_map(|(index, hit)| Some((index, hit?))) {
             if last.0 != chunk_of(position) {
                 last = (chunk_of(position), self.chunks.get(&chunk_of(position)));
             }
-            Some(last.1?.get(position))
-        };
-        self.hits().map(|hit| hit.and_then(&mut block).unwrap_or(BlockId::AIR)).collect()
+            match last.1 {
+                Some(chunk) => blocks[index] = chunk.get(position),
+                None => unheld.push((last.0.xzy().to_array(), position, index)),
+            }
+        }
+        let Some(source) = &self.source else { return blocks };
+        // By column, as sources work.
+        unheld.sort_unstable_by_key(|&(chunk, ..)| chunk);
+        for hits in unheld.chunk_by(|a, b| a.0 == b.0) {
+            let chunk = source.load_or_report(chunk_of(hits[0].1));
+            hits.iter().for_each(|&(_, position, index)| blocks[index] = chunk.get(position));
+        }
+        blocks
     }
 
     fn hits(&self) -> impl Iterator<Item = Option<IVec3>> {

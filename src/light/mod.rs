@@ -24,8 +24,8 @@ use spread::{SPAN, Spreader};
 /// A chunk with one more cell on every side.
 const PADDED: usize = 18;
 
-/// A lamp gives about as much light as a square of this side at its own level. In a wider cell it is dimmed to match.
-const LAMP_WIDTH: u32 = 8;
+/// In a cell that is wider than this many blocks, a lamp is dimmed, or it would light more ground than it does nearby.
+const LAMP_WIDTH: f32 = 8.0;
 
 /// The 27 chunks around one, `None` for air, in the order of [`Bounds::cells`](crate::Bounds::cells).
 pub type Neighbourhood = [Option<Arc<Chunk>>; 27];
@@ -94,8 +94,9 @@ impl Volume {
         lamps.sort_unstable_by_key(|(glow, ..)| glow.colour);
         for alike in lamps.chunk_by(|a, b| a.0.colour == b.0.colour) {
             prepare(spreader);
-            let full = u32::from(MAX_LIGHT) * width.div_ceil(LAMP_WIDTH);
-            let dimmed = |level: usize| alike[0].0.colour.map(|root| (u32::from(root) * level as u32 / full) as u8);
+            let share = (LAMP_WIDTH / width as f32).min(1.0).sqrt();
+            let colour = alike[0].0.colour.map(|root| (f32::from(root) * share) as usize);
+            let dimmed = |level: usize| colour.map(|root| (root * level / usize::from(MAX_LIGHT)) as u8);
             let by_level: [_; MAX_LIGHT as usize + 1] = std::array::from_fn(dimmed);
             spreader.spread_lamps(alike, width, |level, y, z, bits| {
                 paint(cells, y, z, bits, |cell| brightest(cell, by_level[usize::from(level)]))

@@ -73,11 +73,14 @@ impl Census {
     /// Lists their solid or their translucent segments, each with those of the tallied runs that may show.
     pub fn list(&self, found: &[InView], translucent: bool, into: &mut Vec<u32>) {
         for InView { cluster, sighting } in found {
-            let in_view = |&(segment, member): &(u32, u8)| {
-                segment & listed(LISTED_SLOT.limit() - 1, sighting.members[usize::from(member)])
-            };
-            let segments = self.0[cluster].segments[usize::from(translucent)].iter().map(in_view);
-            into.extend(segments.filter(|&segment| LISTED_RUNS.get(segment) != 0));
+            let (segments, mut end) = (&self.0[cluster].segments[usize::from(translucent)], into.len());
+            into.resize(end + segments.len(), 0);
+            // About half are left out, which a branch would mispredict.
+            for &(segment, member) in segments {
+                into[end] = segment & listed(LISTED_SLOT.limit() - 1, sighting.members[usize::from(member)]);
+                end += usize::from(LISTED_RUNS.get(into[end]) != 0);
+            }
+            into.truncate(end);
         }
     }
 }

@@ -8,6 +8,7 @@ use glam::UVec2;
 use super::frustum::Frustum;
 use crate::extract::{Summary, unpack_box};
 use crate::geom::Face;
+use crate::layout::{RUNS, Segment};
 
 #[derive(Default)]
 pub struct Overdraw {
@@ -15,6 +16,8 @@ pub struct Overdraw {
     rows: Vec<f64>,
     /// Of all rows. Zero if nothing translucent is in view.
     pub total: f64,
+    /// What it needs of each segment in view, with its runs.
+    gathered: Vec<(Segment, [u8; RUNS as usize], u32)>,
 }
 
 impl Overdraw {
@@ -30,10 +33,15 @@ impl Overdraw {
         self.rows.resize(size.y as usize + 1, 0.0);
         let pixels_per_block = frustum.clip_from_eye.row(1).truncate().length() * size.y as f32 / 2.0;
         self.total = 0.0;
-        for (segment, runs) in in_view.filter(|(segment, _)| !frustum.range.intersection(segment.chunks()).is_empty()) {
+        // Segments lie all over memory. In a loop this short, the cache misses overlap.
+        self.gathered.clear();
+        self.gathered.extend(in_view.map(|(segment, runs)| (segment.header, segment.layers, runs)));
+        for (segment, layers, runs) in
+            self.gathered.iter().filter(|(segment, ..)| !frustum.range.intersection(segment.chunks()).is_empty())
+        {
             let corner = frustum.corner_of(segment.chunks().min);
-            for (run, &layers) in segment.layers.iter().enumerate().filter(|&(run, _)| runs >> run & 1 == 1) {
-                let bounds = unpack_box(segment.header.boxes[run], corner, segment.cell_size().as_vec3());
+            for (run, &layers) in layers.iter().enumerate().filter(|&(run, _)| runs >> run & 1 == 1) {
+                let bounds = unpack_box(segment.boxes[run], corner, segment.cell_size().as_vec3());
                 if Face::ALL.get(run).is_some_and(|&face| !frustum.can_face_eye(face, bounds))
                     || !frustum.touches(bounds)
                 {

@@ -137,7 +137,7 @@ impl Plan {
         for (slot, segment) in of_kind(false).chain(of_kind(true)) {
             let of_cluster =
                 frustum.sighting(segment.cluster).map_or(0, |sighting| sighting.members[usize::from(segment.member)]);
-            let in_view = of_cluster & frustum.runs_in_view(segment.chunks()) & segment.runs();
+            let in_view = of_cluster & frustum.runs_in_view(segment.header.chunks()) & segment.runs();
             if in_view == 0 {
                 continue;
             }

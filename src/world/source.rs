@@ -121,6 +121,11 @@ impl Source {
         })
     }
 
+    /// Air if it fails.
+    pub fn load_or_report(&self, chunk: IVec3) -> Chunk {
+        self.load(chunk).map_err(|error| self.report(error)).unwrap_or_default()
+    }
+
     /// For a level from 1 to [`Self::levels`].
     pub fn load_coarse(&self, node: Node) -> Result<Column> {
         self.call(node.chunks().min.with_y(0), || {

@@ -15,8 +15,11 @@ fn pillars() -> Folder {
 fn a_picture_that_does_not_fit_the_budget_is_drawn_in_parts_with_the_same_pixels() {
     let (folder, line) = (pillars(), "ashvox render pillars.schem --size 160x90 --detail full");
     assert!(folder.json("ashvox bench pillars.schem --size 160x90 --budget 5MB")["distance_that_fits"].is_number());
-    assert_eq!(folder.succeed(&format!("{line} --budget 5MB -o parts.png")).err, "");
-    assert!(folder.picture("parts.png") == folder.draw(line));
+    assert_eq!(folder.succeed(&format!("{line} --data npy --budget 5MB -o parts.png")).err, "");
+    assert!(folder.picture("parts.png") == folder.draw(&format!("{line} --data npy")));
+    for plane in ["depth", "block", "position"] {
+        assert!(folder.read(&format!("parts.{plane}.npy")) == folder.read(&format!("drawn.{plane}.npy")), "{plane}");
+    }
 }
 
 #[test]

@@ -134,10 +134,10 @@ impl Order {
         match (source, &self.edited) {
             (None, None) => Column::default(),
             (_, edited) if node.level == 0 => {
-                let loaded = source.iter().flat_map(|source| {
-                    let load = |y| source.load(node.chunk(y)).map_err(|error| source.report(error)).unwrap_or_default();
-                    reader.heights.clone().map(move |y| (y, load(y))).filter(|(_, chunk)| !chunk.is_air())
-                });
+                let loaded = source
+                    .iter()
+                    .flat_map(|source| reader.heights.clone().map(|y| (y, source.load_or_report(node.chunk(y)))));
+                let loaded = loaded.filter(|(_, chunk)| !chunk.is_air());
                 let own = edited.iter().flat_map(|edited| edited.chunks.iter().cloned());
                 Column::of_shared(loaded.map(|(y, chunk)| (y, Arc::new(chunk))).chain(own))
             }

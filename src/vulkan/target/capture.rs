@@ -4,7 +4,8 @@ use glam::UVec2;
 use image::RgbaImage;
 
 use crate::colour;
-use crate::frame::DataSet;
+use crate::error::{Result, ensure};
+use crate::frame::{DataSet, Viewport};
 use crate::vulkan::memory::Buffer;
 
 /// What a [`Capture`] is to hold.
@@ -26,6 +27,29 @@ pub struct Capture {
     pub picture: RgbaImage,
     /// With [`Planes::ColourAndData`].
     pub data: Option<DataSet>,
+}
+
+impl Capture {
+    /// Takes a rectangle from another capture of the same view, which was drawn [for that part](crate::Frame::with_part).
+    ///
+    /// # Errors
+    /// [`Invalid`](crate::Error::Invalid) if any picture or data set of the two has another size, or does not hold the part.
+    pub fn copy_part(&mut self, other: &Self, Viewport { origin, size }: Viewport) -> Result<()> {
+        let whole = UVec2::from(self.picture.dimensions());
+        let has_size = |capture: &Self| {
+            UVec2::from(capture.picture.dimensions()) == whole && capture.data.iter().all(|data| data.size() == whole)
+        };
+        let fits = has_size(self) && has_size(other) && origin.saturating_add(size).cmple(whole).all();
+        ensure!(fits, Invalid, "a part of {size} at {origin} needs two captures of one size that holds it");
+        for start in (origin.y..origin.y + size.y).map(|y| y as usize * whole.x as usize + origin.x as usize) {
+            let row = start..start + size.x as usize;
+            self.picture.as_chunks_mut::<4>().0[row.clone()].copy_from_slice(&other.picture.as_chunks().0[row.clone()]);
+            if let Some((ours, theirs)) = self.data.as_mut().zip(other.data.as_ref()) {
+                ours.pixels[row.clone()].copy_from_slice(&theirs.pixels[row]);
+            }
+        }
+        Ok(())
+    }
 }
 
 /// The buffers that a capture is copied into.

@@ -177,14 +177,9 @@ impl Headless {
         let data = (planes == Planes::ColourAndData).then(|| DataSet::of(&first, first.viewport_in(size).size));
         if let Some(data) = &data {
             self.ready_data_images(data.size())?;
+            let detail = if first.settings.detail == Detail::Full { Detail::Full } else { Detail::Pixels(0.0) };
             let background = Background::Colour([0; 4]);
-            let settings = Settings {
-                detail: Detail::Full,
-                lighting: Lighting::None,
-                fog: Fog::Off,
-                background,
-                ..first.settings
-            };
+            let settings = Settings { detail, lighting: Lighting::None, fog: Fog::Off, background, ..first.settings };
             list.push(Frame {
                 settings,
                 sprites: None,

@@ -98,6 +98,9 @@ fn the_space_between_listed_columns_costs_nothing_and_data_sets_reach_across_it(
         world.wait_until_ready();
         assert_eq!((world.chunks().len(), scenery.loads.load(Ordering::Relaxed)), (2, 2));
 
+        // The data set has to find its blocks in the source.
+        world.stream_around(camera.eye, 0).unwrap();
+        assert_eq!(world.chunks().len(), 0);
         let mut target = Headless::new(gpu, SIZE).unwrap();
         target.start_capture(&frame(&world, camera, settings(1.0, 8192)), Planes::ColourAndData).unwrap();
         let capture = target.next_capture().unwrap().unwrap();
