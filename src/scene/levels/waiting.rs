@@ -56,6 +56,8 @@ impl Levels {
             self.allowed = (None, None);
         }
         self.choose(request, room, true, false);
+        // A job from an earlier frame may lack an edit, or caps that this one needs. The next frame finds out.
+        let has_old_jobs = self.residents.under_way > 0;
         let (mut nodes, mut time) = (self.wishes_in_squares(), Duration::ZERO);
         loop {
             if let Some(needy) = self.place(room, true) {
@@ -76,7 +78,7 @@ impl Levels {
                 self.extracted.extend(self.workers.run_now(world.registry(), jobs));
                 time += began.elapsed();
             } else {
-                self.is_complete = self.extracted.is_empty() && nodes.is_empty();
+                self.is_complete = self.extracted.is_empty() && nodes.is_empty() && !has_old_jobs;
                 return time;
             }
         }
