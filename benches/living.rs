@@ -51,11 +51,14 @@ fn flight(lighting: Lighting) -> Result<Value> {
 }
 
 fn far_flight(lighting: Lighting) -> Result<Value> {
-    fly(high_up(Game::new(lighting, 2048, Detail::Pixels(4.0))?)?, 200.0)
+    // The calling thread lists all the nodes that are in view, so it has to look at them.
+    let mut game = over_the_summits(lighting)?;
+    game.ahead = DVec3::new(0.8, -0.1, 0.6);
+    fly(game, 200.0)
 }
 
-/// Above the highest summit.
-fn high_up(mut game: Game) -> Result<Game> {
+fn over_the_summits(lighting: Lighting) -> Result<Game> {
+    let mut game = Game::new(lighting, 2048, Detail::Pixels(4.0))?;
     game.eye.y = 150.0;
     game.settle().map(|()| game)
 }
@@ -78,7 +81,7 @@ fn memory(lighting: Lighting) -> Result<Value> {
 }
 
 fn far_memory(lighting: Lighting) -> Result<Value> {
-    travel(high_up(Game::new(lighting, 2048, Detail::Pixels(4.0))?)?, 1000)
+    travel(over_the_summits(lighting)?, 2500)
 }
 
 /// The most memory held in each tenth of 100,000 blocks, with all in range loaded and uploaded after each stride.

@@ -37,6 +37,8 @@ pub struct Game {
     pub host: Host,
     pub world: World,
     pub eye: DVec3,
+    /// The sky at first, which spares a software driver the drawing that would otherwise set the pace.
+    pub ahead: DVec3,
     settings: Settings,
 }
 
@@ -49,7 +51,13 @@ impl Game {
         let ((registry, terrain), mut settings) = (landscape()?, Settings::default());
         (settings.lighting, settings.distance, settings.detail) = (lighting, distance, detail);
         let host = Host::new(&Gpu::new(&GpuOptions::default())?, SIZE)?;
-        let mut game = Self { host, eye: terrain.spawn().eye, world: World::streamed(&registry, terrain), settings };
+        let mut game = Self {
+            host,
+            ahead: DVec3::Y,
+            eye: terrain.spawn().eye,
+            world: World::streamed(&registry, terrain),
+            settings,
+        };
         game.settle()?;
         Ok(game)
     }
@@ -57,10 +65,7 @@ impl Game {
     /// Edits, streams and records one frame, then waits for the device outside the timing.
     pub fn frame(&mut self, edit: impl FnOnce(&mut World) -> ashvox::Result<()>) -> Result<Cost> {
         let before = timed(|| edit(&mut self.world).and(self.stream()))?;
-        // Looking at the sky spares a software driver the drawing, which would otherwise set the pace. With levels of
-        // detail the calling thread's work depends on what is in view, so the camera looks at the horizon.
-        let ahead = if self.settings.detail == Detail::Full { DVec3::Y } else { DVec3::new(0.8, -0.1, 0.6) };
-        let camera = Camera::look_at(self.eye, self.eye + ahead);
+        let camera = Camera::look_at(self.eye, self.eye + self.ahead);
         let recording = self.host.submit(&Frame::new(&self.world, camera).with_settings(self.settings))?;
         self.host.wait();
         Ok([0, 1].map(|clock| before[clock] + recording[clock]))
