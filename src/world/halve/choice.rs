@@ -43,10 +43,10 @@ impl Choice {
                 let (x, z) = cells[child];
                 // Closing raises the ground to the second highest, and would bury a top that is lower.
                 let is_buried = tops[z][x].1 < second_highest && !is_flooded(child);
-                // A trunk or a post is soon too thin to stand for a whole cell.
-                let is_post =
-                    parent.level > 1 && heights[child] > second_highest.saturating_add(2.max(parent.scale() / 4));
-                !is_buried && !is_post
+                // Its crown hides a trunk, but not one that is as wide as a cell.
+                let is_trunk = bulks[blocks[child].index()] == Bulk::Loose
+                    && heights[child] > second_highest.saturating_add(2.max(parent.scale() / 4));
+                !is_buried && !is_trunk
             };
             let first = usize::from(scattered_child(parent, x, z));
             let child = debts.settle(blocks, (0..4).map(|step| first ^ step).filter(may_stand));

@@ -19,7 +19,7 @@ use slab::Slab;
 
 /// Caches of halved columns are keyed on this. It must change whenever [`halve`] gives other blocks or biomes.
 #[cfg(any(test, feature = "import"))]
-pub const HALVE_VERSION: u32 = 3;
+pub const HALVE_VERSION: u32 = 4;
 
 /// The cells of a layer of the four children: for each z, a bit for each x.
 type Fine = [u32; 32];

@@ -69,6 +69,19 @@ fn low_leaves_close_down_to_the_ground_in_wide_cells() {
 }
 
 #[test]
+fn bare_posts_keep_their_share_and_trunks_go() {
+    let posts = |top| {
+        let coarse = halved(2, move |cell| match cell.y {
+            0 => GRASS,
+            1..=9 if cell.xz() % 2 == IVec2::ONE => [STONE, top][usize::from(cell.y == 9)],
+            _ => AIR,
+        });
+        stacks().filter(|&(x, z)| coarse(x, 4, z) == STONE).count()
+    };
+    assert!((50..110).contains(&posts(STONE)) && posts(LEAVES) == 0, "{}", posts(STONE));
+}
+
+#[test]
 fn a_lone_lamp_stays() {
     let coarse = halved(3, |cell| if cell == IVec3::new(43, 5, 77) { TORCH } else { AIR });
     assert_eq!(coarse(5, 5, 9), TORCH);
@@ -118,7 +131,7 @@ fn what_halving_gives_changes_only_with_its_version() {
     let hash = cells.flatten().fold(0_u64, |hash, value| (hash ^ value).wrapping_mul(0x100_0000_01b3).rotate_left(5));
     assert_eq!(
         (HALVE_VERSION, hash),
-        (3, 7_780_127_572_445_579_164),
+        (4, 2_556_332_088_501_790_059),
         "raise the version with the hash, or caches go stale"
     );
 }
