@@ -52,7 +52,7 @@ impl Game {
     pub fn new(level: Level, view: &View, distance: u32) -> Result<Self> {
         let mut view = view.clone();
         let distance = if view.detail == Some(Detail::Full) { distance.min(FAR_IN_FULL) } else { distance };
-        view.distance = view.distance.or(level.streams().then_some(distance));
+        view.distance = view.distance.or(level.streams.then_some(distance));
         // A landscape is for playing in, so its caves are dark.
         view.light.min_light = view.light.min_light.or(level.is_generated().then(|| Settings::default().min_light));
         let (camera, standing) = level.first_view(&view)?;

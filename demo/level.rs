@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use ashvox::import::{Packs, Patch};
+use ashvox::import::{self, Packs, Patch};
 use ashvox::{Bounds, Camera, World};
 
 use crate::materials::Materials;
@@ -18,6 +18,8 @@ pub struct Level {
     pub name: String,
     pub world: World,
     pub materials: Materials,
+    /// Whether the world loads around the camera, and so may be too large to draw whole.
+    pub streams: bool,
     start: Start,
 }
 
@@ -34,6 +36,7 @@ impl Level {
         Ok(Self {
             name: format!("seed {seed}"),
             start,
+            streams: true,
             world: World::streamed(&registry, terrain),
             materials: Materials::default(),
         })
@@ -42,7 +45,8 @@ impl Level {
     pub fn open(path: &Path, input: &Input, view: &View) -> Result<Self> {
         let imported = input.open(path, None, view.has_coarse_cells())?;
         let start = Start::Overlooking(input.patches(path, &imported, None)?);
-        Ok(Self { name: shown(path), world: imported.world, start, materials: Materials::default() })
+        let streams = !import::uses_origin(path);
+        Ok(Self { name: shown(path), world: imported.world, streams, start, materials: Materials::default() })
     }
 
     /// Where a file's blocks are.
@@ -52,11 +56,6 @@ impl Level {
 
     pub fn is_generated(&self) -> bool {
         matches!(self.start, Start::Standing(_))
-    }
-
-    /// Whether the world loads around the camera, and so may be too large to draw whole.
-    pub fn streams(&self) -> bool {
-        !self.world.is_loaded(self.world.extent().min)
     }
 
     /// The first camera, and whether that is the eye of someone who stands on the ground.

@@ -63,7 +63,7 @@ fn run(args: &Args) -> Result<()> {
     let destination = args.output.as_ref().map(|name| Destination::open(name, &args.view)).transpose()?;
     args.view.check()?;
     args.world.iter().try_for_each(|world| args.input.check(std::slice::from_ref(world)))?;
-    let view = args.view.clone().with_detail(args.view.detail.or(Some(game::DETAIL)));
+    let mut view = args.view.clone().with_detail(args.view.detail.or(Some(game::DETAIL)));
     let mut level = match &args.world {
         Some(path) => Level::open(path, &args.input, &view)?,
         None => Level::generate(args.seed as u64, &args.input)?,
@@ -73,7 +73,6 @@ fn run(args: &Args) -> Result<()> {
         Ok(destination) => destination,
         Err(Ok(events)) => {
             // Screenshots are to show what the window does.
-            let mut view = view;
             view.edges = view.edges.or(Some(ashvox::Edges::Fast));
             return app::run(events, level, &view);
         }

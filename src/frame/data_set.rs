@@ -40,7 +40,7 @@ pub struct DataSet {
 impl DataSet {
     /// One that still lacks its pixels.
     pub(crate) fn of(frame: &Frame, size: UVec2) -> Self {
-        let range = frame.world.map_or(frame.range(), |world| frame.range().intersection(world.extent()));
+        let range = frame.chunks_in_range();
         let is_far = range.farthest(chunk_at(frame.camera.eye)) >= i16::MAX as u32 / CHUNK_SIDE as u32;
         let held = frame.world.into_iter().flat_map(|world| {
             let in_range = world.chunks().filter(|(at, chunk)| range.contains(*at) && !chunk.is_air());

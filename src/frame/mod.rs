@@ -11,7 +11,7 @@ pub use data_set::DataSet;
 pub use material::BlockMaterial;
 pub use settings::{Background, Detail, Edges, Filter, Fog, Lighting, Settings};
 
-use glam::{DMat4, UVec2};
+use glam::{DMat4, DVec3, UVec2};
 
 use crate::atlas::Atlases;
 use crate::error::{Result, ensure};
@@ -129,12 +129,28 @@ impl<'a> Frame<'a> {
 
     /// As [`Camera::clip_from_eye`]. An orthographic view's depth grows from 16,384 blocks to hold all that is in range.
     pub fn clip_from_eye(&self, aspect: f64) -> DMat4 {
-        self.camera.clip_reaching(aspect, self.depths()[1])
+        self.camera.clip_reaching(aspect, self.reach(aspect))
+    }
+
+    /// How far ahead of the eye the last ray of an orthographic view leaves the world's chunks in range.
+    pub(crate) fn reach(&self, aspect: f64) -> f64 {
+        let (Bounds { min, max }, [right, down, forward]) = (self.chunks_in_range(), self.camera.axes());
+        let [least, greatest] =
+            [min.as_dvec3(), max.as_dvec3() + 1.0].map(|corner| corner * f64::from(CHUNK_SIDE) - self.camera.eye);
+        let half = self.camera.half_extent(aspect);
+        let to_the_far_sides =
+            DVec3::select(forward.cmpgt(DVec3::ZERO), greatest, -least) + right.abs() * half.x + down.abs() * half.y;
+        (to_the_far_sides.max(DVec3::ONE) / forward.abs()).min_element().min(self.depths()[1])
+    }
+
+    /// Those that may hold a block.
+    pub(crate) fn chunks_in_range(&self) -> Bounds {
+        self.range().intersection(self.world.map_or(Bounds::EMPTY, World::extent))
     }
 
     /// How near and how far ahead of the eye the world's chunks in range lie.
     pub(crate) fn depths(&self) -> [f64; 2] {
-        let chunks = self.range().intersection(self.world.map_or(Bounds::EMPTY, World::extent));
+        let chunks = self.chunks_in_range();
         let (forward, half) = (self.camera.axes()[2], chunks.size().as_dvec3() * f64::from(CHUNK_SIDE / 2));
         let middle = chunks.min.as_dvec3() * f64::from(CHUNK_SIDE) + half - self.camera.eye;
         [-1.0, 1.0].map(|side| {

@@ -284,7 +284,7 @@ fn stage<'a>(frame: &'a Frame, picture: UVec2, options: &RendererOptions) -> Sta
         formats: options.formats(),
         size,
         camera,
-        depth: frame.depths()[1],
+        depth: frame.reach(f64::from(size.x) / f64::from(size.y)),
         among_blocks: frame.world.is_some(),
     }
 }

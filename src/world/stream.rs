@@ -77,8 +77,9 @@ impl World {
     /// and unloads what is far away, edited chunks aside. Call it once a frame; it never waits.
     ///
     /// No frame draws beyond that distance from `eye`, whatever its own, unless it has [levels of
-    /// detail](crate::Detail) and the source has [levels](ChunkSource::levels) or a [list](ChunkSource::columns). One chunk further is loaded, to know which
-    /// faces are hidden and how they are lit. A world that is not streamed ignores the call.
+    /// detail](crate::Detail) and the source has [levels](ChunkSource::levels) or a [list](ChunkSource::columns). One
+    /// chunk further is loaded, to know which faces are hidden and how they are lit.
+    /// A world that is not streamed ignores the call.
     ///
     /// # Errors
     /// [`Error::Limit`] if more than 2^24 chunks are in range. The source's failures go to [`Self::take_errors`].

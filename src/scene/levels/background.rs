@@ -24,7 +24,7 @@ impl Levels {
         let showing = || request.views.list.iter().filter(|frame| frame.world.is_some());
         let pixels = showing()
             .filter_map(|frame| if let Detail::Pixels(pixels) = frame.settings.detail { Some(pixels) } else { None });
-        let reach = |frame: &Frame| frame.range().intersection(world.extent()).farthest(chunk_at(frame.camera.eye)) + 1;
+        let reach = |frame: &Frame| frame.chunks_in_range().farthest(chunk_at(frame.camera.eye)) + 1;
         self.allowed = self.pressure.allows(pixels.fold(f32::MAX, f32::min), showing().map(reach).max().unwrap_or(0));
 
         let was_held_back = self.choose(request, room, Pressure::has_room(room.used()), is_overfull);

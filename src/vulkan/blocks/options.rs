@@ -100,7 +100,7 @@ pub fn uniforms(
     let ahead = if let Projection::Perspective { .. } = camera.projection { forward } else { DVec3::ZERO };
     let corner = half + origin.as_dvec2() * pixel;
     // Through a very long lens, or very far away, the rounding of a position is coarser than the rasteriser's grid.
-    let rounding = f32::EPSILON * if frustum.is_orthographic { frame.depths()[1] as f32 } else { 1.0 };
+    let rounding = f32::EPSILON * if frustum.is_orthographic { frame.reach(half.x / half.y) as f32 } else { 1.0 };
     View {
         clip_from_eye: frustum.clip_from_eye.to_cols_array(),
         eye: padded(frustum.eye),

@@ -126,6 +126,12 @@ fn an_orthographic_view_is_as_deep_as_the_world() {
 }
 
 #[test]
+fn an_orthographic_view_down_on_endless_land_keeps_the_precision_of_its_depth() {
+    let (world, camera) = (Scenery::new(hills).generated(), map([90.0, 120.0, 60.0]));
+    assert_eq!(frame(&world, camera, settings(4.0, 8192)).clip_from_eye(1.5), camera.clip_from_eye(1.5));
+}
+
+#[test]
 fn a_source_without_levels_is_halved_as_far_as_it_is_streamed() {
     with_gpu(|gpu| {
         let scenery = Scenery::new(|cell| if cell.y < 0 { STONE } else { AIR });
