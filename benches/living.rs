@@ -1,6 +1,7 @@
 //! What a living world costs the calling thread, and whether memory stays flat, on the demo's landscape.
 //!
-//! `cargo bench --bench living [-- edits|flight|memory|far-flight|far-memory flat|smooth]` prints a line of JSON for each.
+//! `cargo bench --bench living [-- edits|flight|memory|far-flight|far-memory flat|smooth]` prints a line of JSON for
+//! each.
 //! `docs/width.md` explains the method.
 
 #[path = "common/game.rs"]

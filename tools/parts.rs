@@ -4,10 +4,37 @@ use anyhow::Result;
 use ashvox::glam::UVec2;
 use ashvox::{Capture, Frame, Headless, Planes, Viewport};
 
+use crate::shared::device;
 use crate::shared::input::progress_bar;
 
 /// A part is not split below this side, in pixels: one ray passes nearly as many chunks as such a part does.
 const LEAST_SIDE: u32 = 8;
+
+/// The most memory that drawing blocks on a software driver is to take.
+const SOFTWARE_BYTES: usize = 3_000_000_000;
+/// It takes up to this many times the blocks' device memory, with the driver's own lists and the columns being read.
+const SOFTWARE_OVERHEAD: u64 = 6;
+/// Beside the target: a pixel's share of a data set, and of the captures that are under way.
+const CAPTURE_BYTES_PER_PIXEL: u64 = 64;
+
+/// A software driver's memory is the process's own, and it aborts when that runs out. So this lowers its budget to what
+/// the process may have, and leaves the rest to parts.
+pub fn fit_the_machine(target: &Headless, size: UVec2) {
+    let (gpu, samples) = (target.renderer().gpu(), target.renderer().options().samples);
+    if device::is_software(gpu) {
+        let can_reserve = |&bytes: &usize| {
+            let mut room = Vec::<u8>::new();
+            // An allocation that is never used could be optimised away.
+            std::hint::black_box(&mut room).try_reserve_exact(bytes).is_ok()
+        };
+        let free =
+            std::iter::successors(Some(SOFTWARE_BYTES), |bytes| Some(bytes / 4 * 3)).find(can_reserve).unwrap_or(0);
+        let pictures =
+            Headless::bytes_for(size, samples) + CAPTURE_BYTES_PER_PIXEL * size.as_u64vec2().element_product();
+        let budget = pictures + free as u64 / SOFTWARE_OVERHEAD;
+        gpu.set_budget(Some(gpu.budget().min(budget)));
+    }
+}
 
 /// For a frame that does not fit whole, and a target with no capture under way. `None` if even the least part does not.
 pub fn draw(target: &mut Headless, frame: Frame, size: UVec2, planes: Planes) -> Result<Option<Capture>> {

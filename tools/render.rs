@@ -18,11 +18,6 @@ use crate::shots::{Sequence, Shots, load_around, report_errors, streamed_distanc
 use crate::sink::{Place, Sink};
 use crate::{data, names, parts};
 
-/// On a software driver the budget is the machine's own memory. Parts keep the blocks within this many bytes of it.
-const BLOCK_BYTES_IN_SOFTWARE: u64 = 500_000_000;
-
-/// A target with a data set and captures under way takes up to this many times as much as a plain one.
-const TARGETS: u64 = 6;
 /// A data set looks its blocks up in the world within this many chunks, and reads those beyond from the file again.
 const HELD_FOR_DATA: u32 = 32;
 
@@ -102,11 +97,8 @@ impl Args {
 
 fn start(view: &View) -> ashvox::Result<Headless> {
     let target = view.headless()?;
-    let (gpu, samples) = (target.renderer().gpu(), target.renderer().options().samples);
-    if view.budget.is_none() && device::is_software(gpu) {
-        gpu.set_budget(Some(
-            gpu.budget().min(TARGETS * Headless::bytes_for(view.size, samples) + BLOCK_BYTES_IN_SOFTWARE),
-        ));
+    if view.budget.is_none() {
+        parts::fit_the_machine(&target, view.size);
     }
     Ok(target)
 }
@@ -194,8 +186,8 @@ fn render(args: &Args, target: &mut Headless, file: &Path, shots: Shots, place: 
     Ok(())
 }
 
-/// Starts to capture a frame. One that does not fit the budget is finished in parts, and goes to `taken` after those that
-/// were under way. Returns the render distance that is drawn, if even parts do not fit.
+/// Starts to capture a frame. One that does not fit the budget is finished in parts, and goes to `taken` after those
+/// that were under way. Returns the render distance that is drawn, if even parts do not fit.
 fn capture(
     target: &mut Headless,
     frame: Frame,

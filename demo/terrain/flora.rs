@@ -14,7 +14,8 @@ const SPACING: i32 = 6;
 const REACH: i32 = 5;
 
 impl Terrain {
-    /// Draws every tree that reaches the plot, in an order that all plots share. `survey` gives a spot's height and cover.
+    /// Draws every tree that reaches the plot, in an order that all plots share. `survey` gives a spot's height and
+    /// cover.
     pub(super) fn plant_trees(&self, plot: &mut Plot, survey: impl Fn(IVec2) -> (i32, Biome)) {
         let [first, last] =
             [plot.corner() - REACH, plot.bounds.max.xz() + REACH].map(|spot| spot.div_euclid(IVec2::splat(SPACING)));

@@ -16,7 +16,8 @@ const BEARINGS: usize = 16;
 const SIGHTS: usize = 5;
 
 impl Terrain {
-    /// A camera at eye height in a high meadow near the origin, turned to the best view of water, mountains and horizon.
+    /// A camera at eye height in a high meadow near the origin, turned to the best view of water, mountains and
+    /// horizon.
     pub fn spawn(&self) -> Camera {
         // A sunflower spiral covers the plane evenly, nearest first.
         let spiral = (0..).map(|turn| (Vec2::from_angle(turn as f32 * 2.4) * 22.0 * (turn as f32).sqrt()).as_ivec2());

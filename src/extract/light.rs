@@ -1,8 +1,8 @@
 //! Bakes the words that `light.glsl` reads: an instance's biome tint, if it has one, and then its light.
 //!
 //! The light at a corner is the square roots of red, green and blue block light and of sky light, all with ambient
-//! occlusion. A word holds two channels of two corners, one above the other along the face's second tangent. Each row of
-//! cells has a word for each column of corners, with red and sky. If the block light is not grey, as many words with
+//! occlusion. A word holds two channels of two corners, one above the other along the face's second tangent. Each row
+//! of cells has a word for each column of corners, with red and sky. If the block light is not grey, as many words with
 //! green and blue follow. Along a tangent on which nothing changes there is one word, so even light takes one in all.
 
 use std::hash::BuildHasher;
@@ -18,8 +18,8 @@ use crate::light::{OCCLUDES, SOLID, Volume};
 /// What is left, in 256ths of the light's square root, at a corner with this many occluding cells around it.
 const OCCLUSION: [u32; 5] = [256, 214, 180, 152, 136];
 
-/// How much of that darkening each level of detail keeps. It spans a block's width, which is less and less of a cell, but
-/// rough ground has more and more of it in each. The values are fitted to pictures at full detail.
+/// How much of that darkening each level of detail keeps. It spans a block's width, which is less and less of a cell,
+/// but rough ground has more and more of it in each. The values are fitted to pictures at full detail.
 const OCCLUSION_BY_LEVEL: [f32; 4] = [1.0, 0.65, 0.33, 0.27];
 /// A coarse face with no more corners than this spans a few pixels, and gets even light. Most then share their word.
 const MOST_EVEN_CORNERS: usize = 10;

@@ -127,7 +127,8 @@ impl<'a> Frame<'a> {
         Self { part: Some(Viewport { origin: origin.into(), size: size.into() }), ..self }
     }
 
-    /// As [`Camera::clip_from_eye`]. An orthographic view's depth grows from 16,384 blocks to hold all that is in range.
+    /// As [`Camera::clip_from_eye`]. An orthographic view's depth grows from 16,384 blocks to hold all that is in
+    /// range.
     pub fn clip_from_eye(&self, aspect: f64) -> DMat4 {
         self.camera.clip_reaching(aspect, self.reach(aspect))
     }

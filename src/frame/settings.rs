@@ -73,8 +73,8 @@ pub enum Detail {
     /// Not at all. Every chunk in range is resident, and a streamed world is drawn as far as it is streamed.
     #[default]
     Full,
-    /// Blocks merge into coarse cells, which span at most so many pixels in the middle of the picture: 1 for stills, and
-    /// about 4 for games. The renderer loads what its views need from the world's source itself. With zero, it does
+    /// Blocks merge into coarse cells, which span at most so many pixels in the middle of the picture: 1 for stills,
+    /// and about 4 for games. The renderer loads what its views need from the world's source itself. With zero, it does
     /// so for every block.
     Pixels(f32),
 }

@@ -121,7 +121,8 @@ impl Spreader {
         }
     }
 
-    /// Adds the front to what lies behind it, which has a bit in `layers` for each y. On `release`, all that is the front.
+    /// Adds the front to what lies behind it, which has a bit in `layers` for each y. On `release`, all that is the
+    /// front.
     fn hold_back(&mut self, layers: &mut u64, release: bool) {
         for y in set_bits(self.active) {
             let earlier = if *layers >> y & 1 == 1 { self.behind[y] } else { [0; SPAN] };

@@ -18,8 +18,8 @@ pub struct Forecast {
     pub instance_bytes: u64,
     /// As [`Statistics::page_bytes`](crate::Statistics::page_bytes).
     pub page_bytes: u64,
-    /// As [`Statistics::world_buffer_bytes`](crate::Statistics::world_buffer_bytes), for a camera with the default lens that
-    /// looks along the axes.
+    /// As [`Statistics::world_buffer_bytes`](crate::Statistics::world_buffer_bytes), for a camera with the default lens
+    /// that looks along the axes.
     pub world_buffer_bytes: u64,
     /// The registry's atlas and model buffers.
     pub asset_bytes: u64,

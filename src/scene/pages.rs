@@ -118,7 +118,8 @@ impl Pages {
         Ok(self.list.len() - 1)
     }
 
-    /// After [`NoRoom::AtAll`]: whether another try may find room without anything being given up, now or in a later frame.
+    /// After [`NoRoom::AtAll`]: whether another try may find room without anything being given up, now or in a later
+    /// frame.
     pub fn may_have_room(&mut self) -> Option<Retry> {
         if self.list.iter_mut().fold(false, |any, page| std::mem::take(&mut page.draining) | any) {
             return Some(Retry::Now);

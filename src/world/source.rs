@@ -28,8 +28,8 @@ pub trait ChunkSource: Send + Sync + 'static {
         Bounds::ALL
     }
 
-    /// The x and z of every column of chunks that may hold a block, if the source can list them, as a save can. No other
-    /// column is asked for, so the space between them costs nothing. It is called once.
+    /// The x and z of every column of chunks that may hold a block, if the source can list them, as a save can. No
+    /// other column is asked for, so the space between them costs nothing. It is called once.
     fn columns(&self) -> Option<Vec<IVec2>> {
         None
     }

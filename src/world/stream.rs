@@ -117,7 +117,8 @@ impl World {
             for chunk in Vec::from_iter(leaving) {
                 self.chunks.remove(&chunk);
                 if stream.failed.remove(&chunk) {
-                    // It may come back with blocks, and a renderer that draws no frame meanwhile has these as they were.
+                    // It may come back with blocks, and a renderer that draws no frame meanwhile has these as they
+                    // were.
                     Bounds::around(chunk, 1).cells().for_each(|stale| self.journal.write(Change::Edited(stale)));
                 }
             }
@@ -177,7 +178,8 @@ impl World {
         self.stream.as_ref().map_or(&[Bounds::ALL], |stream| &stream.shown)
     }
 
-    /// How many chunks from an eye in this one streaming ends, if the eye is in the streamed range and the world goes on.
+    /// How many chunks from an eye in this one streaming ends, if the eye is in the streamed range and the world goes
+    /// on.
     pub(crate) fn streamed_distance(&self, eye: IVec3) -> Option<u32> {
         let (extent, around) = (self.extent(), self.shown().iter().filter(|cube| cube.contains(eye)));
         let to_the_edge = |cube: &Bounds| {

@@ -33,8 +33,8 @@ impl Pressure {
         is_relieved
     }
 
-    /// For views that ask for cells of so many pixels and a distance: the pixels and the shells of chunks that they get,
-    /// where those differ.
+    /// For views that ask for cells of so many pixels and a distance: the pixels and the shells of chunks that they
+    /// get, where those differ.
     pub fn allows(&self, pixels: f32, distance: u32) -> (Option<f32>, Option<u32>) {
         let wanted = pixels.max(PIXELS[0]) * STEP.powi(self.steps);
         let most = PIXELS[1].max(pixels);

@@ -147,7 +147,8 @@ impl Residents {
         self.by_node.values_mut().for_each(|resident| resident.is_stale |= resident.ticket.take().is_some());
     }
 
-    /// Puts an outcome that it [awaits](Self::awaits) in place of what the node had, on a page that has room for all of it.
+    /// Puts an outcome that it [awaits](Self::awaits) in place of what the node had, on a page that has room for all of
+    /// it.
     pub fn place(&mut self, NodeOutcome { node, caps, chunks, .. }: NodeOutcome, pages: &mut Pages, page: usize) {
         let chunks: Vec<_> = chunks.into_iter().map(|(y, chunk)| Placed::new(y, chunk, pages, page)).collect();
         let resident = self.by_node.entry(node).or_default();
@@ -181,8 +182,8 @@ impl Residents {
         self.by_node.iter().filter(|(_, resident)| is_there(resident)).map(|(&node, _)| node).collect()
     }
 
-    /// For a chunk of the world that is to be extracted by itself: the caps of its node, if that is placed. A job for the
-    /// node would bring older blocks, and is void.
+    /// For a chunk of the world that is to be extracted by itself: the caps of its node, if that is placed. A job for
+    /// the node would bring older blocks, and is void.
     pub fn begin_edit(&mut self, at: IVec3) -> Option<u8> {
         let resident = self.by_node.get_mut(&Node::holding(at, 0))?;
         resident.is_stale |= resident.ticket.is_some();

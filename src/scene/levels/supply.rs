@@ -34,7 +34,8 @@ impl Blocks {
     }
 }
 
-/// A node under which the world has chunks of its own. It never changes: an edit replaces those on the way to its chunk.
+/// A node under which the world has chunks of its own. It never changes: an edit replaces those on the way to its
+/// chunk.
 #[derive(Default)]
 struct Edited {
     /// At level 0.

@@ -35,12 +35,13 @@ pub struct Viewer {
     pub frustum: Frustum,
     /// The chunks in range that may hold a block.
     pub chunks: Bounds,
-    /// The excess of a block at a distance of one, or at any distance from an orthographic camera: in view, and outside.
+    /// The excess of a block at a distance of one, or at any distance from an orthographic camera: in view, and
+    /// outside.
     pub excess: [f32; 2],
     /// Outside the picture, nodes within so many blocks are wanted.
     surround: f32,
-    /// For each axis, how much a distance along it makes cells shrink. From above they are not foreshortened, and so are
-    /// measured across the diagonal, unless that makes them smaller than a pixel.
+    /// For each axis, how much a distance along it makes cells shrink. From above they are not foreshortened, and so
+    /// are measured across the diagonal, unless that makes them smaller than a pixel.
     weights: Vec3,
 }
 

@@ -70,8 +70,8 @@ impl Options {
         [self.samples == 1, self.samples > 1].map(|suits| self.points && suits)
     }
 
-    /// On a GPU, fog that may come is a uniform. A software driver runs both sides of every branch, so it has a pipeline
-    /// without fog for as long as there is none.
+    /// On a GPU, fog that may come is a uniform. A software driver runs both sides of every branch, so it has a
+    /// pipeline without fog for as long as there is none.
     pub fn in_weather(self, fog: bool, night: bool) -> Self {
         Self { fog: self.fog || fog, night, ..self }
     }

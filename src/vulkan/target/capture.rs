@@ -30,10 +30,12 @@ pub struct Capture {
 }
 
 impl Capture {
-    /// Takes a rectangle from another capture of the same view, which was drawn [for that part](crate::Frame::with_part).
+    /// Takes a rectangle from another capture of the same view, which was drawn [for that
+    /// part](crate::Frame::with_part).
     ///
     /// # Errors
-    /// [`Invalid`](crate::Error::Invalid) if any picture or data set of the two has another size, or does not hold the part.
+    /// [`Invalid`](crate::Error::Invalid) if any picture or data set of the two has another size, or does not hold the
+    /// part.
     pub fn copy_part(&mut self, other: &Self, Viewport { origin, size }: Viewport) -> Result<()> {
         let whole = UVec2::from(self.picture.dimensions());
         let has_size = |capture: &Self| {

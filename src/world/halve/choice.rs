@@ -65,7 +65,8 @@ impl Choice {
     }
 }
 
-/// The blocks that are owed a share of the ground, in quarters of a stack. It is negative for one that has had too much.
+/// The blocks that are owed a share of the ground, in quarters of a stack. It is negative for one that has had too
+/// much.
 #[derive(Default)]
 struct Debts(Vec<(BlockId, i32)>);
 
