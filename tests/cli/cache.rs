@@ -50,21 +50,27 @@ fn the_cache_is_in_the_users_folder_unless_it_is_off() {
     assert_eq!(folder.list("home/ashvox/saves").len(), 1);
 }
 
-/// A write past a limit on the size of files kills a program, or fails if it ignores the signal.
+/// A write past a limit on the size of files kills a program, or fails if it ignores the signal. The writer is `crd`,
+/// which reads the same levels with no device, since the limit also kills drivers that keep their memory in a file.
 #[test]
 #[cfg(target_os = "linux")]
 fn a_writer_may_be_killed_or_find_the_disk_full() {
     let (folder, expected) = prepared();
+    let forecast = |cache: &str| {
+        folder.command(&format!("ashvox crd --distance 64 --world save --detail 64 --json --cache {cache}"))
+    };
+    let uncached = run(&mut forecast("off")).out;
+    assert!(uncached.contains("resident_chunks"));
     for blocks in [8, 200, 400] {
         for (cache, trap) in [(format!("killed{blocks}"), ""), (format!("full{blocks}"), "trap '' XFSZ;")] {
-            let (plain, mut limited) = (render(&folder, &cache, "out.png"), Command::new("sh"));
+            let (plain, mut limited) = (forecast(&cache), Command::new("sh"));
             limited.args(["-c", &format!("{trap} ulimit -c 0; ulimit -f {blocks}; exec \"$@\""), "sh"]);
             limited.arg(plain.get_program()).args(plain.get_args()).current_dir(folder.path(""));
-            limited.env("XDG_CACHE_HOME", folder.path("home")).env("MESA_SHADER_CACHE_DISABLE", "true");
             if trap.is_empty() {
                 assert_eq!(run(&mut limited).status, None, "{cache}");
             } else {
-                assert!(picture(&folder, &mut limited) == expected, "{cache}");
+                let outcome = run(&mut limited);
+                assert_eq!((outcome.status, &outcome.out, &*outcome.err), (Some(0), &uncached, ""), "{cache}");
             }
             // The next run completes the cache, and leaves the one after it nothing to add.
             let contents =
