@@ -36,7 +36,8 @@ struct Started {
 }
 
 /// A target without a window. Each frame shows everything that the world has in range, so the same frame always
-/// gives the same picture.
+/// gives the same picture. With [levels of detail](Detail), a picture from near the last one keeps that one's levels
+/// within their hysteresis.
 pub struct Headless {
     /// First, since dropping it waits for the device.
     canvas: Canvas,
