@@ -10,6 +10,10 @@ use super::plot::{Placed, Plot, raise, square};
 
 /// Up to this level, a tree's foot is surveyed. Beyond it, the ground under each of its leaves serves.
 const LAST_WITH_TRUE_TREES: u32 = 2;
+/// From this level on, low leaves reach the ground, as they do in the library's own halving. Woods would be too pale.
+const FIRST_WITH_CLOSED_CROWNS: u32 = 2;
+/// In blocks. A higher gap stays open.
+const HIGHEST_GAP: i32 = 6;
 /// Beyond this level, a building is smaller than a cell.
 const LAST_WITH_BUILDINGS: u32 = 3;
 
@@ -25,6 +29,9 @@ impl Terrain {
                 self.plant_trees(&mut plot, |foot| self.land.survey(foot));
             } else if ground.height >= SEA_LEVEL {
                 self.plant_trees(&mut plot, |_| (ground.height, ground.biome));
+            }
+            if level >= FIRST_WITH_CLOSED_CROWNS {
+                close_crown(&mut plot, ground.height);
             }
             placed.extend(plot.placed.into_iter().map(|block| Placed { cell: raise(cell, block.cell.y), ..block }));
             ground
@@ -59,5 +66,14 @@ impl Terrain {
             Chunk::from_blocks(&cells)
         };
         (FLOOR.div_euclid(CHUNK_SIDE)..=summit.div_euclid(CHUNK_SIDE)).map(|y| (y, chunk(y))).collect()
+    }
+}
+
+/// For the plot of one spot: drops its trunk, and fills the gap under its lowest leaves.
+fn close_crown(plot: &mut Plot, ground: i32) {
+    plot.placed.retain(|placed| !placed.replaces);
+    let lowest = plot.placed.iter().min_by_key(|placed| placed.cell.y).map(|placed| (placed.cell, placed.block));
+    if let Some((cell, block)) = lowest.filter(|(cell, _)| cell.y - ground - 1 <= HIGHEST_GAP) {
+        plot.placed.extend((ground + 1..cell.y).map(|y| Placed { cell: cell.with_y(y), block, replaces: false }));
     }
 }
