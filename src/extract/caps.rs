@@ -6,7 +6,7 @@
 use glam::IVec3;
 
 use super::merge::Sheets;
-use super::{Placed, Surroundings, hides, pack_cell};
+use super::{Placed, Surroundings, hides};
 use crate::geom::{CHUNK_SIDE, Face};
 use crate::layout::*;
 use crate::registry::{BlockId, Class, Looks, MAX_LIGHT, Part};
@@ -59,12 +59,7 @@ pub fn find(
                 sheets.add(cell, Placed::new(looks, around, cell, sheet.instance));
             }
             for &Part { instance, .. } in looks.parts[look.parts.clone()].iter().filter(is_cap) {
-                into.push(Placed::new(
-                    looks,
-                    around,
-                    cell,
-                    Instance { shape: instance.shape | pack_cell(cell), ..instance },
-                ));
+                into.push(Placed::loose(looks, around, cell, instance));
             }
         }
     }

@@ -50,8 +50,8 @@ impl Shading {
 pub enum Lit<'a> {
     TintOnly,
     Smoothly(&'a Volume, Shading),
-    /// Caps face solid cells, which have no light to go by.
-    AsCaps(&'a Surroundings, Shading),
+    /// Caps face solid cells, which have no light to go by. With the least light, as a square root.
+    AsCaps(&'a Surroundings, u8),
 }
 
 #[derive(Default)]
@@ -80,7 +80,7 @@ impl Baker {
         flags |= match lit {
             Lit::TintOnly => 0,
             _ if SHAPE_GLOWS.get(shape) == 1 => self.pack_even(u32::MAX),
-            Lit::AsCaps(around, Shading { least, .. }) => {
+            Lit::AsCaps(around, least) => {
                 self.pack_even(u32::from_le_bytes([least, least, least, caps::sky_light(around, shape)]))
             }
             Lit::Smoothly(volume, shading) => {

@@ -78,6 +78,12 @@ impl Placed {
         let kind = SHAPE_TINT.get(instance.shape).checked_sub(1).filter(|_| around.centre.has_biomes());
         Self { instance, tint: kind.map_or(0, |kind| around.tint(looks, cell, kind as usize)) }
     }
+
+    /// One that does not merge, and so gets its cell here.
+    #[inline]
+    fn loose(looks: &Looks, around: &Surroundings, cell: IVec3, instance: Instance) -> Self {
+        Self::new(looks, around, cell, Instance { shape: instance.shape | pack_cell(cell), ..instance })
+    }
 }
 
 /// Fluid faces merge apart from the blocks' own, in a layer for each facing and one for undersides.
@@ -153,8 +159,7 @@ impl Scratch {
         for side in Node::SIDES.into_iter().filter(|side| sides >> side.index() & 1 == 1) {
             caps::find(looks, around, &self.blocks.0, side, &mut self.sheets, &mut self.placed);
         }
-        let lit =
-            around.sunlight.as_ref().map(|sunlight| Lit::AsCaps(around, Shading::new(sunlight.least, around.level)));
+        let lit = around.sunlight.as_ref().map(|sunlight| Lit::AsCaps(around, sunlight.least));
         let lit = lit.or((!looks.biomes.is_empty()).then_some(Lit::TintOnly));
         let mut left = &self.placed[..];
         while !left.is_empty() {
@@ -196,8 +201,7 @@ impl Scratch {
             }
             let place = |instance| Placed::new(looks, around, cell, instance);
             let mut loosen = |instance: Instance| {
-                self.loose[SHAPE_RUN.get(instance.shape) as usize]
-                    .push(place(Instance { shape: instance.shape | pack_cell(cell), ..instance }));
+                self.loose[SHAPE_RUN.get(instance.shape) as usize].push(Placed::loose(looks, around, cell, instance));
             };
             looks.parts[look.parts.clone()].iter().filter(|part| shows(part)).for_each(|part| loosen(part.instance));
             if let Some(level) = looks.blocks[block.index()].fluid {

@@ -162,7 +162,7 @@ impl<'a> Frame<'a> {
     /// The chunks that are drawn, if the budget allows.
     pub(crate) fn range(&self) -> Bounds {
         let cube = Bounds::around(chunk_at(self.camera.eye), self.settings.distance.min(MAX_DISTANCE));
-        let streamed = self.world.iter().flat_map(|world| world.shown()).copied().fold(Bounds::EMPTY, Bounds::union);
+        let streamed = self.world.map_or(Bounds::EMPTY, World::shown_hull);
         if self.passes_streaming() { cube } else { cube.intersection(streamed) }
     }
 

@@ -178,6 +178,11 @@ impl World {
         self.stream.as_ref().map_or(&[Bounds::ALL], |stream| &stream.shown)
     }
 
+    /// The box around those.
+    pub(crate) fn shown_hull(&self) -> Bounds {
+        self.shown().iter().copied().fold(Bounds::EMPTY, Bounds::union)
+    }
+
     /// How many chunks from an eye in this one streaming ends, if the eye is in the streamed range and the world goes
     /// on.
     pub(crate) fn streamed_distance(&self, eye: IVec3) -> Option<u32> {

@@ -66,7 +66,7 @@ pub struct Residents {
     pub epoch: u64,
     /// The needed nodes that lack a job.
     pub wishes: Vec<Wish>,
-    /// How many needed nodes have one that is not yet placed.
+    /// How many needed nodes had one, not yet placed, when they were needed.
     pub under_way: usize,
     /// How many chunks have instances.
     pub chunks: u64,
@@ -133,7 +133,6 @@ impl Residents {
     pub fn start(&mut self, node: Node) -> (u64, u8) {
         let resident = self.by_node.entry(node).or_default();
         self.last_ticket += 1;
-        self.under_way += 1;
         (resident.ticket, resident.is_stale) = (Some(self.last_ticket), false);
         (self.last_ticket, resident.needed_caps | resident.caps)
     }
@@ -155,7 +154,6 @@ impl Residents {
         self.chunks += chunks.len() as u64;
         self.chunks -= free(resident.chunks.replace(chunks), pages);
         (resident.caps, resident.ticket) = (caps, None);
-        self.under_way = self.under_way.saturating_sub(1);
     }
 
     /// Frees what a node has. Returns whether that was anything.

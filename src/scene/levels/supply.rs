@@ -54,7 +54,6 @@ struct Reader {
 }
 
 /// A node as it was when it was ordered, for a worker to read.
-#[derive(Clone)]
 pub struct Order {
     pub node: Node,
     edited: Option<Arc<Edited>>,
@@ -189,6 +188,6 @@ fn heights_to_read(world: &World) -> RangeInclusive<i32> {
     if extent.size().y <= TALL {
         return extent.min.y..=extent.max.y;
     }
-    let Bounds { min, max } = world.shown().iter().copied().fold(Bounds::EMPTY, Bounds::union).grown(1);
+    let Bounds { min, max } = world.shown_hull().grown(1);
     (min.y & !(HEIGHT_STEP - 1)).max(extent.min.y)..=(max.y | (HEIGHT_STEP - 1)).min(extent.max.y)
 }
