@@ -22,6 +22,7 @@
 //! ```
 
 pub mod atlas;
+mod body;
 pub mod builtin;
 mod colour;
 mod error;
@@ -40,9 +41,11 @@ pub mod sprite;
 mod vulkan;
 mod world;
 
+pub use body::{Body, Shape};
 pub use error::{BoxError, Error, Result};
 pub use frame::{Background, BlockMaterial, DataSet, Detail, Edges, Filter, Fog, Frame, Lighting, Settings, Viewport};
 pub use geom::{Bounds, CHUNK_SIDE, Camera, Face, MAX_LEVEL, Projection, chunk_of};
+pub use light::Light;
 pub use model::{Model, Surface, Vertex};
 pub use registry::{
     Biome, BiomeId, BiomeTint, Block, BlockId, Fluid, FluidId, ModelId, Registry, RegistryBuilder, TextureId,

@@ -14,10 +14,13 @@ struct Crossing {
     bool on_face;
 };
 
+// From the world's axes to the face's order, in a body's shape if it is a body's.
+vec3 on_face(vec3 v, uint axis) { return to_face(into_shape(pose(), v), axis); }
+
 // The ray through a point of the framebuffer against the face. Vectors are in the order of `to_face`.
 Crossing cross_face(vec2 point, mat3 rays, uint axis) {
     vec3 ray = ray_through(point, rays);
-    vec3 origin = ORTHOGRAPHIC ? ray : vec3(0), direction = ORTHOGRAPHIC ? to_face(view.forward.xyz, axis) : ray;
+    vec3 origin = ORTHOGRAPHIC ? ray : vec3(0), direction = ORTHOGRAPHIC ? on_face(view.forward.xyz, axis) : ray;
     // The term is lost in rounding, unless it stands in for a zero.
     precise vec3 pace = 1.0 / (direction + 1e-20);
     precise float ahead = (uintBitsToFloat(details.y) - origin.z) * pace.z;
@@ -34,7 +37,7 @@ Spot cast_rays() {
 #ifdef POINT
     mat3 rays = point_rays;
 #else
-    mat3 rays = rays_on(axis);
+    mat3 rays = mat3(on_face(view.ray_right.xyz, axis), on_face(view.ray_down.xyz, axis), on_face(view.ray_corner.xyz, axis));
 #endif
     Spot spot;
     Crossing hit = cross_face(gl_FragCoord.xy, rays, axis);
@@ -42,8 +45,8 @@ Spot cast_rays() {
     for (int number = 0; SAMPLES > 1 && number < SAMPLES; number++) {
         spot.coverage |= int(cross_face(floor(gl_FragCoord.xy) + 0.5 + sample_offset(number), rays, axis).on_face) << number;
     }
-    spot.position = from_face(hit.point, axis);
-    spot.depth = ORTHOGRAPHIC ? 1.0 - view.depth_scale * hit.ahead : NEAR_PLANE / hit.ahead;
+    spot.position = into_world(pose(), from_face(hit.point, axis));
+    spot.depth = squeezed(pose(), ORTHOGRAPHIC ? 1.0 - view.depth_scale * hit.ahead : NEAR_PLANE / hit.ahead, 1.0);
 
     spot.in_cells = clamp(hit.point.xy - edges.xy, vec2(TEXTURE_INSET), edges.zw - edges.xy - TEXTURE_INSET);
     spot.uv = mapping.xy + mapping.zw * spot.in_cells;

@@ -18,6 +18,7 @@ struct Face {
     uvec2 last;
     vec2 light_scale;
     bool transposed;
+    Pose pose;
 };
 
 ivec2 unpair(uint word) { return ivec2(int(word) << 16, int(word)) >> 16; }
@@ -44,6 +45,7 @@ Face fetch_face() {
     face.last = last_cell(record.word);
     ivec2 stretch = ivec2(face.last) * UNITS_PER_BLOCK;
     Placement placement = placement_of(record);
+    face.pose = placement.pose;
     face.low = to_face(from_eye(placement, units_from_face(ivec3(least, model.plane), axis)), axis);
     face.high = to_face(from_eye(placement, units_from_face(ivec3(greatest + stretch, model.plane), axis)), axis);
     face.start = vec2(least) * (1.0 / float(UNITS_PER_BLOCK));
@@ -54,6 +56,9 @@ Face fetch_face() {
     face.texture_mapping = vec4(uv.xy * (1.0 / float(UNITS_PER_BLOCK)), (uv.zw - uv.xy) / vec2(greatest - least));
 
     uint pointer = hand_on_paint(model.paint, index);
+    vec3 normal = BODY ? turned(face.pose.turn, normal_of(face.facing)) : normal_of(face.facing);
+    hand_on_pose(face.pose);
+    if (BODY) tint *= shade_on(model.paint.style, normal);
     if (LIGHTING != LIGHTING_NONE && GET(model.paint.style, STYLE_CANOPY) != 0) {
         tint *= canopy_shade(from_face(face.low, axis), placement.cell_size.x);
     }
@@ -63,9 +68,10 @@ Face fetch_face() {
 #ifdef POINT
     // The light at its middle serves for all of a face this small.
     vec2 middle = face.start + 0.5 * face.size;
-    if (SMOOTH) tint.rgb *= light_of(pointer, face.last, middle, daylight_on(normal_of(face.facing)));
+    if (SMOOTH) tint.rgb *= light_of(pointer, face.last, middle, daylight_on(normal));
 #else
-    daylight = SMOOTH ? vec4(daylight_on(normal_of(face.facing)), light.row) : vec4(0);
+    daylight = SMOOTH ? vec4(daylight_on(normal), light.row) : vec4(0);
+    if (SMOOTH && is_evenly_lit(face.pose)) daylight.rgb = light_around(placement, daylight.rgb);
 #endif
 #ifdef EXACT
     edges = vec4(face.low.xy, face.high.xy);

@@ -13,6 +13,8 @@ const float GROWTH = 1.0;
 #endif
 // Bounds the growth of a face that is seen almost edge on.
 const float MAX_SLANT = 16384.0;
+// How far turning a corner there and back can move it, as a share of its distance.
+const float TURN_ROUNDING = 3e-7;
 
 void main() {
     Face face = fetch_face();
@@ -24,13 +26,16 @@ void main() {
 
     // An edge must move further in its plane to move as far on the screen, the more slantwise it is seen. Beside the
     // eye, where the depth is zero, the second term covers the rounding of the coordinates themselves.
-    vec3 forward = to_face(view.forward.xyz, axis), sight = abs(ORTHOGRAPHIC ? forward : corner);
-    float depth = ORTHOGRAPHIC ? 1.0 : abs(dot(corner, forward)) + 0.1 * (sight.x + sight.y + sight.z);
+    vec3 forward = to_face(BODY ? turned_back(face.pose.turn, view.forward.xyz) : view.forward.xyz, axis);
+    vec3 scale = BODY ? to_face(face.pose.scale, axis) : vec3(1), sight = abs(ORTHOGRAPHIC ? forward : corner * scale);
+    float depth = ORTHOGRAPHIC ? 1.0 : abs(dot(corner * scale, forward)) + 0.1 * (sight.x + sight.y + sight.z);
+    float step = view.grid_step * depth;
+    if (BODY) step = max(step, TURN_ROUNDING * dot(abs(corner), scale));
     vec2 slope = min(sight.xy / max(sight.z, 1e-20), MAX_SLANT);
-    vec2 growth = GROWTH * view.grid_step * depth * sqrt(1.0 + slope * slope);
+    vec2 growth = GROWTH * step * sqrt(1.0 + slope * slope) / scale.xy;
     corner.xy += mix(-growth, growth, at_high);
-    position = vec4(from_face(corner, axis), 1.0);
-    gl_Position = view.clip_from_eye * position;
+    position = vec4(into_world(face.pose, from_face(corner, axis)), 1.0);
+    gl_Position = clip_position(face.pose, position.xyz);
 
 #ifndef EXACT
     vec2 point = mix(vec2(TEXTURE_INSET), face.high.xy - face.low.xy - TEXTURE_INSET, at_high);

@@ -4,6 +4,8 @@
 layout(constant_id = OPTION_LIGHTING) const uint LIGHTING = LIGHTING_NONE;
 const bool SMOOTH = LIGHTING == LIGHTING_SMOOTH;
 
+#include "common/light_field.glsl"
+
 layout(binding = BINDING_LIGHT) readonly buffer Light { uint light_words[]; };
 
 // Where an instance's light is.
@@ -50,6 +52,12 @@ vec2 within_cells(vec2 place, uvec2 last) { return clamp(place, vec2(TEXTURE_INS
 vec3 light_of(uint pointer, uvec2 last, vec2 place, vec3 daylight) {
     LightGrid grid = light_grid(pointer, last);
     return light_at(grid.words, grid.row, within_cells(place, last) * grid.scale, daylight);
+}
+
+// How much of the light a surface of a body keeps, by the direction in which it now faces.
+float shade_on(uint style, vec3 normal) {
+    if (LIGHTING == LIGHTING_NONE || GET(style, STYLE_SHADED) == 0) return 1.0;
+    return dot(vec3(SHADE_X, normal.y > 0.0 ? 1.0 : SHADE_DOWN, SHADE_Z), normal * normal);
 }
 
 // The colour of full sky light on a surface.

@@ -18,13 +18,16 @@ void main() {
         local.y = int(bitfieldExtract(GET(record.word, RESIDENT_EXTENT), 4 * corner, 4) + 1) * (UNITS_PER_BLOCK / 16);
     }
     uint pointer = hand_on_paint(vertex.paint, index);
-    vec3 light = SMOOTH ? light_of(pointer, uvec2(0), vec2(local.xz) / float(UNITS_PER_BLOCK), daylight_on(vec3(0, 1, 0))) : vec3(1);
+    hand_on_pose(placement.pose);
+    vec3 point = into_world(placement.pose, from_eye(placement, local)), sky = daylight_on(vec3(0, 1, 0));
+    if (SMOOTH && BODY) sky = is_evenly_lit(placement.pose) ? light_around(placement, sky) : world_light(point, sky);
+    vec3 light = SMOOTH ? light_of(pointer, uvec2(0), vec2(local.xz) / float(UNITS_PER_BLOCK), sky) : vec3(1);
     details = uvec4(with_rank(vertex.paint.style, record), 0, DATA_VIEW ? cells_of(record, placement) : uvec2(0));
     daylight = vec4(0);
     outer_uv = vec2(vertex.u, vertex.v);
     coordinates = vec4(outer_uv, light.rg);
-    position = vec4(from_eye(placement, local), light.b);
-    gl_Position = view.clip_from_eye * vec4(position.xyz, 1.0);
+    position = vec4(point, light.b);
+    gl_Position = clip_position(placement.pose, point);
 #ifdef EXACT
     edges = mapping = light_mapping = vec4(0);
 #endif

@@ -1,6 +1,8 @@
 // What the vertex shaders share: reading the world instance buffer, and handing on a surface's paint.
 
 #include "common/view.glsl"
+#include "common/body.glsl"
+#include "common/srgb.glsl"
 #include "blocks/light.glsl"
 #define DIRECTION out
 #include "blocks/varyings.glsl"
@@ -8,6 +10,7 @@
 layout(binding = BINDING_RECORDS) readonly buffer Records { Record records[]; };
 layout(binding = BINDING_SEGMENTS) readonly buffer Segments { Segment segments[]; };
 layout(binding = BINDING_RECORD_LIGHTS) readonly buffer RecordLights { uint record_lights[]; };
+layout(binding = BINDING_RANGES) readonly buffer Bodies { BodySegment bodies[]; };
 
 layout(constant_id = OPTION_BIOMES) const bool BIOMES = false;
 layout(constant_id = OPTION_DATA) const bool DATA_VIEW = false;
@@ -26,34 +29,66 @@ uint hand_on_paint(Paint paint, uint index) {
         colour = light_words[GET(pointer, POINTER_WORD)];
         pointer += PUT(1, POINTER_WORD);
     }
-    float shade = LIGHTING == LIGHTING_NONE ? 1.0 : float(int(paint.colour >> 24)) * (1.0 / float(FULL_SHADE));
+    float shade = LIGHTING == LIGHTING_NONE || BODY ? 1.0 : float(int(paint.colour >> 24)) * (1.0 / float(FULL_SHADE));
     tint = vec4(from_roots(bytes_of(colour).rgb), 1.0) * shade;
     return pointer;
 }
 
 // Where a record is, in blocks.
 struct Placement {
-    // Its least corner, from the camera's chunk.
+    // Its least corner and the eye, from the camera's chunk or from a body's anchor.
     ivec3 corner;
+    vec3 eye;
     ivec3 cell_size;
+    // Its segment's.
+    uint slot;
+    Pose pose;
 };
 
+ivec3 chunk_in(uint slot) { return ivec3(segments[slot].x, segments[slot].y, segments[slot].z); }
+
 Placement placement_of(Record record) {
+    if (BODY) {
+        BodySegment body = bodies[record.slot];
+        Pose pose = pose_of(body);
+        return Placement(chunk_of(body) * CHUNK_SIDE + first_cell(record.word), eye_of(body, pose), ivec3(1), body.slot, pose);
+    }
     ivec3 size = cell_size(segments[record.slot].level);
-    ivec3 chunk = ivec3(segments[record.slot].x, segments[record.slot].y, segments[record.slot].z);
-    return Placement(chunk_corner(chunk, size) + first_cell(record.word) * size, size);
+    ivec3 corner = chunk_corner(chunk_in(record.slot), size) + first_cell(record.word) * size;
+    return Placement(corner, view.eye.xyz, size, record.slot, Pose(vec4(0, 0, 0, 1), vec3(1), 0));
 }
 
-// Of a point of its model. The sum is of integers, so that faces which meet get the very same coordinate.
+// Comes after the paint.
+void hand_on_pose(Pose pose) {
+    if (!BODY) return;
+    body_turn = pose.turn;
+    body_rest = uvec4(floatBitsToUint(pose.scale), pose.style);
+    tint.rgb *= to_linear(bytes_of(pose.style).rgb * (1.0 / 255.0));
+}
+
+// The world's light takes the place of a body's sky. This is that light at the middle of the record's segment.
+vec3 light_around(Placement placement, vec3 daylight) {
+    uint box = segments[placement.slot].bounds;
+    vec3 middle = vec3(placement.corner & -CHUNK_SIDE) + 0.5 * (unpack_corner(GET(box, BOX_LEAST)) + unpack_corner(GET(box, BOX_GREATEST)));
+    return world_light(into_world(placement.pose, middle - placement.eye), daylight);
+}
+
+vec4 clip_position(Pose pose, vec3 from_eye) {
+    vec4 clip = view.clip_from_eye * vec4(from_eye, 1.0);
+    return vec4(clip.xy, squeezed(pose, clip.z, clip.w), clip.w);
+}
+
+// Of a point of its model, and for a body in its shape's space. The sum is of integers, so that faces which meet get the very same coordinate.
 vec3 from_eye(Placement placement, ivec3 units) {
     ivec3 sum = placement.corner * UNITS_PER_BLOCK + units * placement.cell_size;
-    precise vec3 offset = vec3(sum) * (1.0 / float(UNITS_PER_BLOCK)) - view.eye.xyz;
+    precise vec3 offset = vec3(sum) * (1.0 / float(UNITS_PER_BLOCK)) - placement.eye;
     return offset;
 }
 
 // What a data view needs of a record.
 uvec2 cells_of(Record record, Placement placement) {
-    return pack_cell(placement.corner) | uvec2(0, PUT(GET(record.word, SHAPE_SIZE), CELL_SIZE));
+    ivec3 cell = BODY ? chunk_in(placement.slot) * CHUNK_SIDE + first_cell(record.word) : placement.corner;
+    return pack_cell(cell) | uvec2(0, PUT(GET(record.word, SHAPE_SIZE), CELL_SIZE));
 }
 
 // The style with the record's rank in place of the size. Two cells share a rank only if they are a multiple of four

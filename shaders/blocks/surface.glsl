@@ -10,6 +10,7 @@
 
 #include "common/view.glsl"
 #include "common/background.glsl"
+#include "common/body.glsl"
 #include "blocks/light.glsl"
 #define DIRECTION in
 #include "blocks/varyings.glsl"
@@ -34,6 +35,8 @@ struct Spot {
     // A bit for each sample that is not known to miss the surface.
     int coverage;
 };
+
+Pose pose() { return BODY ? Pose(body_turn, uintBitsToFloat(body_rest.xyz), body_rest.w) : Pose(vec4(0, 0, 0, 1), vec3(1), 0); }
 
 #ifdef EXACT
 #include "blocks/exact.glsl"
@@ -70,13 +73,19 @@ Spot find_spot() {
 
 // Of the side that is seen.
 vec3 normal_at(Spot spot) {
-    return MESH ? normalize(cross(dFdy(spot.position), dFdx(spot.position))) : normal_of(GET(details.x, STYLE_FACE));
+    if (MESH) return normalize(cross(dFdy(spot.position), dFdx(spot.position)));
+    vec3 normal = normal_of(GET(details.x, STYLE_FACE));
+    return BODY ? turned(body_turn, normal) : normal;
 }
 
 vec3 light_on(Spot spot) {
 #ifndef POINT
-    if (SMOOTH && MESH) return clamp(vec3(coordinates.zw, position.w), 0.0, 1.0);
-    if (SMOOTH) return light_at(details.zw, daylight.w, spot.in_cells, daylight.rgb);
+    // A mesh's vertices have no normal to shade it by.
+    float shade = BODY && MESH ? shade_on(details.x, normal_at(spot)) : 1.0;
+    if (MESH) return shade * (SMOOTH ? clamp(vec3(coordinates.zw, position.w), 0.0, 1.0) : vec3(1));
+    vec3 sky = daylight.rgb;
+    if (SMOOTH && BODY && !is_evenly_lit(pose())) sky = world_light(spot.position, sky);
+    if (SMOOTH) return light_at(details.zw, daylight.w, spot.in_cells, sky);
 #endif
     return vec3(1);
 }
@@ -102,7 +111,7 @@ void main() {
 #ifdef POINT
     gl_FragDepth = min(spot.depth, gl_FragCoord.z);
 #elif defined(WRITES_DEPTH)
-    gl_FragDepth = OVERHANGS ? untied(spot.depth) : spot.depth;
+    gl_FragDepth = OVERHANGS ? mix(untied(spot.depth), spot.depth, is_in_front(pose())) : spot.depth;
 #endif
 
 #ifdef DATA
@@ -111,10 +120,11 @@ void main() {
     uvec2 last = last_cell(PUT(GET(details.w, CELL_SIZE), SHAPE_SIZE));
     vec3 within = vec3(clamp(floor(spot.in_cells), vec2(0), vec2(last)), 0), normal = normal_at(spot);
     uvec2 cell = pack_cell(unpack_cell(details.zw) + ivec3(MESH ? vec3(0) : from_face(within, axis_of(GET(details.x, STYLE_FACE)))));
+    if (BODY) cell = cell & 0x00ff00ffu | uvec2(body_rest.w << 8 & 0xff00u | body_rest.w << 16 & 0xff000000u, body_rest.w >> 8 & 0xff00u);
     data_pixel[DATA_CELL_XY] = cell.x;
     data_pixel[DATA_CELL_Z_NORMAL_Z] = cell.y | packSnorm2x16(vec2(0, normal.z));
     data_pixel[DATA_NORMAL_XY] = packSnorm2x16(normal.xy);
-    data_pixel[DATA_DEPTH] = floatBitsToUint(dot(spot.position, view.forward.xyz));
+    data_pixel[DATA_DEPTH] = bitfieldInsert(floatBitsToUint(dot(spot.position, view.forward.xyz)), uint(BODY), 31, 1);
 #else
 #ifdef MATERIAL
     texel = apply_material_(spot, texel, light_on(spot), normal_at(spot));

@@ -16,11 +16,15 @@ layout(location = 4) flat DIRECTION vec4 edges;
 layout(location = 5) flat DIRECTION vec4 mapping;
 #endif
 
+// For a body: `Pose::turn`, and the bits of the rest of its pose. Other pipelines neither write nor read them.
+layout(location = 11) flat DIRECTION vec4 body_turn;
+layout(location = 12) flat DIRECTION uvec4 body_rest;
+
 #ifdef POINT
 // `rays_on` the face. Lavapipe would fetch them again for every eight pixels.
 layout(location = 6) flat DIRECTION mat3 point_rays;
 #else
-// For a face: the colour of full sky light on it, then `LightGrid::row`.
+// For a face: the colour of full sky light on it, or all the light from outside on a small body; then `LightGrid::row`.
 layout(location = 6) flat DIRECTION vec4 daylight;
 // The texture coordinates, for their derivatives.
 layout(location = 7) DIRECTION vec2 outer_uv;

@@ -72,6 +72,11 @@ ivec3 chunk_corner(ivec3 position, ivec3 size) { return (position * size - view.
 ivec3 first_cell(uint word) { return ivec3(GET(word, SHAPE_X), GET(word, SHAPE_Y), GET(word, SHAPE_Z)); }
 uvec2 last_cell(uint word) { return uvec2(GET(word, SHAPE_WIDTH), GET(word, SHAPE_HEIGHT)); }
 
+// The least or the greatest corner of a packed box, in cells of its chunk.
+vec3 unpack_corner(uint corner) {
+    return vec3(ivec3(GET(corner, CORNER_X), GET(corner, CORNER_Y), GET(corner, CORNER_Z)) - MAX_REACH);
+}
+
 // By the `CELL_` fields, with the size zero.
 uvec2 pack_cell(ivec3 cell) { return uvec2(PUT(cell.x, CELL_X) | PUT(cell.y, CELL_Y), PUT(cell.z, CELL_Z)); }
 ivec3 unpack_cell(uvec2 words) { return ivec3(GET(words.x, CELL_X), GET(words.x, CELL_Y), GET(words.y, CELL_Z)); }

@@ -77,9 +77,9 @@ void append(uint index, uint word, Holder holder, bool is_point) {
 }
 
 void cull(WorkItem item) {
-    ivec3 chunk = ivec3(segments[item.slot].x, segments[item.slot].y, segments[item.slot].z);
-    ivec3 size = cell_size(segments[item.slot].level);
-    Holder holder = Holder(item.slot, segments[item.slot].light, chunk_corner(chunk, size), size);
+    uint slot = BODY ? enter_body(item.slot) : item.slot;
+    ivec3 chunk = ivec3(segments[slot].x, segments[slot].y, segments[slot].z), size = cell_size(segments[slot].level);
+    Holder holder = Holder(item.slot, segments[slot].light, chunk_corner(chunk, size), size);
     uint first = GET(item.instances, WORK_FIRST), whole = (2u << GET(item.instances, WORK_LAST)) - 1;
     // The group's seen bits may lie across two words, which other groups share.
     uint at = culling.seen_start + first / 32, shift = first % 32;

@@ -8,10 +8,6 @@
 // In the same buffer, after the ranges.
 layout(binding = BINDING_RANGES) readonly buffer Listed { uint listed[]; };
 
-vec3 unpack_corner(uint corner) {
-    return vec3(ivec3(GET(corner, CORNER_X), GET(corner, CORNER_Y), GET(corner, CORNER_Z)) - MAX_REACH);
-}
-
 bool box_passes(uint box, vec3 origin, vec3 size, uint run) {
     // What the last frame saw is nearly all still in view, and its instances are tested anyway.
     if (!TESTS_OCCLUSION) return true;
@@ -32,13 +28,14 @@ void list(uint first, uint end, WorkItem item) {
     }
 }
 
-void cull(uint slot, uint runs) {
+// `name` is as `Record::slot`.
+void cull(uint slot, uint runs, uint name) {
     uint histories = segments[slot].seen, was_seen = bitfieldExtract(histories, culling.history_shift, 8);
     if (PHASE == PHASE_SEEN) runs &= was_seen;
 
     ivec3 position = ivec3(segments[slot].x, segments[slot].y, segments[slot].z);
     ivec3 size = cell_size(segments[slot].level), least = position * size;
-    bool in_range = all(lessThanEqual(max(least, view.range_least.xyz), min(least + size - 1, view.range_greatest.xyz)));
+    bool in_range = BODY || all(lessThanEqual(max(least, view.range_least.xyz), min(least + size - 1, view.range_greatest.xyz)));
     vec3 origin = vec3(chunk_corner(position, size)) - view.eye.xyz;
     float ahead = dot(origin + 0.5 * vec3(size * CHUNK_SIDE), view.forward.xyz);
     if (PHASE == PHASE_NEW && (ahead < culling.near || ahead >= culling.far)) return;
@@ -51,7 +48,7 @@ void cull(uint slot, uint runs) {
         if (end > start && box_passes(segments[slot].boxes[run], origin, vec3(size), run)) {
             seen |= 1u << run;
             uint flags = PUT(run, WORK_RUN) | PUT(was_seen >> run, WORK_SEEN);
-            list(first + start, first + end, WorkItem(flags, slot));
+            list(first + start, first + end, WorkItem(flags, name));
         }
     }
     if (PHASE == PHASE_NEW && seen != was_seen) segments[slot].seen = bitfieldInsert(histories, seen, culling.history_shift, 8);
@@ -61,6 +58,6 @@ void main() {
     copy_uniforms();
     uint index = culling.first_listed + gl_GlobalInvocationID.x;
     if (index >= culling.end_listed) return;
-    uint item = listed[index];
-    cull(GET(item, LISTED_SLOT), GET(item, LISTED_RUNS));
+    uint slot = BODY ? enter_body(index) : GET(listed[index], LISTED_SLOT);
+    cull(slot, BODY ? (1u << RUNS) - 1 : GET(listed[index], LISTED_RUNS), BODY ? index : slot);
 }

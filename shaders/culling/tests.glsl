@@ -1,10 +1,11 @@
 // The visibility tests that segments, runs and instances share. Boxes are relative to the eye.
 
 #include "common/view.glsl"
+#include "common/body.glsl"
 #include "common/footprint.glsl"
 
 layout(constant_id = OPTION_PHASE) const uint PHASE = PHASE_ALL;
-const bool TESTS_OCCLUSION = PHASE == PHASE_NEW || PHASE == PHASE_TRANSLUCENT;
+const bool TESTS_OCCLUSION = PHASE == PHASE_NEW || PHASE == PHASE_VISIBLE;
 
 layout(local_size_x = WORKGROUP_SIZE) in;
 #ifdef COPY_VIEW
@@ -29,8 +30,26 @@ layout(binding = BINDING_CURSORS) buffer Cursors {
     uint cursors[];
 };
 layout(binding = BINDING_RANGES) readonly buffer Ranges { BatchRange ranges[]; };
+// In the same buffer, after the ranges and the listed segments.
+layout(binding = BINDING_RANGES) readonly buffer Bodies { BodySegment bodies[]; };
 // Draw commands and the counts of them, as words.
 layout(binding = BINDING_COMMANDS) buffer Commands { uint commands[]; };
+
+#ifdef COPY_VIEW
+// Moves the view into a body's space, so that all the tests hold there. Returns the slot of its segment.
+uint enter_body(uint index) {
+    BodySegment body = bodies[index];
+    Pose pose = pose_of(body);
+    for (int column = 0; column < 4; column++) {
+        vec4 unit = mat4(1)[column], clip = stored_view.clip_from_eye * vec4(into_world(pose, unit.xyz), unit.w);
+        view.clip_from_eye[column] = vec4(clip.xy, squeezed(pose, clip.z, clip.w), clip.w);
+    }
+    view.eye.xyz = eye_of(body, pose);
+    view.forward.xyz = into_shape(pose, stored_view.forward.xyz);
+    view.chunk.xyz = ivec3(segments[body.slot].x, segments[body.slot].y, segments[body.slot].z) - chunk_of(body);
+    return body.slot;
+}
+#endif
 
 // Allows for rounding, as a share of depth.
 const float DEPTH_TOLERANCE = 1.0001;

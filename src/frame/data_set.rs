@@ -7,19 +7,63 @@ use glam::{DMat3, DMat4, DVec3, DVec4, IVec3, UVec2, Vec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
 use super::{Detail, Frame};
-use crate::geom::{CHUNK_SIDE, Camera, chunk_at, chunk_of};
+use crate::body::{Body, Shape};
+use crate::geom::{Bounds, CHUNK_SIDE, Camera, chunk_at, chunk_of};
 use crate::layout::{DATA_CELL_XY, DATA_CELL_Z_NORMAL_Z, DATA_DEPTH, DATA_NORMAL_XY, unpair};
 use crate::registry::BlockId;
-use crate::world::{Chunk, Source};
+use crate::world::{Chunk, Source, World};
 
-/// The low 16 bits of the cell, from the camera's chunk, and the normal. `None` where the ray meets nothing.
-fn unpack(pixel: &[u32; 4]) -> Option<(IVec3, IVec3)> {
-    let z = unpair(pixel[DATA_CELL_Z_NORMAL_Z as usize]);
-    Some((unpair(pixel[DATA_CELL_XY as usize]).extend(z.x), unpair(pixel[DATA_NORMAL_XY as usize]).extend(z.y)))
-        .filter(|&(_, normal)| normal != IVec3::ZERO)
+/// What the device wrote for a pixel whose ray meets something.
+struct Pixel {
+    /// The low 16 bits from the camera's chunk, or the low 8 in a body's shape.
+    cell: IVec3,
+    normal: IVec3,
+    depth: f32,
+    /// As in [`DataSet::bodies`].
+    body: u32,
 }
 
-/// The nearest block surface on the ray through the centre of each pixel.
+impl Pixel {
+    fn unpack(words: &[u32; 4]) -> Option<Self> {
+        let (z, depth) = (unpair(words[DATA_CELL_Z_NORMAL_Z as usize]), f32::from_bits(words[DATA_DEPTH as usize]));
+        let (cell, normal) =
+            (unpair(words[DATA_CELL_XY as usize]).extend(z.x), unpair(words[DATA_NORMAL_XY as usize]).extend(z.y));
+        let number = (cell >> 8i32 & 0xff).dot(IVec3::new(1, 1 << 8, 1 << 16)) as u32;
+        let body = if depth.is_sign_negative() { number } else { 0 };
+        (normal != IVec3::ZERO).then_some(Self { cell, normal, depth: depth.abs(), body })
+    }
+}
+
+/// The chunks of a world as they were when it was drawn. A fluid's faces merge across block types, so the device cannot
+/// name those.
+type Snapshot = FxHashMap<IVec3, Arc<Chunk>>;
+
+fn snapshot(world: &World, range: Bounds) -> Snapshot {
+    let in_range = world.chunks().filter(|(at, _)| range.contains(*at));
+    in_range.filter_map(|(at, _)| Some((at, world.shared_chunk(at)?.clone()))).collect()
+}
+
+/// A body as it was when it was drawn.
+#[derive(Clone)]
+struct Placed {
+    /// Its shape is air if it was a world.
+    body: Body<'static>,
+    chunks: Option<Arc<Snapshot>>,
+}
+
+impl Placed {
+    fn block(&self, position: IVec3) -> BlockId {
+        match (self.body.shape, &self.chunks) {
+            (Shape::Block(block), None) => block,
+            (_, chunks) => {
+                let chunk = chunks.as_ref().and_then(|chunks| chunks.get(&chunk_of(position)));
+                chunk.map_or(BlockId::AIR, |chunk| chunk.get(position))
+            }
+        }
+    }
+}
+
+/// The nearest surface, of a block or a body, on the ray through the centre of each pixel.
 ///
 /// A translucent surface counts wherever it is not wholly clear, and a cutout wherever the picture shows it. Sprites
 /// and fog do not count. Each plane runs row by row from the top left, and is worked out when it is asked for, so
@@ -31,10 +75,10 @@ pub struct DataSet {
     /// Whether a cell can be too far for its low bits, so that the depth has to give the rest.
     is_far: bool,
     pub(crate) pixels: Vec<[u32; 4]>,
-    /// As they were when it was drawn. A fluid's faces merge across block types, so the device cannot name those.
-    chunks: FxHashMap<IVec3, Arc<Chunk>>,
-    /// For those that were drawn without the world holding them.
+    chunks: Snapshot,
+    /// For the chunks that were drawn without the world holding them.
     source: Option<Arc<Source>>,
+    bodies: Vec<Placed>,
 }
 
 impl DataSet {
@@ -42,13 +86,21 @@ impl DataSet {
     pub(crate) fn of(frame: &Frame, size: UVec2) -> Self {
         let range = frame.chunks_in_range();
         let is_far = range.farthest(chunk_at(frame.camera.eye)) >= i16::MAX as u32 / CHUNK_SIDE as u32;
-        let held = frame.world.into_iter().flat_map(|world| {
-            let in_range = world.chunks().filter(|(at, chunk)| range.contains(*at) && !chunk.is_air());
-            in_range.filter_map(|(at, _)| Some((at, world.shared_chunk(at)?.clone())))
-        });
+        let chunks = frame.world.map(|world| snapshot(world, range)).unwrap_or_default();
         let source =
             frame.world.and_then(|world| world.source().cloned()).filter(|_| frame.settings.detail != Detail::Full);
-        Self { camera: frame.camera, size, is_far, pixels: Vec::new(), chunks: held.collect(), source }
+        let mut shapes = FxHashMap::default();
+        let bodies = frame.bodies.unwrap_or_default().iter().map(|body| {
+            let (block, chunks) = match body.shape {
+                Shape::Block(block) => (block, None),
+                Shape::World(world) => {
+                    let shared = shapes.entry(std::ptr::from_ref(world));
+                    (BlockId::AIR, Some(Arc::clone(shared.or_insert_with(|| Arc::new(snapshot(world, Bounds::ALL))))))
+                }
+            };
+            Placed { body: Body::new(block, body.position).turned(body.rotation).stretched(body.scale), chunks }
+        });
+        Self { camera: frame.camera, size, is_far, pixels: Vec::new(), chunks, source, bodies: bodies.collect() }
     }
 
     /// The width and height of each plane.
@@ -63,20 +115,23 @@ impl DataSet {
 
     /// The distance from the eye along the direction of view, in blocks. Infinite where nothing is hit.
     pub fn depths(&self) -> Vec<f32> {
-        self.pixels
-            .iter()
-            .map(|pixel| unpack(pixel).map_or(f32::INFINITY, |_| f32::from_bits(pixel[DATA_DEPTH as usize])))
-            .collect()
+        self.plane(f32::INFINITY, |pixel| pixel.depth)
     }
 
     /// The unit normal of the side that is seen, in the world's axes. Zero where nothing is hit.
     pub fn normals(&self) -> Vec<Vec3> {
-        self.pixels.iter().map(|pixel| unpack(pixel).unwrap_or_default().1.as_vec3() / f32::from(i16::MAX)).collect()
+        self.plane(Vec3::ZERO, |pixel| pixel.normal.as_vec3() / f32::from(i16::MAX))
     }
 
-    /// The position of the block that the surface belongs to. Zero where nothing is hit.
+    /// One more than the body's index among the [frame's](Frame::with_bodies). Zero for the world's own blocks, and
+    /// where nothing is hit.
+    pub fn bodies(&self) -> Vec<u32> {
+        self.plane(0, |pixel| pixel.body)
+    }
+
+    /// The position of the block that the surface belongs to: for a body, in its shape. Zero where nothing is hit.
     pub fn positions(&self) -> Vec<IVec3> {
-        self.hits().map(Option::unwrap_or_default).collect()
+        self.hits().map(|hit| hit.map_or(IVec3::ZERO, |(position, _)| position)).collect()
     }
 
     /// The type of that block. Air where nothing is hit.
@@ -85,7 +140,11 @@ impl DataSet {
     pub fn blocks(&self) -> Vec<BlockId> {
         let (mut blocks, mut unheld, mut last) =
             (vec![BlockId::AIR; self.pixels.len()], Vec::new(), (IVec3::MAX, None));
-        for (index, position) in self.hits().enumerate().filter_map(|(index, hit)| Some((index, hit?))) {
+        for (index, (position, body)) in self.hits().enumerate().filter_map(|(index, hit)| Some((index, hit?))) {
+            if let Some(body) = body {
+                blocks[index] = body.block(position);
+                continue;
+            }
             if last.0 != chunk_of(position) {
                 last = (chunk_of(position), self.chunks.get(&chunk_of(position)));
             }
@@ -104,19 +163,35 @@ impl DataSet {
         blocks
     }
 
-    fn hits(&self) -> impl Iterator<Item = Option<IVec3>> {
+    fn plane<T: Copy>(&self, missed: T, value: impl Fn(Pixel) -> T) -> Vec<T> {
+        self.pixels.iter().map(|words| Pixel::unpack(words).map_or(missed, &value)).collect()
+    }
+
+    /// Each pixel's cell, and the body that has it.
+    fn hits(&self) -> impl Iterator<Item = Option<(IVec3, Option<&Placed>)>> {
         let origin = chunk_at(self.camera.eye) * CHUNK_SIDE;
-        let size = self.size.as_dvec2();
-        (0..).zip(&self.pixels).map(move |(index, pixel)| {
-            let (cell, depth) = (origin.wrapping_add(unpack(pixel)?.0), f32::from_bits(pixel[DATA_DEPTH as usize]));
-            if !self.is_far {
-                return Some(cell);
+        (0..).zip(&self.pixels).map(move |(index, words)| {
+            let Pixel { cell, depth, body, .. } = Pixel::unpack(words)?;
+            if let Some(placed) = body.checked_sub(1).map(|index| &self.bodies[index as usize]) {
+                let about = placed.body.to_shape(self.point(index, depth)).as_ivec3();
+                let position = about.wrapping_add(cell.wrapping_sub(about).as_i8vec3().as_ivec3());
+                return Some((if placed.chunks.is_some() { position } else { IVec3::ZERO }, Some(placed)));
             }
-            let point = UVec2::new(index % self.size.x, index / self.size.x).as_dvec2() + 0.5;
-            let (start, direction) = self.camera.ray(2.0 * point / size - 1.0, size.x / size.y);
-            let about = (start + direction * f64::from(depth)).as_ivec3();
-            Some(about.wrapping_add(cell.wrapping_sub(about).as_i16vec3().as_ivec3()))
+            let cell = origin.wrapping_add(cell);
+            if !self.is_far {
+                return Some((cell, None));
+            }
+            let about = self.point(index, depth).as_ivec3();
+            Some((about.wrapping_add(cell.wrapping_sub(about).as_i16vec3().as_ivec3()), None))
         })
+    }
+
+    /// In the world, at a depth on a pixel's ray.
+    fn point(&self, index: u32, depth: f32) -> DVec3 {
+        let (point, size) =
+            (UVec2::new(index % self.size.x, index / self.size.x).as_dvec2() + 0.5, self.size.as_dvec2());
+        let (start, direction) = self.camera.ray(2.0 * point / size - 1.0, size.x / size.y);
+        start + direction * f64::from(depth)
     }
 
     /// From the world to the camera's axes, which are x to the right, y down and z ahead, as in OpenCV.

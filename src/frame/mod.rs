@@ -14,8 +14,9 @@ pub use settings::{Background, Detail, Edges, Filter, Fog, Lighting, Settings};
 use glam::{DMat4, DVec3, UVec2};
 
 use crate::atlas::Atlases;
+use crate::body::Body;
 use crate::error::{Result, ensure};
-use crate::geom::{Bounds, CHUNK_SIDE, Camera, chunk_at};
+use crate::geom::{Bounds, CHUNK_SIDE, Camera, Projection, chunk_at};
 use crate::layout::MAX_DISTANCE;
 use crate::registry::BlockId;
 use crate::sprite::{Layer, Sprites};
@@ -64,6 +65,7 @@ pub struct Frame<'a> {
     pub viewport: Option<Viewport>,
     pub(crate) part: Option<Viewport>,
     pub(crate) sprites: Option<Sprites<'a>>,
+    pub(crate) bodies: Option<&'a [Body<'a>]>,
     pub(crate) materials: &'a [(BlockId, &'a BlockMaterial)],
     pub(crate) kind: ViewKind,
 }
@@ -83,6 +85,7 @@ impl<'a> Frame<'a> {
             viewport: None,
             part: None,
             sprites: None,
+            bodies: None,
             materials: &[],
             kind: ViewKind::Colour,
         }
@@ -99,6 +102,14 @@ impl<'a> Frame<'a> {
     /// order given.
     pub fn with_sprites(self, atlases: &'a Atlases, layers: &'a [Layer<'a>]) -> Self {
         Self { sprites: Some(Sprites { atlases, layers }), ..self }
+    }
+
+    /// The same frame with these bodies among its blocks. They are given anew for each frame, and moving one costs no
+    /// more than leaving it where it was.
+    ///
+    /// Call it from a game's first frame on, even with none, so that their pipelines are built ahead.
+    pub fn with_bodies(self, bodies: &'a [Body<'a>]) -> Self {
+        Self { bodies: Some(bodies), ..self }
     }
 
     /// The same frame with these block types coloured by these materials. Of two for one type, the later counts.
@@ -133,8 +144,18 @@ impl<'a> Frame<'a> {
         self.camera.clip_reaching(aspect, self.reach(aspect))
     }
 
-    /// How far ahead of the eye the last ray of an orthographic view leaves the world's chunks in range.
+    /// How far ahead of the eye an orthographic view must reach, for the world and the bodies.
     pub(crate) fn reach(&self, aspect: f64) -> f64 {
+        let is_orthographic = matches!(self.camera.projection, Projection::Orthographic { .. });
+        let (forward, range) = (self.camera.axes()[2], f64::from(self.settings.distance.min(MAX_DISTANCE) + 1));
+        let bodies = self.bodies.filter(|_| is_orthographic).unwrap_or_default().iter();
+        let of_bodies =
+            bodies.map(|body| (body.position - self.camera.eye).dot(forward) + body.radius()).fold(0.0, f64::max);
+        self.reach_of_world(aspect).max(of_bodies.min(range * f64::from(CHUNK_SIDE) * forward.abs().element_sum()))
+    }
+
+    /// How far ahead of the eye the last ray of an orthographic view leaves the world's chunks in range.
+    fn reach_of_world(&self, aspect: f64) -> f64 {
         let (Bounds { min, max }, [right, down, forward]) = (self.chunks_in_range(), self.camera.axes());
         let [least, greatest] =
             [min.as_dvec3(), max.as_dvec3() + 1.0].map(|corner| corner * f64::from(CHUNK_SIDE) - self.camera.eye);
@@ -209,6 +230,8 @@ impl<'a> Views<'a> {
             if let Some((block, _)) = frame.materials.iter().find(|(block, _)| !is_known(*block)) {
                 return Err(crate::Error::Invalid(format!("a material is for {block:?}, which the registry lacks")));
             }
+            let has_bodies = frame.bodies.is_some_and(|bodies| !bodies.is_empty());
+            ensure!(frame.world.is_some() || !has_bodies, Invalid, "bodies need a world to be in, even an empty one");
             frame.sprites.as_ref().map_or(Ok(()), Sprites::check)?;
         }
         let worlds = list.iter().filter_map(|frame| frame.world);
@@ -230,6 +253,11 @@ impl<'a> Views<'a> {
     /// Whether any view asks for levels of detail.
     pub fn use_levels(self) -> bool {
         self.list.iter().any(|frame| frame.world.is_some() && frame.settings.detail != Detail::Full)
+    }
+
+    /// Whether the world's light falls on anything but its own blocks.
+    pub fn need_light_field(self) -> bool {
+        self.list.iter().any(|frame| frame.settings.lighting == Lighting::Smooth && frame.bodies.is_some())
     }
 
     pub fn world(self) -> Option<&'a World> {

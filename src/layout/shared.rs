@@ -25,6 +25,12 @@ shared! {
         DRAW_WORDS: uint = 5;
         /// The shade of a surface that lighting leaves alone.
         FULL_SHADE: uint = 250;
+        /// What is left of the light on surfaces that face east or west, north or south, and down.
+        SHADE_X: float = 0.6;
+        SHADE_Z: float = 0.8;
+        SHADE_DOWN: float = 0.5;
+        /// A body's segment is less than so many chunks from its anchor.
+        MAX_BODY_CHUNK: int = 512;
         /// The instances that one culling work item covers.
         GROUP_SIZE: uint = 8;
         WORKGROUP_SIZE: uint = 64;
@@ -46,17 +52,29 @@ shared! {
         PHASE_SEEN: uint = 0;
         /// What passes against the depth pyramid, and was not kept by the phase before. It updates the history.
         PHASE_NEW: uint = 1;
-        /// What passes against the depth pyramid.
-        PHASE_TRANSLUCENT: uint = 2;
+        /// What passes against the depth pyramid: for translucent surfaces and bodies, which have no history.
+        PHASE_VISIBLE: uint = 2;
         /// Everything: culling is off.
         PHASE_ALL: uint = 3;
 
         // The words of a data view's pixel, which are all zero where the ray meets nothing. The cell is packed by the
-        // `CELL_` fields, the normal is three signed fractions of 16 bits, and the depth is a float, in blocks.
+        // `CELL_` fields, the normal is three signed fractions of 16 bits, and the depth is a float, in blocks. For a body
+        // the depth is negative, and the low bytes of the cell in its shape share their bits with those of its number.
         DATA_CELL_XY: uint = 0;
         DATA_CELL_Z_NORMAL_Z: uint = 1;
         DATA_NORMAL_XY: uint = 2;
         DATA_DEPTH: uint = 3;
+
+        // The light field. A chunk has one more cell on every side. A cell has four bits each for red, green and blue
+        // lamp light and for sky light.
+        FIELD_SIDE: int = 18;
+        FIELD_OPEN_SKY: uint = 0xf000;
+        FIELD_SOLID: uint = 0xfff0;
+        /// Set in an entry that is the light of all its chunk, and not the word at which its cells start.
+        FIELD_IS_EVEN: uint = 0x4000_0000;
+        FIELD_HASH_X: uint = 0x1e37_79b1;
+        FIELD_HASH_Y: uint = 0x05eb_ca77;
+        FIELD_HASH_Z: uint = 0x42b2_ae3d;
 
         // Descriptor bindings.
         BINDING_VIEW: uint = 0;
@@ -75,6 +93,8 @@ shared! {
         BINDING_COUNTS: uint = 13;
         BINDING_RECORD_LIGHTS: uint = 14;
         BINDING_LIGHT: uint = 15;
+        /// The lists' two come before it.
+        BINDING_LIGHT_FIELD: uint = 18;
 
         // Specialisation constants.
         OPTION_PHASE: uint = 0;
@@ -96,7 +116,8 @@ shared! {
         OPTION_MODELS: uint = 13;
         OPTION_OVERHANGS: uint = 14;
         OPTION_DRAW_COUNT: uint = 15;
-        OPTIONS: uint = 16;
+        OPTION_BODY: uint = 16;
+        OPTIONS: uint = 17;
 
         LIGHTING_NONE: uint = 0;
         LIGHTING_FLAT: uint = 1;
@@ -157,6 +178,17 @@ shared! {
         LISTED_SLOT = 0..24;
         LISTED_RUNS = 24..31;
 
+        // `BodySegment::style`.
+        /// In sRGB. A data view has the body's number here.
+        BODY_TINT = 0..24;
+        BODY_IN_FRONT = 24..25;
+        /// Whether it is so small that the light at its middle serves for all of it.
+        BODY_EVENLY_LIT = 25..26;
+        // `BodySegment::chunk`, each plus `MAX_BODY_CHUNK`.
+        BODY_CHUNK_X = 0..10;
+        BODY_CHUNK_Y = 10..20;
+        BODY_CHUNK_Z = 20..30;
+
         // `WorkItem::instances`.
         WORK_FIRST = 0..24;
         WORK_LAST = 24..27;
@@ -180,6 +212,8 @@ shared! {
         STYLE_HEIGHT = 11..22;
         /// Whether it is the top of closed leaves, which stands for many crowns in a coarse level.
         STYLE_CANOPY = 22..23;
+        /// Whether the direction that it faces darkens it, which a body's shaders work out anew.
+        STYLE_SHADED = 23..24;
         /// Decides between overhangs that share a plane. Vertex shaders put it in place of the size.
         STYLE_RANK = 0..6;
         STYLE_LAST_LEVEL = 24..28;
@@ -205,7 +239,7 @@ shared! {
         /// Up to `GROUP_SIZE` instances of one run.
         WorkItem {
             instances: uint,
-            /// Their segment's.
+            /// As [`Record::slot`].
             slot: uint,
         }
 
@@ -213,8 +247,24 @@ shared! {
         Record {
             /// As it is resident.
             word: uint,
-            /// Its segment's, which says where it is and at which scale.
+            /// Its segment's, which says where it is and at which scale. For a body, the index of its [`BodySegment`].
             slot: uint,
+        }
+
+        /// One segment of a body's shape, as the host lists it for a view.
+        BodySegment {
+            /// From the eye: the body's anchor, which is the least corner of a chunk of its shape.
+            x: float,
+            y: float,
+            z: float,
+            slot: uint,
+            /// A quaternion whose length is the scale along z.
+            rotation: vec4,
+            scale_x: float,
+            scale_y: float,
+            style: uint,
+            /// The segment's, from the anchor's.
+            chunk: uint,
         }
 
         /// Where a surface's texture is in the atlas, and what multiplies it.
@@ -295,7 +345,7 @@ shared! {
 
         /// The push constants of the culling passes over one page.
         Culling {
-            /// In words from the first range.
+            /// From the first range: in words, or for bodies in [`BodySegment`]s.
             first_listed: uint,
             end_listed: uint,
             first_range: uint,
@@ -371,8 +421,9 @@ shared! {
             pyramid_levels: int,
             /// The seconds that animations have run for, wrapped after an hour.
             time: float,
-            unused: float,
-            also_unused: vec2,
+            /// As `Settings::min_light`.
+            min_light: float,
+            unused: vec2,
         }
     }
 }

@@ -1,12 +1,18 @@
 //! Where direct sunlight ends in a column of chunks.
 
+use glam::{IVec2, IVec3, Vec3Swizzles};
+
 use crate::registry::Looks;
-use crate::world::{Chunk, set_bits};
+use crate::world::{Chunk, World, set_bits};
+
+/// A taller column is searched through the world's chunks instead of by position.
+const TALL: i64 = 4096;
 
 pub struct Heights {
     /// By z and x, the y of the highest cell that shades, or `i32::MIN`.
     pub tops: [[i32; 16]; 16],
     pub lowest: i32,
+    pub highest: i32,
 }
 
 impl Heights {
@@ -22,6 +28,21 @@ impl Heights {
                 open[row % 16] &= !shading;
             }
         }
-        Self { tops, lowest: tops.as_flattened().iter().copied().min().unwrap_or(i32::MIN) }
+        let all = || tops.as_flattened().iter().copied();
+        Self { tops, lowest: all().fold(i32::MAX, i32::min), highest: all().fold(i32::MIN, i32::max) }
+    }
+
+    /// From the loaded chunks of a column, up to the world's ceiling.
+    pub fn of_column(world: &World, place: IVec2) -> Self {
+        let (held, looks) = (world.held_extent(), world.registry().looks());
+        let levels = held.min.y..=held.max.y.min(world.ceiling());
+        let chunk = |y| Some((y, &**world.shared_chunk(IVec3::new(place.x, y, place.y))?));
+        if held.size().y <= TALL {
+            return Self::new(looks, levels.rev().filter_map(chunk));
+        }
+        let mut filled: Vec<_> =
+            world.chunks().filter(|(at, _)| at.xz() == place && levels.contains(&at.y)).map(|(at, _)| at.y).collect();
+        filled.sort_unstable();
+        Self::new(looks, filled.into_iter().rev().filter_map(chunk))
     }
 }

@@ -6,11 +6,13 @@
 //! of 48 cells in a few operations on one word.
 
 mod heights;
+mod query;
 mod spread;
 #[cfg(test)]
 mod tests;
 
 pub use heights::Heights;
+pub use query::{Light, columns_around, neighbourhood};
 
 use std::sync::Arc;
 
@@ -127,7 +129,7 @@ impl Volume {
         // Two cells at a time, and a row apart from the next, so that few multiplications wait for another.
         let mix = |hash: u64, value: u64| (hash ^ value).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29);
         let pair = |cells: &[u32]| u64::from(cells[0]) | u64::from(cells[1]) << 32;
-        let hash = |row: &[u32; PADDED]| row.chunks_exact(2).map(pair).fold(0, mix);
+        let hash = |row: &[u32; PADDED]| row.as_chunks::<2>().0.iter().map(|cells| pair(cells)).fold(0, mix);
         let mut seams = Seams::default();
         for (y, layer) in self.cells.iter().enumerate() {
             for (z, row) in layer.iter().enumerate() {

@@ -217,12 +217,13 @@ impl<'a> Painter<'a> {
     fn paint(&self, piece: &Piece, surface: Surface, normal: Vec3) -> Paint {
         let tile = self.tiles[piece.texture(surface.slot).index as usize];
         let [r, g, b] = if surface.tinted { piece.tint.map(colour::to_root) } else { [255; 3] };
-        let by_axis = Vec3::new(0.6, if normal.y > 0.0 { 1.0 } else { 0.5 }, 0.8);
+        let by_axis = Vec3::new(SHADE_X, if normal.y > 0.0 { 1.0 } else { SHADE_DOWN }, SHADE_Z);
         let shade = if surface.shaded { by_axis.dot(normal * normal) } else { 1.0 };
         Paint {
             tile: TILE_X.put(tile.corner.x) | TILE_Y.put(tile.corner.y) | TILE_PAGE.put(tile.page),
             style: STYLE_WIDTH.put(tile.size.x - 1)
                 | STYLE_HEIGHT.put(tile.size.y - 1)
+                | STYLE_SHADED.put(surface.shaded.into())
                 | STYLE_LAST_LEVEL.put(tile.last_level),
             colour: u32::from_le_bytes([r, g, b, (shade * FULL_SHADE as f32).round() as u8]),
         }

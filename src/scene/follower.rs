@@ -59,6 +59,10 @@ impl Follower {
         self.bookmark.as_ref().is_some_and(|bookmark| bookmark.is_in(world.journal()))
     }
 
+    pub fn has_caught_up(&self, world: &World) -> bool {
+        self.bookmark.as_ref().is_some_and(|bookmark| world.journal().ends_at(bookmark))
+    }
+
     pub fn world_is_dropped(&self) -> bool {
         self.bookmark.as_ref().is_some_and(Bookmark::is_orphaned)
     }

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, UVec2};
 
-use super::{Allowance, Plan, Request, Scene};
+use super::{Allowance, BodyList, Plan, Request, Scene};
 use crate::frame::{Frame, Settings, Views};
 use crate::geom::{Camera, Face};
 use crate::sizing::{Limits, ListsSize, Room, WorldBufferSize};
@@ -59,7 +59,8 @@ impl Forecast {
                 let _ = scene.take_failure();
                 scene.update(world, request);
             }
-            Plan::default().survey(&scene.grid.pages.list, &scene.frustum(views, 0), geometry.batches.len())
+            Plan::default()
+                .survey(scene.sources(&scene.frustum(views, 0), &BodyList::default()), geometry.batches.len())
         });
         let needed = needs.into_iter().fold(Room::default(), Room::max);
         let world_buffer =

@@ -138,6 +138,12 @@ impl Frustum {
         }
     }
 
+    /// Takes a point from the eye to its distance inside each side, or to zeros if the view culls nothing.
+    pub fn unit_sides(&self) -> Mat4 {
+        let unit = |side| self.sides.row(side) / self.sides.row(side).truncate().length();
+        if self.culls { Mat4::from_cols(unit(0), unit(1), unit(2), unit(3)).transpose() } else { Mat4::ZERO }
+    }
+
     /// The rectangle around a box on the screen, from (0, 0) at the top left to (1, 1), and the box's greatest w.
     pub fn footprint(&self, [least, greatest]: [Vec3; 2]) -> ([Vec2; 2], f32) {
         let (corner, size) = (self.clip_from_eye * least.extend(1.0), greatest - least);

@@ -5,6 +5,7 @@
 //!
 //! With levels of detail, `levels` chooses and loads whole columns instead, into the same pages.
 
+mod bodies;
 mod census;
 mod columns;
 mod fit;
@@ -13,6 +14,7 @@ mod forecast;
 mod frustum;
 mod grid;
 mod levels;
+mod light_field;
 mod overdraw;
 mod page;
 mod pages;
@@ -24,11 +26,13 @@ mod relight;
 mod spans;
 mod workers;
 
+pub use bodies::BodyList;
 pub use forecast::Forecast;
 pub use frustum::Frustum;
+pub use light_field::{FieldSize, LightField};
 pub use overdraw::Overdraw;
 pub use pages::{Allowance, Pages};
-pub use plan::{Fill, MultiDraw, Plan, Share, Style};
+pub use plan::{Fill, MultiDraw, Plan, Share, Sources, Style};
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -42,6 +46,7 @@ use crate::geom::Bounds;
 use crate::light::Seams;
 use crate::sizing::PageFormat;
 use crate::world::World;
+use bodies::{Lister, Means, Shapes};
 use follower::{Baking, Follower, News};
 use grid::Grid;
 use levels::Levels;
@@ -68,6 +73,8 @@ pub struct Request<'a> {
 #[derive(Default)]
 pub struct Scene {
     pub grid: Grid,
+    pub shapes: Shapes,
+    pub light_field: LightField,
     /// The time spent waiting for queued chunks to be extracted.
     pub extraction_time: Duration,
     /// Counts the frames in which blocks changed, or all of them went.
@@ -81,7 +88,7 @@ pub struct Scene {
 
 impl Scene {
     pub fn new(pool: Option<Arc<ThreadPool>>) -> Self {
-        Self { queue: Queue::new(pool), ..Self::default() }
+        Self { shapes: Shapes::new(pool.clone()), queue: Queue::new(pool), ..Self::default() }
     }
 
     /// Forgets the world, and keeps the threads.
@@ -89,6 +96,7 @@ impl Scene {
         self.grid.clear();
         self.queue.clear();
         self.edits += 1;
+        (self.shapes, self.light_field) = (Shapes::new(self.queue.workers.pool.clone()), LightField::default());
         (self.follower, self.range, self.levels, self.extraction_time) = Default::default();
     }
 
@@ -109,6 +117,36 @@ impl Scene {
             self.update_chunks(world, request, news, before);
         }
         self.grid.pages.list.retain(|page| page.used.instances > 0);
+    }
+
+    /// After [`Self::update`]: lists each view's bodies. Their shapes take what the world's pages have left of the
+    /// allowance, and the rest in later frames, once those have left [`Shapes::reserve`].
+    pub fn list_bodies<'a>(
+        &mut self,
+        world: &World,
+        Request { views, allowance, upload_bytes, .. }: Request,
+        lists: impl Iterator<Item = &'a mut BodyList>,
+    ) -> Result<()> {
+        let most = allowance.bytes + self.shapes.pages.bytes();
+        let bytes = most.saturating_sub(self.grid.pages.bytes() + allowance.retiring);
+        let allowance = Allowance { bytes, retiring: 0, ..allowance };
+        let (baking, format) = (self.follower.baking, self.format(world));
+        let mut means = Means { registry: world.registry(), baking, format, allowance, most, upload_bytes };
+        self.shapes.begin_frame();
+        for (view, (frame, list)) in views.list.iter().zip(lists).enumerate() {
+            list.clear();
+            if let Some(bodies) = frame.bodies {
+                let frustum = self.frustum(views, view);
+                let mut lister = Lister::new(list, &mut self.light_field.wanted, frame, &frustum);
+                self.shapes.list(bodies, &mut lister, &mut means)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// After all that needs the world's light has said where it is.
+    pub fn light(&mut self, world: &World, most_bytes: u64) {
+        self.light_field.update(world, most_bytes, &self.queue.workers);
     }
 
     /// `before` is the size of the pages at the frame's start.
@@ -154,11 +192,13 @@ impl Scene {
         self.queue.is_empty()
             && self.queue.workers.failure.is_none()
             && self.levels.as_ref().is_none_or(Levels::is_complete)
+            && self.shapes.is_complete()
     }
 
     /// Reports a chunk whose extraction panicked, once.
     pub fn take_failure(&mut self) -> Result<()> {
-        self.queue.workers.failure.take().or_else(|| self.levels.as_mut()?.take_failure()).map_or(Ok(()), Err)
+        let of_world = self.queue.workers.failure.take().or_else(|| self.levels.as_mut()?.take_failure());
+        of_world.or_else(|| self.shapes.take_failure()).map_or(Ok(()), Err)
     }
 
     /// The shells that are drawn, counting the camera's chunk as one, if the budget allows fewer than wanted.
@@ -181,6 +221,10 @@ impl Scene {
         let mut frustum = Frustum::new(&views.list[view], views.list[view].viewport_in(views.picture).size, self.cut());
         frustum.selection = self.levels.as_ref().and_then(|levels| levels.selection(view));
         frustum
+    }
+
+    pub fn sources<'a>(&'a self, frustum: &'a Frustum, bodies: &'a BodyList) -> Sources<'a> {
+        Sources { pages: &self.grid.pages.list, frustum, shapes: &self.shapes.pages.list, bodies }
     }
 
     pub fn format(&self, world: &World) -> PageFormat {

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use glam::UVec2;
+use glam::{UVec2, Vec3};
 
 use super::frustum::Frustum;
 use crate::extract::{Summary, unpack_box};
@@ -24,6 +24,7 @@ impl Overdraw {
     pub fn measure<'a>(
         &mut self,
         in_view: impl Iterator<Item = (&'a Summary, u32)>,
+        of_bodies: impl Iterator<Item = (&'a Summary, [Vec3; 2])>,
         frustum: &Frustum,
         size: UVec2,
         samples: u32,
@@ -33,6 +34,22 @@ impl Overdraw {
         self.rows.resize(size.y as usize + 1, 0.0);
         let pixels_per_block = frustum.clip_from_eye.row(1).truncate().length() * size.y as f32 / 2.0;
         self.total = 0.0;
+        let mut add = |bounds, layers: f32| {
+            let ([least, greatest], farthest) = frustum.footprint(bounds);
+            let (first, end) = ((least * size.as_vec2()).floor(), (greatest * size.as_vec2()).ceil());
+            // With several samples, each triangle that touches a pixel has a fragment there.
+            let with_edges = (1.0 + 3.0 * farthest / pixels_per_block).min(samples as f32);
+            let in_a_row = f64::from((end.x - first.x) * layers * with_edges).ceil();
+            self.rows[first.y as usize] += in_a_row;
+            self.rows[end.y as usize] -= in_a_row;
+            self.total += in_a_row * f64::from(end.y - first.y);
+        };
+        for (segment, bounds) in of_bodies {
+            // A ray meets only one of two opposite facings.
+            let layers =
+                segment.layers.chunks(2).map(|opposite| f32::from(opposite[0].max(opposite[opposite.len() - 1])));
+            add(bounds, layers.sum());
+        }
         // Segments lie all over memory. In a loop this short, the cache misses overlap.
         self.gathered.clear();
         self.gathered.extend(in_view.map(|(segment, runs)| (segment.header, segment.layers, runs)));
@@ -42,19 +59,10 @@ impl Overdraw {
             let corner = frustum.corner_of(segment.chunks().min);
             for (run, &layers) in layers.iter().enumerate().filter(|&(run, _)| runs >> run & 1 == 1) {
                 let bounds = unpack_box(segment.boxes[run], corner, segment.cell_size().as_vec3());
-                if Face::ALL.get(run).is_some_and(|&face| !frustum.can_face_eye(face, bounds))
-                    || !frustum.touches(bounds)
+                if Face::ALL.get(run).is_none_or(|&face| frustum.can_face_eye(face, bounds)) && frustum.touches(bounds)
                 {
-                    continue;
+                    add(bounds, layers.into());
                 }
-                let ([least, greatest], farthest) = frustum.footprint(bounds);
-                let (first, end) = ((least * size.as_vec2()).floor(), (greatest * size.as_vec2()).ceil());
-                // With several samples, each triangle that touches a pixel has a fragment there.
-                let with_edges = (1.0 + 3.0 * farthest / pixels_per_block).min(samples as f32);
-                let in_a_row = f64::from((end.x - first.x) * f32::from(layers) * with_edges).ceil();
-                self.rows[first.y as usize] += in_a_row;
-                self.rows[end.y as usize] -= in_a_row;
-                self.total += in_a_row * f64::from(end.y - first.y);
             }
         }
         self.rows.pop();

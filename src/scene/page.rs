@@ -11,7 +11,7 @@ use crate::sizing::{Load, PageSection, PageSize};
 /// Where a chunk's segments are. Their instances follow one another, and so does their light.
 pub struct Location {
     pub page: u64,
-    slots: Box<[u32]>,
+    pub slots: Box<[u32]>,
     first: u32,
     first_light: u32,
     load: Load,

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use super::bodies::BodyList;
 use super::census::{InView, listed};
 use super::frustum::Frustum;
 use super::page::Page;
@@ -31,6 +32,16 @@ pub struct Style<'a> {
     pub blends: bool,
 }
 
+/// Where a view's instances come from.
+#[derive(Clone, Copy)]
+pub struct Sources<'a> {
+    pub pages: &'a [Page],
+    pub frustum: &'a Frustum,
+    /// The pages of shapes, and the view's segments of them.
+    pub shapes: &'a [Page],
+    pub bodies: &'a BodyList,
+}
+
 /// The draws of consecutive ranges that share a pipeline.
 #[derive(Clone, Copy)]
 pub struct MultiDraw {
@@ -47,7 +58,9 @@ pub struct MultiDraw {
 #[derive(Clone, Default)]
 pub struct Share {
     pub page: usize,
-    /// The solid and the translucent segments to cull, in [`Plan::listed`].
+    /// If the page is one of shapes: the solid and the translucent segments that the share takes of the [`BodyList`].
+    pub bodies: Option<[Range<usize>; 2]>,
+    /// The solid and the translucent segments to cull: in [`Plan::listed`], or among those of the fill's bodies.
     pub listed: [Range<usize>; 2],
     pub work_start: u32,
     /// The solid ones and the translucent ones, counted from the fill's first.
@@ -63,6 +76,14 @@ pub struct Fill {
     pub shares: Range<usize>,
     pub ranges: Range<usize>,
     pub listed: Range<usize>,
+    pub body_segments: usize,
+}
+
+impl Fill {
+    /// The device gets its ranges, its listed segments and then, from this index, its bodies' segments.
+    pub fn first_body_segment(&self) -> usize {
+        (self.ranges.len() * size_of::<BatchRange>() + 4 * self.listed.len()).div_ceil(size_of::<BodySegment>())
+    }
 }
 
 /// Its lists are kept from frame to frame, so that a still one allocates nothing.
@@ -92,37 +113,67 @@ impl Plan {
     }
 
     /// Counts what may be in view, and returns the room that one fill would need.
-    pub fn survey(&mut self, pages: &[Page], frustum: &Frustum, batches: usize) -> Room {
+    pub fn survey(&mut self, Sources { pages, frustum, shapes, bodies }: Sources, batches: usize) -> Room {
         self.clear();
         for (index, page) in pages.iter().enumerate() {
-            self.open_share(index, batches);
+            self.open_share(index, false, batches);
             let tally = &mut self.tallies[index * batches..];
             page.census.find(frustum, &mut self.clusters);
             let runs = page.census.tally(&self.clusters, tally);
             let records = tally.iter().copied().map(u64::from).sum();
             let share = &mut self.shares[index];
-            share.room = Room::for_instances(records, runs, tally.iter().filter(|&&count| count > 0).count() as u64);
+            share.room = Room::for_instances(records, runs, in_use(tally));
             share.listed = [false, true].map(|translucent| {
                 let start = self.listed.len();
                 page.census.list(&self.clusters, translucent, &mut self.listed);
                 start..self.listed.len()
             });
         }
+        for (index, (page, lists)) in shapes.iter().zip(&bodies.0).enumerate() {
+            self.open_share(index, true, batches);
+            let (start, mut records, mut runs) = (self.tallies.len() - batches, 0, 0);
+            let uses = lists.iter().flat_map(|listed| listed.uses.iter().zip(&page.slots));
+            for (&uses, segment) in uses.filter(|&(&uses, _)| uses > 0) {
+                for found in &segment.counts {
+                    // A tally that overflows is too large for one fill, and is not used.
+                    let tally = &mut self.tallies[start + found.batch as usize];
+                    *tally = tally.saturating_add(uses.saturating_mul(found.count.into()));
+                }
+                records += u64::from(uses) * u64::from(segment.instances());
+                runs += u64::from(uses * segment.runs().count_ones());
+            }
+            let (share, taken) =
+                (self.shares.last_mut().expect("one is open"), lists.each_ref().map(|listed| 0..listed.segments.len()));
+            let body_segments = (taken[0].len() + taken[1].len()) as u64;
+            share.room = Room { body_segments, ..Room::for_instances(records, runs, in_use(&self.tallies[start..])) };
+            share.bodies = Some(taken);
+        }
         self.open_room()
     }
 
     /// Makes fills of at most `room`, after a survey. It must hold any one segment.
-    pub fn lay_out(&mut self, pages: &[Page], frustum: &Frustum, style: Style, room: Room) {
+    pub fn lay_out(&mut self, Sources { pages, frustum, shapes, bodies }: Sources, style: Style, room: Room) {
         if !room.holds(self.open_room()) {
             self.clear();
             pages.iter().enumerate().for_each(|(index, page)| self.add_by_segments(index, page, frustum, style, room));
+            for (index, (page, lists)) in shapes.iter().zip(&bodies.0).enumerate() {
+                self.open_share(index, true, style.geometry.batches.len());
+                for (kind, listed) in lists.iter().enumerate() {
+                    for (number, body) in listed.segments.iter().enumerate() {
+                        let segment = &page.slots[body.slot as usize];
+                        let share = self.add_segment(segment, segment.runs(), 1, style, room);
+                        let taken = &mut share.bodies.get_or_insert_default()[kind];
+                        *taken = number - taken.len()..number + 1;
+                    }
+                }
+            }
         }
         self.close_fill(style);
     }
 
     /// The translucent segments that may be in view, each with a bit for each of its runs that may.
     pub fn translucent<'a>(&'a self, pages: &'a [Page]) -> impl Iterator<Item = (&'a Summary, u32)> {
-        self.shares.iter().flat_map(|share| {
+        self.shares.iter().filter(|share| share.bodies.is_none()).flat_map(|share| {
             let of_page =
                 |&item: &u32| (&pages[share.page].slots[LISTED_SLOT.get(item) as usize], LISTED_RUNS.get(item));
             self.listed[share.listed[1].clone()].iter().map(of_page)
@@ -130,8 +181,7 @@ impl Plan {
     }
 
     fn add_by_segments(&mut self, index: usize, page: &Page, frustum: &Frustum, style: Style, room: Room) {
-        let batches = style.geometry.batches.len();
-        self.open_share(index, batches);
+        self.open_share(index, false, style.geometry.batches.len());
         let of_kind =
             |translucent| (0..).zip(&page.slots).filter(move |(_, segment)| segment.is_translucent() == translucent);
         for (slot, segment) in of_kind(false).chain(of_kind(true)) {
@@ -141,32 +191,40 @@ impl Plan {
             if in_view == 0 {
                 continue;
             }
-            let counts = || segment.counts.iter().filter(|found| in_view >> found.run & 1 == 1);
-            let records = counts().map(|found| u64::from(found.count)).sum();
-            // Some of its batches may have a range already. They are counted exactly below.
-            let needed =
-                Room::for_instances(records, in_view.count_ones().into(), counts().count().min(batches) as u64);
-            if !room.holds(self.open_room().plus(needed)) {
-                self.close_fill(style);
-                self.open_share(index, batches);
-            }
-            let (share, start) = (self.shares.last_mut().expect("one is open"), self.tallies.len() - batches);
-            self.listed.push(listed(slot, in_view));
-            let end = self.listed.len();
+            let share = self.add_segment(segment, in_view, 0, style, room);
+            let end = share.listed[1].end + 1;
             let middle = if segment.is_translucent() { share.listed[0].end } else { end };
             share.listed = [share.listed[0].start..middle, middle..end];
-            share.room = share.room.plus(Room { ranges: 0, ..needed });
-            for found in counts() {
-                let tally = &mut self.tallies[start + found.batch as usize];
-                share.room.ranges += u64::from(*tally == 0);
-                *tally += u32::from(found.count);
-            }
+            self.listed.push(listed(slot, in_view));
         }
     }
 
-    fn open_share(&mut self, page: usize, batches: usize) {
+    /// Counts some runs of a segment in the open share, or in the page's share of a new fill if they do not fit.
+    fn add_segment(&mut self, segment: &Summary, runs: u8, body_segments: u64, style: Style, room: Room) -> &mut Share {
+        let batches = style.geometry.batches.len();
+        let counts = || segment.counts.iter().filter(|found| runs >> found.run & 1 == 1);
+        let records = counts().map(|found| u64::from(found.count)).sum();
+        // Some of its batches may have a range already. They are counted exactly below.
+        let needed = Room::for_instances(records, runs.count_ones().into(), counts().count().min(batches) as u64);
+        let needed = Room { body_segments, ..needed };
+        if !room.holds(self.open_room().plus(needed)) {
+            let page = self.shares.last().expect("one is open").page;
+            self.close_fill(style);
+            self.open_share(page, body_segments > 0, batches);
+        }
+        let (share, start) = (self.shares.last_mut().expect("one is open"), self.tallies.len() - batches);
+        share.room = share.room.plus(Room { ranges: 0, ..needed });
+        for found in counts() {
+            let tally = &mut self.tallies[start + found.batch as usize];
+            share.room.ranges += u64::from(*tally == 0);
+            *tally += u32::from(found.count);
+        }
+        share
+    }
+
+    fn open_share(&mut self, page: usize, of_shapes: bool, batches: usize) {
         let listed = [(); 2].map(|()| self.listed.len()..self.listed.len());
-        self.shares.push(Share { page, listed, ..Share::default() });
+        self.shares.push(Share { page, listed, bodies: of_shapes.then(Default::default), ..Share::default() });
         self.tallies.resize(self.tallies.len() + batches, 0);
     }
 
@@ -192,16 +250,23 @@ impl Plan {
             self.starts[index] = records;
             records += self.tallies[index];
         }
-        let (mut work_items, mut words) = (0, 0);
+        let (mut work_items, mut words, mut body_segments) = (0, 0, 0);
         for (number, share) in shares.clone().enumerate() {
             let (start, first_draw) = (self.ranges.len(), self.multi_draws.len());
-            self.add_ranges(number * batches, style, &mut words);
+            let uses_points = style.uses_points.map(|uses| uses && self.shares[share].bodies.is_none());
+            self.add_ranges(number * batches, Style { uses_points, ..style }, &mut words);
             let is_solid =
                 |range: &BatchRange| style.geometry.batches[range.batch as usize].pass.opacity != Opacity::Translucent;
             let middle = start + self.ranges[start..].partition_point(|range| !style.blends || is_solid(range));
             let [start, middle, end] = [start, middle, self.ranges.len()].map(|index| (index - first_range) as u32);
             let share = &mut self.shares[share];
             (share.ranges, share.multi_draws) = ([start..middle, middle..end], first_draw..self.multi_draws.len());
+            if let Some(taken) = &share.bodies {
+                share.listed = taken.each_ref().map(|taken| {
+                    body_segments += taken.len();
+                    body_segments - taken.len()..body_segments
+                });
+            }
             if !style.blends {
                 let [solid, translucent] = share.listed.clone();
                 share.listed = [solid.start..translucent.end, translucent.end..translucent.end];
@@ -209,8 +274,8 @@ impl Plan {
             share.work_start = work_items;
             work_items += share.room.work_items as u32;
         }
-        let listed = self.shares[shares.start].listed[0].start..self.listed.len();
-        self.fills.push(Fill { listed, shares, ranges: first_range..self.ranges.len() });
+        let listed = self.fills.last().map_or(0, |fill| fill.listed.end)..self.listed.len();
+        self.fills.push(Fill { listed, shares, ranges: first_range..self.ranges.len(), body_segments });
         self.tallies.clear();
     }
 
@@ -238,6 +303,10 @@ impl Plan {
             self.multi_draws.push(MultiDraw { pass, material, commands, counter, draws });
         }
     }
+}
+
+fn in_use(tallies: &[u32]) -> u64 {
+    tallies.iter().filter(|&&count| count > 0).count() as u64
 }
 
 /// Short of the places of its commands.

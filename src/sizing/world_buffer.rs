@@ -14,12 +14,14 @@ pub(crate) struct Room {
     pub records: u64,
     pub work_items: u64,
     pub ranges: u64,
+    /// They take no room here, but the list of a fill's must stay within the limits.
+    pub body_segments: u64,
 }
 
 impl Room {
     /// For instances that lie in so many runs, each of which may end in a group that is not full.
     pub fn for_instances(records: u64, runs: u64, ranges: u64) -> Self {
-        Self { records, work_items: records / u64::from(GROUP_SIZE) + runs, ranges }
+        Self { records, work_items: records / u64::from(GROUP_SIZE) + runs, ranges, body_segments: 0 }
     }
 
     fn zip(self, other: Self, combine: impl Fn(u64, u64) -> u64) -> Self {
@@ -27,6 +29,7 @@ impl Room {
             records: combine(self.records, other.records),
             work_items: combine(self.work_items, other.work_items),
             ranges: combine(self.ranges, other.ranges),
+            body_segments: combine(self.body_segments, other.body_segments),
         }
     }
 
@@ -45,7 +48,7 @@ impl Room {
     /// As much of it as a single segment can need.
     pub fn for_one_segment(self, batches: u64) -> Self {
         let most = MAX_SEGMENT_INSTANCES as u64;
-        self.zip(Self::for_instances(most, RUNS.into(), batches.min(most)), u64::min)
+        self.zip(Self { body_segments: 1, ..Self::for_instances(most, RUNS.into(), batches.min(most)) }, u64::min)
     }
 }
 
@@ -72,12 +75,18 @@ impl WorldBufferSize {
     /// It always has room for one segment.
     pub fn choose(needed: Room, format: PageFormat, limits: Limits, most: u64) -> Self {
         const STEPS: u64 = 1 << 16;
-        let wanted = needed.zip(Room { records: 1 << 12, work_items: 1 << 10, ranges: 1 << 8 }, |needed, small| {
-            (needed + needed / 8).max(small)
-        });
+        let small = Room { records: 1 << 12, work_items: 1 << 10, ranges: 1 << 8, body_segments: 0 };
+        let wanted = needed.zip(small, |needed, small| (needed + needed / 8).max(small));
+        // Half of the range is left for the batch ranges and the world's segments, which share it.
+        let body_segments =
+            (limits.max_storage_buffer_range.min(limits.largest_buffer(u64::MAX).0) / 2 / bytes::<BodySegment>())
+                .min((MAX_WORKGROUPS * WORKGROUP_SIZE).into());
         let least = needed.for_one_segment(format.batches);
         let at = |step: u64| Self {
-            room: wanted.zip(least, |wanted, least| (wanted * step / STEPS).max(least).max(1)),
+            room: Room {
+                body_segments,
+                ..wanted.zip(least, |wanted, least| (wanted * step / STEPS).max(least).max(1))
+            },
             lit: format.lit,
         };
         let fits = |step| {
@@ -90,7 +99,7 @@ impl WorldBufferSize {
     }
 
     fn lengths(self) -> [u64; 4] {
-        let Room { records, work_items, ranges } = self.room;
+        let Room { records, work_items, ranges, .. } = self.room;
         [
             records * bytes::<Record>(),
             if self.lit { records } else { 1 } * bytes::<u32>(),

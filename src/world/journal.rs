@@ -66,6 +66,17 @@ impl Journal {
         Bookmark { journal: Arc::downgrade(&self.identity), position: self.dropped + self.changes.len() as u64 }
     }
 
+    /// Whether a bookmark is this journal's, and no change follows it.
+    pub fn ends_at(&self, bookmark: &Bookmark) -> bool {
+        bookmark.is_in(self) && bookmark.position == self.dropped + self.changes.len() as u64
+    }
+
+    /// No other journal has it for as long as this one, or a bookmark in it, exists.
+    #[inline]
+    pub fn address(&self) -> usize {
+        Arc::as_ptr(&self.identity).addr()
+    }
+
     /// The changes after a bookmark, unless it is another journal's or they are forgotten.
     pub fn since(&self, bookmark: &Bookmark) -> Option<impl Iterator<Item = Change>> {
         let start = bookmark.position.checked_sub(self.dropped).filter(|_| bookmark.is_in(self))?;

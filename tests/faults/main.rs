@@ -2,6 +2,7 @@
 #![cfg(target_os = "linux")]
 
 mod assisted;
+mod bodies;
 #[allow(dead_code, reason = "the sprites' tests use the rest")]
 #[path = "../sprites/counting.rs"]
 mod counting;

@@ -1,6 +1,7 @@
 //! A world that streams, changes and keeps to a memory budget. Whatever happened before, a picture must equal that
 //! of a fresh load, and the validation layer must have nothing to say.
 
+mod bodies;
 mod budget;
 mod churn;
 #[path = "../sprites/counting.rs"]

@@ -1,5 +1,7 @@
 //! Real frames, drawn under the validation layer and compared with a ray cast or with what a fault would spoil.
 
+mod bodies;
+mod body_light;
 mod compute_alone;
 mod data;
 mod edges;

@@ -1,8 +1,8 @@
 //! A ray caster over boxes of flat colours. It shares no geometry, camera or colour code with the library.
 
-use ashvox::glam::{DVec3, IVec3};
+use ashvox::glam::{DMat3, DVec3, IVec3};
 use ashvox::image::RgbaImage;
-use ashvox::{Block, BlockId, Bounds, Camera, Model, Projection, RegistryBuilder, World};
+use ashvox::{Block, BlockId, Body, Bounds, Camera, Model, Projection, RegistryBuilder, Shape, World};
 
 use crate::support::MAGENTA;
 
@@ -45,7 +45,11 @@ pub fn empty_world() -> World {
 
 /// Slabs, caves and scattered blocks of the first `kinds` kinds, within `reach` of the origin on every side.
 pub fn random_world(seed: u64, kinds: u16, reach: i32) -> World {
-    let (mut world, mut random) = (empty_world(), fastrand::Rng::with_seed(seed));
+    build_at_random(empty_world(), seed, kinds, reach)
+}
+
+pub fn build_at_random(mut world: World, seed: u64, kinds: u16, reach: i32) -> World {
+    let mut random = fastrand::Rng::with_seed(seed);
     for step in 0..6 * reach {
         let most = if step < reach { reach } else { 3 };
         let corner = IVec3::from_array(std::array::from_fn(|_| random.i32(-reach..reach)));
@@ -65,18 +69,29 @@ pub struct Hit {
     pub cell: IVec3,
     pub face: usize,
     pub depth: f64,
+    /// Its body's index.
+    pub body: Option<usize>,
 }
 
 pub fn nearest_hits(world: &World, camera: Camera, size: [u32; 2]) -> Vec<Option<Hit>> {
-    cast(world, camera, size).map(|hits| hits.first().copied()).collect()
+    nearest_hits_among(world, &[], camera, size)
+}
+
+pub fn nearest_hits_among(world: &World, bodies: &[Body], camera: Camera, size: [u32; 2]) -> Vec<Option<Hit>> {
+    cast(world, bodies, camera, size).map(|hits| hits.first().copied()).collect()
 }
 
 pub fn trace(world: &World, camera: Camera, size: [u32; 2]) -> RgbaImage {
-    let pixels = cast(world, camera, size).flat_map(|hits| {
+    trace_among(world, &[], camera, size)
+}
+
+pub fn trace_among(world: &World, bodies: &[Body], camera: Camera, size: [u32; 2]) -> RgbaImage {
+    let pixels = cast(world, bodies, camera, size).flat_map(|hits| {
         let (mut light, mut through) = (DVec3::ZERO, 1.0);
-        for [r, g, b, alpha] in hits.into_iter().map(|hit| colour(hit.block, hit.face)).chain([MAGENTA]) {
+        let paint = |hit: Hit| (colour(hit.block, hit.face), hit.body.map_or([255; 3], |body| bodies[body].tint));
+        for ([r, g, b, alpha], tint) in hits.into_iter().map(paint).chain([(MAGENTA, [255; 3])]) {
             let alpha = f64::from(alpha) / 255.0;
-            light += DVec3::from([r, g, b].map(decode)) * alpha * through;
+            light += DVec3::from([r, g, b].map(decode)) * DVec3::from(tint.map(decode)) * alpha * through;
             through *= 1.0 - alpha;
         }
         let [r, g, b] = light.to_array().map(encode);
@@ -86,8 +101,18 @@ pub fn trace(world: &World, camera: Camera, size: [u32; 2]) -> RgbaImage {
 }
 
 /// Each pixel's hits, row by row.
-fn cast(world: &World, camera: Camera, [width, height]: [u32; 2]) -> impl Iterator<Item = Vec<Hit>> {
+fn cast(world: &World, bodies: &[Body], camera: Camera, [width, height]: [u32; 2]) -> impl Iterator<Item = Vec<Hit>> {
     let bounds = world.bounds();
+    let shapes = Vec::from_iter(bodies.iter().map(|body| {
+        let mut shape = World::new(world.registry());
+        match body.shape {
+            Shape::Block(block) => shape.set_block([0; 3], block).unwrap(),
+            Shape::World(own) => own.chunks().for_each(|(at, chunk)| shape.set_chunk(at, chunk.clone()).unwrap()),
+            _ => unreachable!(),
+        }
+        let matrix = DMat3::from_quat(body.rotation.as_dquat().normalize()) * DMat3::from_diagonal(body.scale.into());
+        (shape.bounds(), shape, matrix.inverse())
+    }));
     let forward = camera.direction.normalize();
     let right = forward.cross(DVec3::Y).normalize();
     (0..width * height).map(move |pixel| {
@@ -100,7 +125,18 @@ fn cast(world: &World, camera: Camera, [width, height]: [u32; 2]) -> impl Iterat
             Projection::Perspective { fov } => (camera.eye, forward + aside * (fov.to_radians() / 2.0).tan(), 0.1),
             Projection::Orthographic { height } => (camera.eye + aside * height / 2.0, forward, 0.0),
         };
-        surfaces(world, bounds, origin, direction, near)
+        let mut hits = surfaces(world, bounds, origin, direction, near);
+        for (index, (body, (bounds, shape, inverse))) in bodies.iter().zip(&shapes).enumerate() {
+            let (origin, direction) = (inverse * (origin - body.position), inverse * direction);
+            let [a, b] = [bounds.min, bounds.max + 1].map(|corner| (corner.as_dvec3() - origin) / direction);
+            if a.min(b).max_element() < a.max(b).min_element() {
+                let found = surfaces(shape, *bounds, origin, direction, near);
+                hits.extend(found.into_iter().map(|hit| Hit { body: Some(index), ..hit }));
+            }
+        }
+        let is_behind = |hit: &Hit| !hit.body.is_some_and(|body| bodies[body].in_front);
+        hits.sort_by(|a, b| is_behind(a).cmp(&is_behind(b)).then(a.depth.total_cmp(&b.depth)));
+        hits
     })
 }
 
@@ -124,7 +160,7 @@ fn surfaces(world: &World, bounds: Bounds, origin: DVec3, direction: DVec3, near
         let mut entries: Vec<_> = boxes.iter().filter_map(enter).collect();
         entries.sort_by(|a, b| a.0.total_cmp(&b.0));
         for (depth, face) in entries.into_iter().filter(|_| block != previous || boxes != CUBE) {
-            found.push(Hit { block, cell, face, depth });
+            found.push(Hit { block, cell, face, depth, body: None });
             if colour(block, face)[3] == 255 {
                 return found;
             }

@@ -38,6 +38,12 @@ pub struct Statistics {
     pub bands: usize,
     /// The instances that the latest frame copied to the device.
     pub uploaded_instances: u64,
+    /// The chunks of bodies' shapes that the latest frame extracted. Moving a body extracts none.
+    pub extracted_body_chunks: u64,
+    /// What the latest frame wrote for the device about its bodies: their poses, and the world's light where it was new.
+    pub body_bytes: u64,
+    /// The size of the pages that hold the bodies' shapes.
+    pub shape_bytes: u64,
     /// The instances that survived culling, summed over the views.
     pub drawn_instances: u64,
     /// The indirect draws that were not empty.

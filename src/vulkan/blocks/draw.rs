@@ -6,7 +6,7 @@ use ash::vk::{self, ImageLayout};
 
 use super::assets::Assets;
 use super::fill::{DeviceFill, Round, Surfaces};
-use super::pages::DevicePage;
+use super::pages::AllPages;
 use super::pipelines::Pipelines;
 use super::programs::Program;
 use super::slices::EVERYWHERE;
@@ -16,6 +16,7 @@ use crate::error::Result;
 use crate::frame::Viewport;
 use crate::layout::*;
 use crate::vulkan::descriptors::Resource;
+use crate::vulkan::memory::Slice;
 use crate::vulkan::recorder::{Recorder, Scope};
 use crate::vulkan::rendering::{Attachments, Rendering};
 
@@ -35,7 +36,8 @@ pub type DrawSprites<'a> = &'a mut dyn FnMut(&mut Recorder, SpriteLayers) -> Res
 #[derive(Clone, Copy)]
 pub struct Resident<'a> {
     pub assets: &'a Assets,
-    pub pages: &'a [DevicePage],
+    pub pages: AllPages<'a>,
+    pub light_field: Option<Slice>,
     pub world_buffer: &'a WorldBuffer,
 }
 
@@ -71,22 +73,22 @@ impl ViewRecorder<'_> {
         let (slices, fills) = (self.view.slices.take(), self.view.plan.fills.len());
         for index in 0..fills {
             if index > 0 {
-                self.draw_solid(recorder, std::mem::replace(&mut next, further), index - 1)?;
+                self.draw_solid(recorder, std::mem::replace(&mut next, further), index - 1, true)?;
             }
             let (rows, culling) = (0..self.view.viewport.size.y, self.view.options.culling);
             let round = |phase, depths| Round { phase, surfaces: Surfaces::Solid, depths, rows: rows.clone() };
-            self.cull(recorder, index, round(if culling { PHASE_SEEN } else { PHASE_ALL }, EVERYWHERE))?;
+            self.cull(recorder, index, round(if culling { PHASE_SEEN } else { PHASE_ALL }, EVERYWHERE), !culling)?;
             for depths in slices.clone().filter(|_| culling) {
-                self.draw_solid(recorder, std::mem::replace(&mut next, further), index)?;
+                self.draw_solid(recorder, std::mem::replace(&mut next, further), index, false)?;
                 let View { pyramid, options, uniforms, .. } = &*self.view;
                 pyramid.iter().try_for_each(|pyramid| {
                     pyramid.build(recorder, self.pipelines, *options, *uniforms, attachments)
                 })?;
-                self.cull(recorder, index, round(PHASE_NEW, depths))?;
+                self.cull(recorder, index, round(PHASE_NEW, depths), depths[1] == EVERYWHERE[1])?;
             }
         }
         recorder.render(if blends { next } else { Rendering { clear: next.clear, ..last } }, |recorder| {
-            fills.checked_sub(1).map_or(Ok(()), |index| self.draw(recorder, index, Surfaces::Solid))?;
+            fills.checked_sub(1).map_or(Ok(()), |index| self.draw(recorder, index, Surfaces::Solid, true))?;
             self.draw_sky(recorder)?;
             if blends {
                 Ok(())
@@ -129,18 +131,19 @@ impl ViewRecorder<'_> {
             (self.pipelines.formats.depth_aspects(), (Scope::DEPTH, ImageLayout::ATTACHMENT_OPTIMAL));
         let read_only = (Scope::DEPTH_READ.and(Scope::DRAW_READ), ImageLayout::READ_ONLY_OPTIMAL);
         recorder.transition(attachments.depth_image, aspects, attached, read_only);
-        let phase = if self.view.options.culling { PHASE_TRANSLUCENT } else { PHASE_ALL };
+        let phase = if self.view.options.culling { PHASE_VISIBLE } else { PHASE_ALL };
         for index in 0..self.view.plan.fills.len() {
-            if self.fill(index).0.has(Surfaces::Translucent) {
+            if self.fill(index, true).0.has(Surfaces::Translucent) {
                 self.cull(
                     recorder,
                     index,
                     Round { phase, surfaces: Surfaces::Translucent, depths: EVERYWHERE, rows: rows.clone() },
+                    true,
                 )?;
                 recorder.barrier(Scope::COLOUR.and(Scope::FRAGMENT), Scope::COLOUR.and(Scope::FRAGMENT));
                 recorder.render(Rendering { reads_depth: true, ..rendering }, |recorder| {
                     recorder.scissor(band);
-                    self.draw(recorder, index, Surfaces::Translucent)
+                    self.draw(recorder, index, Surfaces::Translucent, true)
                 })?;
             }
         }
@@ -157,7 +160,10 @@ impl ViewRecorder<'_> {
             return Ok(());
         };
         let depth = resident.assets.multisampled_depth((view.options.samples > 1).then_some(attachments.depth));
-        let of_view = [(BINDING_VIEW, Resource::Uniform(view.uniforms)), pyramid.resource(), (BINDING_DEPTH, depth)];
+        // Without a light field nothing reads the binding, so any buffer will do.
+        let light_field = (BINDING_LIGHT_FIELD, Resource::Storage(resident.light_field.unwrap_or(view.uniforms)));
+        let of_view =
+            [(BINDING_VIEW, Resource::Uniform(view.uniforms)), pyramid.resource(), (BINDING_DEPTH, depth), light_field];
         let shared = of_view
             .into_iter()
             .chain(lists.resources())
@@ -165,7 +171,7 @@ impl ViewRecorder<'_> {
             .chain(resident.world_buffer.resources());
         for (fill, buffers) in view.plan.fills.iter().zip(&view.fill_buffers) {
             for share in &view.plan.shares[fill.shares.clone()] {
-                let resources = shared.clone().chain(buffers.resources()).chain(resident.pages[share.page].resources());
+                let resources = shared.clone().chain(buffers.resources()).chain(resident.pages.of(share).resources());
                 view.sets.push(recorder.slot.descriptors.set(
                     recorder.gpu,
                     &self.pipelines.layouts.blocks,
@@ -176,7 +182,7 @@ impl ViewRecorder<'_> {
         Ok(())
     }
 
-    fn fill(&mut self, index: usize) -> (DeviceFill<'_>, &mut Pipelines) {
+    fn fill(&mut self, index: usize, has_bodies: bool) -> (DeviceFill<'_>, &mut Pipelines) {
         let (view, resident) = (&*self.view, self.resident.expect("a view with fills has a world"));
         let shares = view.plan.fills[index].shares.clone();
         let fill = DeviceFill {
@@ -190,23 +196,30 @@ impl ViewRecorder<'_> {
             options: view.options,
             materials: &view.materials,
             history: self.history,
+            has_bodies,
         };
         (fill, self.pipelines)
     }
 
-    fn cull(&mut self, recorder: &mut Recorder, index: usize, round: Round) -> Result<()> {
-        let (fill, pipelines) = self.fill(index);
+    fn cull(&mut self, recorder: &mut Recorder, index: usize, round: Round, has_bodies: bool) -> Result<()> {
+        let (fill, pipelines) = self.fill(index, has_bodies);
         fill.cull(recorder, pipelines, &round)
     }
 
-    fn draw(&mut self, recorder: &mut Recorder, index: usize, surfaces: Surfaces) -> Result<()> {
-        let (fill, pipelines) = self.fill(index);
+    fn draw(&mut self, recorder: &mut Recorder, index: usize, surfaces: Surfaces, has_bodies: bool) -> Result<()> {
+        let (fill, pipelines) = self.fill(index, has_bodies);
         fill.draw(recorder, pipelines, surfaces)
     }
 
     /// In a render pass instance of its own, which another follows.
-    fn draw_solid(&mut self, recorder: &mut Recorder, rendering: Rendering, index: usize) -> Result<()> {
-        recorder.render(rendering, |recorder| self.draw(recorder, index, Surfaces::Solid))?;
+    fn draw_solid(
+        &mut self,
+        recorder: &mut Recorder,
+        rendering: Rendering,
+        index: usize,
+        has_bodies: bool,
+    ) -> Result<()> {
+        recorder.render(rendering, |recorder| self.draw(recorder, index, Surfaces::Solid, has_bodies))?;
         recorder.barrier(ATTACHED, ATTACHED);
         Ok(())
     }

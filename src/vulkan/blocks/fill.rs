@@ -6,7 +6,7 @@ use ash::vk;
 
 use super::materials::Materials;
 use super::options::Options;
-use super::pages::DevicePage;
+use super::pages::AllPages;
 use super::pipelines::Pipelines;
 use super::programs::Program;
 use crate::atlas::Opacity;
@@ -42,13 +42,15 @@ pub struct DeviceFill<'a> {
     /// One for each share.
     pub sets: &'a [vk::DescriptorSet],
     pub multi_draws: &'a [MultiDraw],
-    pub pages: &'a [DevicePage],
+    pub pages: AllPages<'a>,
     pub commands: Slice,
     pub indices: vk::Buffer,
     pub options: Options,
     pub materials: &'a Materials,
     /// Which history of what was seen the view uses.
     pub history: u32,
+    /// Bodies have no history, and so wait for the last round, when all that can hide them is in the depth pyramid.
+    pub has_bodies: bool,
 }
 
 impl<'a> DeviceFill<'a> {
@@ -58,17 +60,16 @@ impl<'a> DeviceFill<'a> {
 
     /// Outside a render pass instance.
     pub fn cull(self, recorder: &mut Recorder, pipelines: &mut Pipelines, round: &Round) -> Result<()> {
-        let phase = round.phase;
         // Earlier draws read the commands, and perhaps the records, that this writes.
         recorder.barrier(Scope::COMPUTE.and(Scope::DRAW_READ), Scope::COMPUTE);
-        self.dispatch(recorder, pipelines, Program::Ranges, round)?;
+        self.dispatch(recorder, pipelines, |_| Program::Ranges, round)?;
         // The cursors share a binding with the head of the work list, which the next pass writes.
         recorder.barrier(Scope::COMPUTE, Scope::COMPUTE);
-        self.dispatch(recorder, pipelines, Program::CullSegments { phase }, round)?;
+        self.dispatch(recorder, pipelines, |phase| Program::CullSegments { phase }, round)?;
         recorder.barrier(Scope::COMPUTE, Scope::COMPUTE.and(Scope::INDIRECT));
-        self.dispatch(recorder, pipelines, Program::CullInstances { phase }, round)?;
+        self.dispatch(recorder, pipelines, |phase| Program::CullInstances { phase }, round)?;
         recorder.barrier(Scope::COMPUTE.and(Scope::INDIRECT), Scope::COMPUTE);
-        self.dispatch(recorder, pipelines, Program::Draws, round)?;
+        self.dispatch(recorder, pipelines, |_| Program::Draws, round)?;
         recorder.barrier(Scope::COMPUTE, Scope::DRAW_READ.and(Scope::HOST_READ));
         recorder.lap(|times| &mut times.culling);
         Ok(())
@@ -87,8 +88,9 @@ impl<'a> DeviceFill<'a> {
                 for (share, set) in self.shares_with(surfaces) {
                     let of_share = self.multi_draws[share.multi_draws.clone()].iter();
                     for draws in of_share.filter(|draws| draws.pass == pass && draws.commands[side] != 0) {
-                        if bound.replace(draws.material) != Some(draws.material) {
-                            pipelines.bind_with(recorder, program, self.options, self.materials.get(draws.material))?;
+                        let options = self.options_of(share);
+                        if bound.replace((draws.material, options.body)) != Some((draws.material, options.body)) {
+                            pipelines.bind_with(recorder, program, options, self.materials.get(draws.material))?;
                         }
                         recorder.bind_set(program.bind_point(), &pipelines.layouts.blocks, set);
                         self.multi_draw(recorder, draws, side);
@@ -110,6 +112,11 @@ impl<'a> DeviceFill<'a> {
             .iter()
             .zip(self.sets.iter().copied())
             .filter(move |(share, _)| !share.ranges[surfaces as usize].is_empty())
+            .filter(move |(share, _)| self.has_bodies || share.bodies.is_none())
+    }
+
+    fn options_of(self, share: &Share) -> Options {
+        if share.bodies.is_some() { self.options.for_bodies() } else { self.options }
     }
 
     /// A data view has only the nearest surface, of whatever kind, so all of its surfaces count as solid.
@@ -126,22 +133,35 @@ impl<'a> DeviceFill<'a> {
         passes.filter(is_wanted).filter(|&pass| Some(pass) > after).min()
     }
 
-    /// Runs a program over each page.
-    fn dispatch(self, recorder: &Recorder, pipelines: &mut Pipelines, program: Program, round: &Round) -> Result<()> {
-        pipelines.bind(recorder, program, self.options)?;
-        let word_of = |listed: usize| {
-            (self.fill.ranges.len() * size_of::<BatchRange>() / 4 + listed - self.fill.listed.start) as u32
-        };
+    /// Runs a phase's program over each page.
+    fn dispatch(
+        self,
+        recorder: &Recorder,
+        pipelines: &mut Pipelines,
+        of_phase: fn(u32) -> Program,
+        round: &Round,
+    ) -> Result<()> {
+        let mut bound = None;
         for (share, set) in self.shares_with(round.surfaces) {
-            let (page, ranges) = (&self.pages[share.page], &share.ranges[round.surfaces as usize]);
+            let options = self.options_of(share);
+            let phase = if options.body && round.phase == PHASE_NEW { PHASE_VISIBLE } else { round.phase };
+            let program = of_phase(phase);
+            if bound.replace(options.body) != Some(options.body) {
+                pipelines.bind(recorder, program, options)?;
+            }
+            let place_of = |listed: usize| match share.bodies {
+                Some(_) => (self.fill.first_body_segment() + listed) as u32,
+                None => (self.fill.ranges.len() * size_of::<BatchRange>() / 4 + listed - self.fill.listed.start) as u32,
+            };
+            let (page, ranges) = (self.pages.of(share), &share.ranges[round.surfaces as usize]);
             let listed = &share.listed[round.surfaces as usize];
             let culling = Culling {
-                first_listed: word_of(listed.start),
-                end_listed: word_of(listed.end),
+                first_listed: place_of(listed.start),
+                end_listed: place_of(listed.end),
                 first_range: ranges.start,
                 end_range: ranges.end,
-                rewinds: (round.phase != PHASE_NEW).into(),
-                uses_points: self.options.uses_points()[round.surfaces as usize].into(),
+                rewinds: (phase != PHASE_NEW).into(),
+                uses_points: options.uses_points()[round.surfaces as usize].into(),
                 work_start: share.work_start,
                 near: round.depths[0],
                 far: round.depths[1],

@@ -3,7 +3,7 @@
 //! 1. Copy the chunks that changed.
 //! 2. For each view: cull down to what the last frame saw, and draw it.
 //! 3. Build a depth pyramid from that.
-//! 4. Test everything in range against the pyramid, and draw what is newly seen. Then the sky.
+//! 4. Test everything in range against the pyramid, and draw what is newly seen, and the bodies. Then the sky.
 //! 5. Cull the translucent surfaces, list them, sort the lists and blend them.
 
 mod assets;
@@ -11,6 +11,7 @@ mod budget;
 mod counts;
 mod draw;
 mod fill;
+mod light_field;
 mod lists;
 mod materials;
 mod options;
@@ -33,15 +34,16 @@ use super::pipeline::Formats;
 use super::recorder::{FrameSlot, Recorder, Scope};
 use crate::error::Result;
 use crate::frame::Views;
-use crate::layout::HISTORIES;
-use crate::scene::{Request, Scene};
+use crate::layout::{BodySegment, HISTORIES};
+use crate::scene::{Allowance, Request, Scene};
 use crate::sizing::Room;
 use crate::world::World;
 use assets::Assets;
 use budget::{Held, Shares};
 use counts::Counts;
 use draw::{Resident, ViewRecorder};
-use pages::DevicePages;
+use light_field::DeviceLightField;
+use pages::{AllPages, DevicePages};
 use pipelines::Pipelines;
 use view::View;
 use world_buffer::WorldBuffer;
@@ -49,6 +51,8 @@ use world_buffer::WorldBuffer;
 pub struct BlockRenderer {
     scene: Scene,
     pages: DevicePages,
+    shape_pages: DevicePages,
+    light_field: DeviceLightField,
     assets: Option<Assets>,
     world_buffer: Option<WorldBuffer>,
     /// Those beyond the latest frame's are gone.
@@ -61,6 +65,7 @@ pub struct BlockRenderer {
     slot: usize,
     world_is_ready: bool,
     uploaded_instances: u64,
+    body_bytes: u64,
     /// Whether it has recorded copies that later frames rely on.
     has_copied: bool,
 }
@@ -70,6 +75,8 @@ impl BlockRenderer {
         Ok(Self {
             scene,
             pages: DevicePages::default(),
+            shape_pages: DevicePages::default(),
+            light_field: DeviceLightField::default(),
             assets: None,
             world_buffer: None,
             views: Vec::new(),
@@ -80,6 +87,7 @@ impl BlockRenderer {
             slot: 0,
             world_is_ready: true,
             uploaded_instances: 0,
+            body_bytes: 0,
             has_copied: false,
         })
     }
@@ -119,7 +127,7 @@ impl BlockRenderer {
         );
         let world = views.world();
         (self.slot, self.world_is_ready, self.uploaded_instances) = (slot, world.is_none_or(World::is_ready), 0);
-        self.shows_world = world.is_some();
+        (self.shows_world, self.body_bytes) = (world.is_some(), 0);
         let shares = world.map(|world| self.upload(recorder, world, views, transient, wait)).transpose()?;
         recorder.barrier(Scope::COPY_WRITE, Scope::COMPUTE.and(Scope::DRAW_READ));
 
@@ -134,7 +142,7 @@ impl BlockRenderer {
                 &mut self.world_buffer,
                 recorder,
                 needed,
-                resident,
+                resident.max(needed.records),
                 self.scene.format(world),
                 shares.world_buffer,
             )?;
@@ -167,26 +175,41 @@ impl BlockRenderer {
             pages: self.pages.bytes(),
             world_buffer: self.world_buffer_bytes(),
             lists: self.views.iter().map(|view| view.translucency.bytes()).sum(),
+            light_field: self.light_field.bytes(),
         };
+        let (has_translucency, has_light_field) = (world.registry().has_translucency(), views.need_light_field());
         let shares =
-            Shares::of(recorder.gpu, self.frames_in_flight, held, transient, world.registry().has_translucency());
+            Shares::of(recorder.gpu, self.frames_in_flight, held, transient, has_translucency, has_light_field);
         let time = views.list.iter().find(|frame| frame.world.is_some()).map_or(0.0, |frame| frame.settings.time);
         self.assets.as_mut().map_or(Ok(()), |assets| assets.animate(recorder, time))?;
 
-        let (allowance, upload_bytes) = (shares.pages, shares.upload);
-        self.scene.update(world, Request { views, allowance, upload_bytes, wait, all_round: !wait });
+        let request = Request { views, allowance: shares.pages, upload_bytes: shares.upload, wait, all_round: !wait };
+        let allowance =
+            Allowance { bytes: shares.pages.bytes.saturating_sub(self.scene.shapes.reserve), ..shares.pages };
+        self.scene.update(world, Request { allowance, ..request });
+        let retired_before = recorder.slot.retired_instance_bytes;
         self.uploaded_instances = self.pages.follow(recorder, &mut self.scene.grid.pages)?;
+
+        let retiring = shares.pages.retiring + recorder.slot.retired_instance_bytes - retired_before;
+        let request = Request { allowance: Allowance { retiring, ..shares.pages }, ..request };
+        self.scene.list_bodies(world, request, self.views.iter_mut().map(|view| &mut view.bodies))?;
+        self.shape_pages.follow(recorder, &mut self.scene.shapes.pages)?;
+        self.scene.light(world, shares.light_field);
+        let poses: usize = self.views.iter().map(|view| view.bodies.len() * size_of::<BodySegment>()).sum();
+        self.body_bytes = poses as u64 + self.light_field.follow(recorder, &mut self.scene.light_field)?;
         Ok(shares)
     }
 
     /// For one of the latest frame's views.
     pub fn view_recorder(&mut self, view: usize) -> ViewRecorder<'_> {
         let parts = self.assets.as_ref().zip(self.world_buffer.as_ref());
+        let (pages, light_field) =
+            (AllPages { world: &self.pages.list, shapes: &self.shape_pages.list }, self.light_field.slice());
         ViewRecorder {
             view: &mut self.views[view],
             history: view as u32 % HISTORIES,
             slot: self.slot,
-            resident: parts.map(|(assets, world_buffer)| Resident { assets, pages: &self.pages.list, world_buffer }),
+            resident: parts.map(|(assets, world_buffer)| Resident { assets, pages, light_field, world_buffer }),
             pipelines: &mut self.pipelines,
         }
     }
@@ -197,6 +220,8 @@ impl BlockRenderer {
         slot.retire(self.assets.take());
         slot.retire_instances(self.world_buffer_bytes(), self.world_buffer.take());
         self.pages.retire_unless(slot, |_| false);
+        self.shape_pages.retire_unless(slot, |_| false);
+        self.light_field.forget(slot);
         self.scene.clear();
         self.uploaded_instances = 0;
     }
@@ -253,6 +278,9 @@ impl BlockRenderer {
             fills: self.views.iter().map(|view| view.plan.fills.len()).max().unwrap_or(0),
             bands: self.views.iter().map(|view| view.translucency.bands.len()).max().unwrap_or(0),
             uploaded_instances: self.uploaded_instances,
+            extracted_body_chunks: self.scene.shapes.extracted,
+            body_bytes: self.body_bytes,
+            shape_bytes: self.shape_pages.bytes(),
             drawn_instances,
             draws,
             extraction_time: self.scene.extraction_time,

@@ -28,6 +28,8 @@ pub struct Options {
     pub culling: bool,
     pub biomes: bool,
     pub models: bool,
+    /// Whether the pipeline is for bodies.
+    pub body: bool,
     /// These two change in the course of a game, so pipelines are built ahead for both values.
     pub fog: bool,
     pub night: bool,
@@ -60,6 +62,7 @@ impl Options {
             biomes: registry.is_some_and(|registry| !registry.looks().biomes.is_empty()),
             models: registry.is_some_and(|registry| registry.max_padding() > 0),
             fog: settings.fog != Fog::Off && !gpu.is_software(),
+            body: false,
             night: false,
         }
     }
@@ -68,6 +71,11 @@ impl Options {
     /// sample. With more, the translucent shader tests each sample's depth itself.
     pub fn uses_points(self) -> [bool; 2] {
         [self.samples == 1, self.samples > 1].map(|suits| self.points && suits)
+    }
+
+    /// The same for the view's bodies, which are never points.
+    pub fn for_bodies(self) -> Self {
+        Self { body: true, points: false, ..self }
     }
 
     /// On a GPU, fog that may come is a uniform. A software driver runs both sides of every branch, so it has a
@@ -127,6 +135,7 @@ pub fn uniforms(
         pyramid_width: PyramidSize(size).image().x as i32,
         pyramid_levels: PyramidSize(size).levels() as i32,
         time: frame.settings.time.rem_euclid(3600.0) as f32,
+        min_light: frame.settings.min_light,
         ..View::default()
     }
 }

@@ -5,7 +5,7 @@ use gpu_allocator::MemoryLocation;
 
 use crate::error::{Error, Result};
 use crate::layout::*;
-use crate::scene::Pages;
+use crate::scene::{Pages, Share};
 use crate::sizing::{PageSection, PageSize};
 use crate::vulkan::descriptors::Resource;
 use crate::vulkan::memory::{Buffer, Slice};
@@ -31,6 +31,19 @@ impl DevicePage {
             (BINDING_CURSORS, PageSection::Cursors),
         ];
         sections.map(|(binding, section)| (binding, Resource::Storage(self.buffer.slice(self.size.section(section)))))
+    }
+}
+
+/// The world's pages and the shapes'.
+#[derive(Clone, Copy)]
+pub struct AllPages<'a> {
+    pub world: &'a [DevicePage],
+    pub shapes: &'a [DevicePage],
+}
+
+impl<'a> AllPages<'a> {
+    pub fn of(self, share: &Share) -> &'a DevicePage {
+        &(if share.bodies.is_some() { self.shapes } else { self.world })[share.page]
     }
 }
 

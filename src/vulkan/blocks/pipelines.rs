@@ -42,7 +42,9 @@ impl Pipelines {
     /// Builds all that a view like this one can come to need, whatever comes into view and at any hour.
     pub fn warm_up(&mut self, gpu: &Gpu, frame: &Frame) -> Result<()> {
         let options = self.options(gpu, frame);
-        for options in [Options { fog: false, ..options }, options.in_weather(true, true)] {
+        let weathers = [Options { fog: false, ..options }, options.in_weather(true, true)];
+        let of_bodies = weathers.map(Options::for_bodies).into_iter().filter(|_| frame.bodies.is_some());
+        for options in weathers.into_iter().chain(of_bodies) {
             let Some(registry) = frame.world.map(|world| world.registry()) else {
                 options.sky.then(|| self.get(gpu, Program::Sky, options, None)).transpose()?;
                 continue;

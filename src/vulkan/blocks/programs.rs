@@ -53,11 +53,12 @@ impl Layouts {
             storage(BINDING_WORK, compute),
             storage(BINDING_RECORDS, compute | vertex),
             storage(BINDING_CURSORS, compute),
-            storage(BINDING_RANGES, compute),
+            storage(BINDING_RANGES, compute | vertex),
             storage(BINDING_COMMANDS, compute),
             storage(BINDING_COUNTS, compute),
             storage(BINDING_RECORD_LIGHTS, compute | vertex),
             storage(BINDING_LIGHT, vertex | fragment),
+            storage(BINDING_LIGHT_FIELD, vertex | fragment),
             storage(BINDING_LIST_HEADS, fragment),
             storage(BINDING_LIST_NODES, fragment),
         ];
@@ -83,7 +84,7 @@ impl Program {
     /// All that a view can use, if its registry has these passes.
     pub fn all(options: Options, passes: &[Pass]) -> impl Iterator<Item = Self> {
         let blends = options.kind == ViewKind::Colour && passes.iter().any(|pass| pass.opacity == Opacity::Translucent);
-        let culled = [(PHASE_SEEN, true), (PHASE_NEW, true), (PHASE_TRANSLUCENT, blends)];
+        let culled = [(PHASE_SEEN, !options.body), (PHASE_NEW, !options.body), (PHASE_VISIBLE, blends || options.body)];
         let phases = culled.map(|(phase, is_used)| (if options.culling { phase } else { PHASE_ALL }, is_used));
         let culling = phases.map(|(phase, is_used)| {
             [(Self::CullSegments { phase }, is_used), (Self::CullInstances { phase }, is_used)]
@@ -118,11 +119,11 @@ impl Program {
 
     /// The options that it reads. Any other would only build the same pipeline again.
     pub fn reads(self, options: Options) -> Options {
-        let Options { kind, samples, orthographic, lighting, points, sky, biomes, models, night, .. } = options;
+        let Options { kind, samples, orthographic, lighting, points, sky, biomes, models, body, night, .. } = options;
         let least = Options { samples, ..Options::default() };
         match self {
-            Self::CullSegments { .. } => Options { orthographic, ..Options::default() },
-            Self::CullInstances { .. } => Options { orthographic, lighting, points, biomes, models, ..least },
+            Self::CullSegments { .. } => Options { orthographic, body, ..Options::default() },
+            Self::CullInstances { .. } => Options { orthographic, lighting, points, biomes, models, body, ..least },
             Self::Ranges | Self::Draws | Self::PyramidReduce | Self::SortLists => Options::default(),
             Self::PyramidBase | Self::BlendLists => least,
             Self::Sky => Options { kind, orthographic, sky, night, ..least },
@@ -207,6 +208,7 @@ impl Program {
         set(OPTION_SKY, options.sky.into());
         set(OPTION_BIOMES, options.biomes.into());
         set(OPTION_MODELS, options.models.into());
+        set(OPTION_BODY, options.body.into());
         set(OPTION_FOG, options.fog.into());
         set(OPTION_NIGHT, options.night.into());
         set(OPTION_DATA, (options.kind == ViewKind::Data).into());

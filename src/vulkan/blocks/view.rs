@@ -9,8 +9,8 @@ use super::slices::Slices;
 use super::translucency::{Conditions, Translucency};
 use crate::error::Result;
 use crate::frame::{Atmosphere, Frame, ViewKind, Viewport};
-use crate::layout::{BINDING_COUNTS, BINDING_RANGES, Drawn};
-use crate::scene::{Frustum, Plan, Scene, Style};
+use crate::layout::{BINDING_COUNTS, BINDING_RANGES, BodySegment, Drawn};
+use crate::scene::{BodyList, Frustum, Plan, Scene, Style};
 use crate::sizing::{PyramidSize, Room};
 use crate::vulkan::descriptors::Resource;
 use crate::vulkan::memory::Slice;
@@ -42,6 +42,7 @@ pub struct View {
     pub uniforms: Slice,
     pub background: [f32; 4],
     pub materials: Materials,
+    pub bodies: BodyList,
     pub plan: Plan,
     /// One for each of the plan's fills.
     pub fill_buffers: Vec<FillBuffers>,
@@ -93,7 +94,7 @@ impl View {
         self.fill_buffers.clear();
         self.translucency.bands.clear();
         let batches = frame.world.map(|world| world.registry().geometry().batches.len());
-        Ok(batches.map_or(Room::default(), |batches| self.plan.survey(&scene.grid.pages.list, frustum, batches)))
+        Ok(batches.map_or(Room::default(), |batches| self.plan.survey(scene.sources(frustum, &self.bodies), batches)))
     }
 
     /// After the survey: lays the view out in a buffer with so much room, and gives it lists of at most so many bytes.
@@ -112,13 +113,22 @@ impl View {
         let (geometry, blends) = (world.registry().geometry(), frame.kind == ViewKind::Colour);
         let style =
             Style { geometry, materials: &self.materials.by_batch, uses_points: self.options.uses_points(), blends };
-        self.plan.lay_out(pages, frustum, style, room);
+        self.plan.lay_out(scene.sources(frustum, &self.bodies), style, room);
         for fill in &self.plan.fills {
             let first: &[u8] = bytemuck::cast_slice(&self.plan.ranges[fill.ranges.clone()]);
             let second: &[u8] = bytemuck::cast_slice(&self.plan.listed[fill.listed.clone()]);
-            let (ranges, room) = recorder.slot.data.take_varying(recorder.gpu, first.len() + second.len())?;
+            let mut end = fill.first_body_segment() * size_of::<BodySegment>();
+            let length = end + fill.body_segments * size_of::<BodySegment>();
+            let (ranges, room) = recorder.slot.data.take_varying(recorder.gpu, length)?;
             room[..first.len()].copy_from_slice(first);
-            room[first.len()..].copy_from_slice(second);
+            room[first.len()..][..second.len()].copy_from_slice(second);
+            for share in &self.plan.shares[fill.shares.clone()] {
+                for (kind, taken) in share.bodies.iter().flatten().enumerate() {
+                    let bytes: &[u8] = bytemuck::cast_slice(&self.bodies.0[share.page][kind].segments[taken.clone()]);
+                    room[end..][..bytes.len()].copy_from_slice(bytes);
+                    end += bytes.len();
+                }
+            }
             let (counts, room) =
                 recorder.slot.readback.take_varying(recorder.gpu, fill.ranges.len() * size_of::<Drawn>())?;
             room.fill(0);
@@ -126,7 +136,8 @@ impl View {
         }
 
         let (size, samples) = (self.viewport.size, self.options.samples);
-        self.translucency.overdraw.measure(self.plan.translucent(pages), frustum, size, samples);
+        let of_bodies = self.bodies.translucent(&scene.shapes.pages.list);
+        self.translucency.overdraw.measure(self.plan.translucent(pages), of_bodies, frustum, size, samples);
         self.translucency.plan(
             recorder,
             slot,

@@ -62,6 +62,16 @@ pub fn wrap(name: &str, next: Function) -> Function {
             }
         )*};
     }
+    macro_rules! commands {
+        ($($call:literal ($($argument:ident),*),)*) => {$(
+            if name == $call {
+                return hook!(next, |real $(, $argument: Word)*| {
+                    ledger(|ledger| ledger.commands += 1);
+                    real($($argument),*)
+                });
+            }
+        )*};
+    }
     macro_rules! pipelines {
         ($call:literal) => {
             hook!(next, |real, a: Word, cache: Handle, count: u32, c: Word, d: Word, out: *mut Handle| -> vk::Result {
@@ -117,6 +127,15 @@ pub fn wrap(name: &str, next: Function) -> Function {
         "vkGetPhysicalDeviceSurfacePresentModesKHR" (a, b, c, d),
         "vkGetSwapchainImagesKHR" (a, b, c, d),
         "vkAcquireNextImageKHR" (a, b, c, d, e, f),
+    }
+    commands! {
+        "vkCmdBindPipeline" (a, b, c),
+        "vkCmdCopyBuffer" (a, b, c, d, e),
+        "vkCmdDispatch" (a, b, c, d),
+        "vkCmdDispatchIndirect" (a, b, c),
+        "vkCmdDrawIndexedIndirect" (a, b, c, d, e),
+        "vkCmdDrawIndexedIndirectCount" (a, b, c, d, e, f, g),
+        "vkCmdPipelineBarrier2" (a, b),
     }
     match name {
         "vkCreateComputePipelines" => pipelines!("vkCreateComputePipelines"),

@@ -23,6 +23,8 @@ pub struct Ledger {
     /// How many submissions and presents have been asked for.
     pub submissions: usize,
     pub presents: usize,
+    /// How many draws, dispatches, barriers, copies and binds have been recorded.
+    pub commands: usize,
     /// The size of the data that the latest pipeline cache started from.
     pub initial_cache_bytes: usize,
     /// How many pipelines were created, and how many of them with no cache.

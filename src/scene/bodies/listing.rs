@@ -1,0 +1,160 @@
+//! Lists the segments of the bodies that a view may show. The loop runs for every body in every frame.
+
+use glam::{DVec3, IVec3, Mat3A, Mat4, Quat, Vec3, Vec3A, Vec4};
+
+use super::resident::{Piece, Resident};
+use crate::body::Body;
+use crate::extract::{Summary, unpack_box};
+use crate::frame::{Frame, Lighting, ViewKind};
+use crate::geom::{CHUNK_SIDE, chunk_at};
+use crate::layout::*;
+use crate::scene::frustum::Frustum;
+use crate::scene::light_field::Wanted;
+use crate::scene::page::Page;
+
+/// A body that is no further than this from its middle, in blocks, has the same light all over.
+const EVEN_RADIUS: f32 = 1.0;
+
+/// A view's segments of one page of shapes: all solid, or all translucent.
+#[derive(Default)]
+pub struct Listed {
+    pub segments: Vec<BodySegment>,
+    /// How many of them have each slot.
+    pub uses: Vec<u32>,
+}
+
+/// By page: the solid segments, and the translucent ones.
+#[derive(Default)]
+pub struct BodyList(pub Vec<[Listed; 2]>);
+
+impl BodyList {
+    pub fn clear(&mut self) {
+        self.0.as_flattened_mut().iter_mut().for_each(|listed| _ = (listed.segments.clear(), listed.uses.clear()));
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.as_flattened().iter().map(|listed| listed.segments.len()).sum()
+    }
+
+    /// Each translucent segment, with a box around it from the eye.
+    pub fn translucent<'a>(&'a self, pages: &'a [Page]) -> impl Iterator<Item = (&'a Summary, [Vec3; 2])> {
+        self.0.iter().zip(pages).flat_map(|([_, translucent], page)| {
+            translucent.segments.iter().map(|listed| {
+                let segment = &page.slots[listed.slot as usize];
+                let chunk = [BODY_CHUNK_X, BODY_CHUNK_Y, BODY_CHUNK_Z].map(|field| field.get(listed.chunk) as i32);
+                let corner = ((IVec3::from(chunk) - MAX_BODY_CHUNK) * CHUNK_SIDE).as_vec3();
+                let [least, greatest] = unpack_box(segment.header.bounds, corner, Vec3::ONE);
+                let rotation = Quat::from_array(listed.rotation);
+                let scale = Vec3::new(listed.scale_x, listed.scale_y, rotation.length());
+                let matrix = Mat3A::from_quat(rotation / scale.z) * Mat3A::from_diagonal(scale);
+                let middle = Vec3::new(listed.x, listed.y, listed.z) + matrix * ((least + greatest) / 2.0);
+                let half = matrix.abs() * ((greatest - least) / 2.0);
+                (segment, [middle - half, middle + half])
+            })
+        })
+    }
+}
+
+pub struct Lister<'a> {
+    list: &'a mut BodyList,
+    /// If the view has smooth light.
+    light: Option<&'a mut Wanted>,
+    eye: DVec3,
+    /// Takes a point from the eye to its distances from the frustum's sides, inwards.
+    sides: Mat4,
+    /// How far bodies are drawn along each axis.
+    range: f32,
+    is_data: bool,
+}
+
+/// A body's transform, but for its position.
+#[derive(Clone, Copy)]
+struct Pose {
+    rotation: Quat,
+    scale: Vec3A,
+    style: u32,
+}
+
+impl<'a> Lister<'a> {
+    pub fn new(list: &'a mut BodyList, light: &'a mut Wanted, frame: &Frame, frustum: &Frustum) -> Self {
+        let mut light = (frame.settings.lighting == Lighting::Smooth).then_some(light);
+        light.iter_mut().for_each(|wanted| wanted.look_from(frustum.chunk, frustum.eye.into()));
+        let range = ((frustum.distance + 1) * CHUNK_SIDE) as f32;
+        Self {
+            list,
+            light,
+            eye: frame.camera.eye,
+            sides: frustum.unit_sides(),
+            range,
+            is_data: frame.kind == ViewKind::Data,
+        }
+    }
+
+    /// Makes room for the pages as they are now.
+    pub(super) fn fit(&mut self, pages: &[Page]) {
+        self.list.0.resize_with(pages.len(), Default::default);
+        for (lists, page) in self.list.0.iter_mut().zip(pages) {
+            lists.iter_mut().for_each(|listed| listed.uses.resize(page.slots.len(), 0));
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn add(&mut self, number: usize, body: &Body, shape: &Resident) {
+        let [r, g, b] = body.tint;
+        let tint = if self.is_data { number as u32 + 1 } else { u32::from_le_bytes([r, g, b, 0]) };
+        let rotation = Quat::from_vec4(Vec4::from(body.rotation) / body.rotation.length());
+        let pose = Pose { rotation, scale: body.scale.into(), style: tint | BODY_IN_FRONT.put(body.in_front.into()) };
+        match &shape.only {
+            Some(piece) => self.add_piece(pose, (body.position - self.eye).as_vec3a(), IVec3::ZERO, piece, true),
+            None => self.add_pieces(pose, body, shape),
+        }
+    }
+
+    /// They share an anchor near the eye, so that they meet exactly and stay precise however large the shape is.
+    #[inline(never)]
+    fn add_pieces(&mut self, pose: Pose, body: &Body, shape: &Resident) {
+        let (extent, origin) = (shape.details.extent, body.position - self.eye);
+        let nearest = chunk_at(body.to_shape(self.eye)).min(extent.max).max(extent.min);
+        let from_eye =
+            |anchor: IVec3| (origin + body.vector_to_world(anchor.as_dvec3() * f64::from(CHUNK_SIDE))).as_vec3a();
+        let position = from_eye(nearest);
+        for piece in &shape.details.pieces {
+            let beyond = (piece.chunk - nearest + MAX_BODY_CHUNK) & -(2 * MAX_BODY_CHUNK);
+            let position = if beyond == IVec3::ZERO { position } else { from_eye(nearest + beyond) };
+            self.add_piece(pose, position, piece.chunk - nearest - beyond, piece, false);
+        }
+    }
+
+    /// `position` is the anchor's from the eye, and `chunk` is the piece's from the anchor.
+    #[inline(always)]
+    fn add_piece(&mut self, pose: Pose, position: Vec3A, chunk: IVec3, piece: &Piece, is_whole: bool) {
+        let Pose { rotation, scale, style } = pose;
+        let in_shape = if is_whole { piece.middle } else { piece.middle + (chunk * CHUNK_SIDE).as_vec3a() };
+        let (middle, radius) = (position + rotation * (in_shape * scale), (piece.half * scale).length());
+        // Whatever is not a number fails these.
+        let is_in_frustum = (self.sides * middle.extend(1.0)).cmpge(Vec4::splat(-radius)).all();
+        let is_sound =
+            (middle.abs() - radius).cmple(Vec3A::splat(self.range)) & scale.cmpge(Vec3A::splat(Body::LEAST_SCALE));
+        if !(is_in_frustum & is_sound.all() & (radius < f32::INFINITY)) {
+            return;
+        }
+        let is_even = is_whole & (radius <= EVEN_RADIUS);
+        if let Some(light) = &mut self.light {
+            light.add(middle, Vec3A::splat(if is_even { 0.0 } else { radius }));
+        }
+        let [x, y, z] = (chunk + MAX_BODY_CHUNK).as_uvec3().to_array();
+        let listed = &mut self.list.0.as_flattened_mut()[piece.list as usize];
+        listed.uses[piece.slot as usize] += 1;
+        listed.segments.push(BodySegment {
+            x: position.x,
+            y: position.y,
+            z: position.z,
+            slot: piece.slot,
+            rotation: (rotation * scale.z).to_array(),
+            scale_x: scale.x,
+            scale_y: scale.y,
+            style: style | BODY_EVENLY_LIT.put(is_even.into()),
+            chunk: BODY_CHUNK_X.put(x) | BODY_CHUNK_Y.put(y) | BODY_CHUNK_Z.put(z),
+        });
+    }
+}
