@@ -125,13 +125,15 @@ impl Scene {
         &mut self,
         world: &World,
         Request { views, allowance, upload_bytes, .. }: Request,
+        frames_in_flight: u64,
         lists: impl Iterator<Item = &'a mut BodyList>,
     ) -> Result<()> {
         let most = allowance.bytes + self.shapes.pages.bytes();
         let bytes = most.saturating_sub(self.grid.pages.bytes() + allowance.retiring);
         let allowance = Allowance { bytes, retiring: 0, ..allowance };
         let (baking, format) = (self.follower.baking, self.format(world));
-        let mut means = Means { registry: world.registry(), baking, format, allowance, most, upload_bytes };
+        let mut means =
+            Means { registry: world.registry(), baking, format, allowance, most, upload_bytes, frames_in_flight };
         self.shapes.begin_frame();
         for (view, (frame, list)) in views.list.iter().zip(lists).enumerate() {
             list.clear();

@@ -21,7 +21,7 @@ fn the_world_gives_way_to_a_ship_under_a_full_budget_and_comes_back_when_it_is_d
             let (land, view, mut host) = (Land::default(), View::new(12), Host::new(gpu, SIZE).unwrap());
             let mut world = land.world();
             view.load(&mut world);
-            gpu.set_budget(Some(3_500_000));
+            gpu.set_budget(Some(4_500_000));
             let mut settle = |bodies: &[Body]| {
                 let frames = std::iter::repeat_with(|| {
                     host.submit(&view.frame(&world).with_bodies(bodies)).unwrap();

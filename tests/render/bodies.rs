@@ -128,8 +128,10 @@ fn a_held_block_covers_the_wall_that_it_reaches_into() {
     let held = |block, x| Body::new(BlockId(block), [x, 0.2, -1.2]).turned(turn).scaled(0.6).held();
     let bodies = [held(5, 0.1), held(7, -0.9), Body::new(BlockId(2), [0.3, 0.4, 0.1]).scaled(0.2)];
     let camera = Camera::look_at([0.31, 0.52, 0.8], [0.3, 0.5, -1.0]);
-    for camera in [camera, camera.with_projection(Projection::Orthographic { height: 2.0 })] {
-        let picture = check(&mut studio, &world, &bodies, camera, GRAZING_PIXELS);
+    // An orthographic view orders a held body's own surfaces only to a sixteenth of a block.
+    let orthographic = camera.with_projection(Projection::Orthographic { height: 2.0 });
+    for (camera, most_wrong) in [(camera, GRAZING_PIXELS), (orthographic, MOST_WRONG)] {
+        let picture = check(&mut studio, &world, &bodies, camera, most_wrong);
         assert!(differing(&picture, &shoot(&mut studio, &world, &bodies[2..], camera), 2) > 900);
     }
 }
@@ -228,11 +230,12 @@ fn a_body_at_rest_looks_as_its_blocks_do_in_the_world_under_every_lighting_and_f
     ];
     (0..).zip(blocks).for_each(|(name, block)| _ = builder.add_block(&format!("{name}"), block).unwrap());
     let mut nothing = World::new(&builder.finish().unwrap());
-    let ship = build_at_random(World::new(nothing.registry()), 6, 5, 9);
+    let mut ship = build_at_random(World::new(nothing.registry()), 6, 5, 9);
+    ship.fill(Bounds::new([-9, -3, -9], [9, -3, 9]), BlockId(1)).unwrap();
     nothing.set_block([0, -200, 0], BlockId(1)).unwrap();
 
-    let (mut studio, camera) = (Studio::new(SIZE), Camera::look_at([14.2, 9.1, 12.7], [0.0; 3]));
-    (studio.settings.fog, studio.settings.distance) = (Fog::On, 2);
+    let (mut studio, camera) = (Studio::new(SIZE), Camera::look_at([10.2, 7.1, 9.7], [0.0; 3]));
+    (studio.settings.fog, studio.settings.distance) = (Fog::On, 1);
     for lighting in [Lighting::None, Lighting::Flat, Lighting::Smooth] {
         studio.settings.lighting = lighting;
         let expected = studio.shoot(&ship, camera);

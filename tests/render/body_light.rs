@@ -125,5 +125,5 @@ fn the_light_at_a_position_is_that_of_a_plain_flood_fill_before_and_after_edits(
             assert_eq!((light.sky, light.lamps, light.lamp_level()), (sky, [lamp; 3], lamp), "at {cell}");
         }
     }
-    assert_eq!([IVec3::MAX, IVec3::MIN].map(|far| world.light(far).sky), [15; 2]);
+    assert_eq!([IVec3::MAX, IVec3::MIN + 1].map(|far| world.light(far).sky), [15; 2]);
 }

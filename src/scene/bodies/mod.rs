@@ -13,7 +13,7 @@ use rayon::ThreadPool;
 use rustc_hash::FxHashMap;
 
 use super::follower::Baking;
-use super::pages::{Allowance, NoRoom, Pages};
+use super::pages::{Allowance, Pages};
 use super::workers::Workers;
 use crate::body::{Body, Shape};
 use crate::error::{Error, Result, ensure};
@@ -35,6 +35,7 @@ pub struct Means<'a> {
     /// The bytes that their pages could have if the world's gave way.
     pub most: u64,
     pub upload_bytes: u64,
+    pub frames_in_flight: u64,
 }
 
 #[derive(Default)]
@@ -49,6 +50,8 @@ pub struct Shapes {
     frame: u64,
     /// Whether a shape of the latest frame has chunks that are not yet placed.
     is_loading: bool,
+    /// Whether one of those found no room.
+    is_short: bool,
     /// The bodies whose shapes are not up to date.
     deferred: Vec<usize>,
 }
@@ -77,7 +80,7 @@ impl Shapes {
 
     /// Frees the shapes that are no longer used: after one frame if memory is short.
     pub fn begin_frame(&mut self) {
-        let patience = if std::mem::take(&mut self.reserve) > 0 { 0 } else { IDLE_FRAMES };
+        let patience = if std::mem::take(&mut self.is_short) { 0 } else { IDLE_FRAMES };
         let is_unused = |shape: &Resident| shape.last_used + patience < self.frame || shape.world_is_dropped();
         self.by_key.extract_if(|_, shape| is_unused(shape)).for_each(|(_, shape)| shape.free(&mut self.pages));
         let before = self.pages.list.len();
@@ -85,7 +88,7 @@ impl Shapes {
         if self.pages.list.len() != before {
             self.by_key.values_mut().for_each(|shape| shape.index(&self.pages));
         }
-        (self.frame, self.extracted, self.is_loading) = (self.frame + 1, 0, false);
+        (self.frame, self.extracted, self.reserve, self.is_loading) = (self.frame + 1, 0, 0, false);
     }
 
     /// Lists the bodies that a view may show. Their shapes are first brought up to date.
@@ -128,25 +131,35 @@ impl Shapes {
         for outcome in self.workers.run_now(means.registry, jobs) {
             self.by_key.get_mut(&keys[outcome.ticket as usize]).expect("it was just refreshed").receive(outcome);
         }
+        self.place(&keys, means)
+    }
 
-        let mut coming = keys.iter().fold(Load::default(), |sum, key| sum.plus(self.by_key[key].unplaced_load()));
+    /// Places what some shapes have extracted, as far as there is room, and asks for the room that is lacking.
+    fn place(&mut self, keys: &[usize], means: &mut Means) -> Result<()> {
+        let shapes = || keys.iter().map(|key| &self.by_key[key]);
+        let mut coming = shapes().fold(Load::default(), |sum, shape| sum.plus(shape.unplaced_load()));
+        // Each frame in flight may stage this much more than its share, in blocks that double in size.
+        let at_once = shapes().map(Resident::least_upload).max().unwrap_or(0);
+        let staging = 2 * means.frames_in_flight * at_once.saturating_sub(means.upload_bytes);
+        let allowance = Allowance { bytes: means.allowance.bytes.saturating_sub(staging), ..means.allowance };
+        let mut is_short = staging > 0 && allowance.bytes < self.pages.bytes();
         for key in keys {
-            let shape = self.by_key.get_mut(&key).expect("it was just refreshed");
-            let placed = shape.place(&mut self.pages, &mut coming, means);
+            let shape = self.by_key.get_mut(key).expect("it was just refreshed");
+            is_short = is_short || shape.place(&mut self.pages, &mut coming, allowance, means).is_err();
             self.is_loading |= !shape.is_placed();
-            if let Err(NoRoom::Yet | NoRoom::AtAll) = placed {
-                let wanted = PageSize { capacity: coming, format: means.format }.bytes();
-                self.reserve = wanted + (wanted + self.pages.bytes()) / 8;
-            }
         }
-        let needed = self.reserve + self.pages.bytes();
-        let can_free = self.by_key.values().any(|shape| shape.last_used < self.frame);
-        ensure!(
-            self.reserve == 0 || needed <= means.most || can_free,
-            Limit,
-            "the bodies' shapes need {needed} bytes, and the memory budget leaves them {}",
-            means.most
-        );
+        self.reserve = self.reserve.max(staging);
+        if is_short {
+            let wanted = PageSize { capacity: coming, format: means.format }.bytes();
+            (self.is_short, self.reserve) = (true, staging + wanted + (wanted + self.pages.bytes()) / 8);
+            let needed = self.reserve + self.pages.bytes();
+            let (most, can_free) = (means.most, self.by_key.values().any(|shape| shape.last_used < self.frame));
+            ensure!(
+                needed <= most || can_free,
+                Limit,
+                "the bodies' shapes need {needed} bytes, and the memory budget leaves them {most}"
+            );
+        }
         Ok(())
     }
 }

@@ -12,7 +12,7 @@ use crate::light::Seams;
 use crate::registry::Registry;
 use crate::scene::follower::Follower;
 use crate::scene::page::Location;
-use crate::scene::pages::{NoRoom, Pages};
+use crate::scene::pages::{Allowance, NoRoom, Pages};
 use crate::scene::relight::{Editable, extract_edits};
 use crate::scene::workers::{Job, Outcome, Workers};
 use crate::sizing::Load;
@@ -45,6 +45,8 @@ pub struct Details {
     pub extent: Bounds,
     follower: Follower,
     is_new: bool,
+    /// Until all its chunks have had a place.
+    is_arriving: bool,
     /// The chunks that have been extracted.
     seams: FxHashMap<IVec3, Option<Seams>>,
     locations: FxHashMap<IVec3, Location>,
@@ -68,7 +70,16 @@ impl Resident {
         }
         let (pieces, seams, locations, unplaced) = Default::default();
         let follower = Follower::new(means.baking);
-        let details = Details { pieces, extent: Bounds::EMPTY, follower, is_new: true, seams, locations, unplaced };
+        let details = Details {
+            pieces,
+            extent: Bounds::EMPTY,
+            follower,
+            is_new: true,
+            is_arriving: true,
+            seams,
+            locations,
+            unplaced,
+        };
         Ok(Self { last_used: 0, only: None, details: Box::new(details) })
     }
 
@@ -135,18 +146,30 @@ impl Resident {
         self.details.unplaced.values().fold(Load::default(), |sum, chunk| sum.plus(chunk.load()))
     }
 
+    /// The bytes that must be copied in one frame: all its changes, or the largest chunk of a shape that is new.
+    pub fn least_upload(&self) -> u64 {
+        let sizes = self.details.unplaced.values().map(|chunk| chunk.load().upload_bytes());
+        if self.details.is_arriving { sizes.max().unwrap_or(0) } else { sizes.sum() }
+    }
+
     /// Places what the frame has the means for. `coming` is all that waits for a place, of any shape.
-    pub fn place(&mut self, pages: &mut Pages, coming: &mut Load, means: &mut Means) -> Result<(), NoRoom> {
-        let Details { locations, unplaced, .. } = &mut *self.details;
+    pub fn place(
+        &mut self,
+        pages: &mut Pages,
+        coming: &mut Load,
+        allowance: Allowance,
+        means: &mut Means,
+    ) -> Result<(), NoRoom> {
+        let Details { locations, unplaced, is_arriving, .. } = &mut *self.details;
         // A shape's changes show together, so only a new one is spread over frames.
-        let (is_shown, mut result) = (!locations.is_empty(), Ok(()));
+        let mut result = Ok(());
         unplaced.retain(|&at, chunk| {
             let load = chunk.load();
-            if result.is_err() || means.upload_bytes == 0 && !is_shown {
+            if result.is_err() || means.upload_bytes == 0 && *is_arriving {
                 return true;
             }
-            let page = (load.instances > 0)
-                .then(|| pages.make_room(load, || coming.minus(load), means.format, means.allowance));
+            let page =
+                (load.instances > 0).then(|| pages.make_room(load, || coming.minus(load), means.format, allowance));
             let old = match page {
                 Some(Ok(page)) => locations.insert(at, pages.list[page].insert(std::mem::take(chunk))),
                 Some(Err(why)) => {
@@ -160,6 +183,7 @@ impl Resident {
                 (coming.minus(load), means.upload_bytes.saturating_sub(load.upload_bytes()));
             false
         });
+        *is_arriving &= !unplaced.is_empty();
         self.index(pages);
         result
     }

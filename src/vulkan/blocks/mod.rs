@@ -192,7 +192,12 @@ impl BlockRenderer {
 
         let retiring = shares.pages.retiring + recorder.slot.retired_instance_bytes - retired_before;
         let request = Request { allowance: Allowance { retiring, ..shares.pages }, ..request };
-        self.scene.list_bodies(world, request, self.views.iter_mut().map(|view| &mut view.bodies))?;
+        self.scene.list_bodies(
+            world,
+            request,
+            self.frames_in_flight,
+            self.views.iter_mut().map(|view| &mut view.bodies),
+        )?;
         self.shape_pages.follow(recorder, &mut self.scene.shapes.pages)?;
         self.scene.light(world, shares.light_field);
         let poses: usize = self.views.iter().map(|view| view.bodies.len() * size_of::<BodySegment>()).sum();

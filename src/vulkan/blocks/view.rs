@@ -136,7 +136,7 @@ impl View {
         }
 
         let (size, samples) = (self.viewport.size, self.options.samples);
-        let of_bodies = self.bodies.translucent(&scene.shapes.pages.list);
+        let of_bodies = self.bodies.translucent(&scene.shapes.pages.list).filter(|_| blends);
         self.translucency.overdraw.measure(self.plan.translucent(pages), of_bodies, frustum, size, samples);
         self.translucency.plan(
             recorder,

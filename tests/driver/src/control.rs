@@ -25,9 +25,12 @@ fn test_driver_ledger(work: &mut dyn FnMut(&mut Ledger)) {
 }
 
 static INSTALLED: LazyLock<Library> = LazyLock::new(|| {
-    // Cargo leaves a dependency's shared library beside the tests.
+    // Cargo has a folder for each build of a package, `build/PACKAGE/HASH/out`, and tells tests of no other's.
     let test = env::current_exe().unwrap();
-    let (library, manifest) = (test.with_file_name("libtest_driver.so"), test.with_extension("icd.json"));
+    let builds = fs::read_dir(test.ancestors().nth(4).unwrap().join("test-driver")).unwrap();
+    let libraries = builds.map(|build| build.unwrap().path().join("out/libtest_driver.so"));
+    let library = libraries.max_by_key(|library| library.metadata().and_then(|file| file.modified()).ok()).unwrap();
+    let manifest = test.with_extension("icd.json");
     let icd = serde_json::json!({ "library_path": library, "api_version": "1.3.0" });
     // Another process of the same test may be reading it.
     let draft = manifest.with_extension(std::process::id().to_string());
