@@ -79,7 +79,13 @@ pub enum Detail {
     Pixels(f32),
 }
 
-/// The choices that can change from one frame to the next.
+/// The choices that can change from one frame to the next. Set its fields, or chain the method that each has:
+///
+/// ```
+/// # use ashvox::{Fog, Settings};
+/// let settings = Settings::default().with_distance(12).with_time_of_day(21.0).with_fog(Fog::On);
+/// assert_eq!((settings.distance, settings.time_of_day, settings.fog), (12, 21.0, Fog::On));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Settings {
@@ -131,7 +137,32 @@ impl Default for Settings {
     }
 }
 
+macro_rules! setters {
+    ($($method:ident($field:ident: $kind:ty);)*) => {$(
+        #[doc = concat!("The same settings with another [`", stringify!($field), "`](Self::", stringify!($field), ").")]
+        #[must_use]
+        pub const fn $method(self, $field: $kind) -> Self {
+            Self { $field, ..self }
+        }
+    )*};
+}
+
 impl Settings {
+    setters! {
+        with_distance(distance: u32);
+        with_detail(detail: Detail);
+        with_lighting(lighting: Lighting);
+        with_time_of_day(time_of_day: f32);
+        with_time(time: f64);
+        with_min_light(min_light: f32);
+        with_fog(fog: Fog);
+        with_background(background: Background);
+        with_filter(filter: Filter);
+        with_edges(edges: Edges);
+        with_culling(culling: bool);
+        with_timed(timed: bool);
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         ensure!(self.time_of_day.is_finite() && self.time.is_finite(), Invalid, "the time must be finite");
         ensure!(
