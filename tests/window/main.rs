@@ -7,6 +7,7 @@ mod faults;
 #[allow(dead_code, reason = "the command line's tests use the rest")]
 #[path = "../cli/folder.rs"]
 mod folder;
+mod hook;
 mod opener;
 mod samples;
 #[path = "../faults/stage.rs"]

@@ -3,13 +3,14 @@
 use ash::vk::{self, ImageAspectFlags as Aspect, ImageLayout, ImageUsageFlags as Usage};
 use glam::UVec2;
 
+use super::hook::{Hook, Moment, Recording};
 use super::queue::CommandRing;
 use crate::atlas::{Atlases, ImageId};
 use crate::error::{Error, Result};
 use crate::frame::{ViewKind, Viewport, Views};
 use crate::sprite::{Layer, Sprites};
 use crate::vulkan::memory::{Buffer, Image, ImageDescription};
-use crate::vulkan::recorder::Scope;
+use crate::vulkan::recorder::{Recorder, Scope};
 use crate::vulkan::rendering::Rendering;
 use crate::vulkan::sprites::Offscreen;
 use crate::vulkan::{Attachments, Gpu, Prepared, Renderer, RendererOptions};
@@ -117,12 +118,23 @@ impl Canvas {
     /// Records a frame into the command buffer that the ring has begun, and submits it. If the renderer waits for
     /// chunks and more are to come, the frame only uploads. Returns whether it drew.
     pub fn submit(&mut self, commands: vk::CommandBuffer, views: Views, output: Output) -> Result<bool> {
+        self.submit_with(commands, views, output, &mut None)
+    }
+
+    /// As [`Self::submit`], with a caller's own commands.
+    pub fn submit_with(
+        &mut self,
+        commands: vk::CommandBuffer,
+        views: Views,
+        output: Output,
+        hook: &mut Option<Hook>,
+    ) -> Result<bool> {
         self.begin_recording()?;
-        let recorded = self.record(commands, views, output).or_else(|error| {
+        let recorded = self.record(commands, views, output, hook).or_else(|error| {
             // A new atlas, or a larger picture, may find the budget taken by instances.
             self.make_way_after(error)?;
             let commands = self.ring.begin()?;
-            self.record(commands, views, output)
+            self.record(commands, views, output, hook)
         });
         self.submit_recorded(recorded, output.semaphores)
     }
@@ -148,9 +160,16 @@ impl Canvas {
         submitted
     }
 
-    fn record(&mut self, commands: vk::CommandBuffer, views: Views, output: Output) -> Result<bool> {
+    fn record(
+        &mut self,
+        commands: vk::CommandBuffer,
+        views: Views,
+        output: Output,
+        hook: &mut Option<Hook>,
+    ) -> Result<bool> {
         let Hidden { depth, multisampled } = self.hidden.as_ref().expect("the target has set the size");
-        let waits = self.renderer.options().wait_for_chunks;
+        let RendererOptions { wait_for_chunks: waits, colour_format, depth_format, samples, .. } =
+            *self.renderer.options();
         // SAFETY: the ring has begun the buffer after waiting for the frame that last used it, and submits it next.
         // The attachments are put in their layouts here, and are freed only after a wait.
         unsafe {
@@ -179,7 +198,23 @@ impl Canvas {
                 multisampled.as_ref().map_or((output.view, None), |image| (image.view(), Some(output.view)));
             let attachments =
                 Attachments { colour, resolve, depth: depth.view(), depth_image: depth.raw(), clear: true };
-            draw_views(&mut prepared, commands, views, attachments, output.data)?;
+            let (size, slot) = (views.picture, self.ring.next);
+            let mut call = hook.as_mut().map(|hook| {
+                move |Recorder { gpu, .. }: &Recorder, moment, attachments| {
+                    hook(&Recording {
+                        moment,
+                        gpu,
+                        commands,
+                        attachments,
+                        colour_format,
+                        depth_format,
+                        samples,
+                        size,
+                        slot,
+                    });
+                }
+            });
+            draw_views(&mut prepared, commands, views, attachments, output.data, call.as_mut())?;
 
             let (recorder, drawn) =
                 (self.renderer.recorder(commands), (Scope::COLOUR, ImageLayout::ATTACHMENT_OPTIMAL));
@@ -201,7 +236,9 @@ unsafe fn draw_views(
     views: Views,
     attachments: Attachments,
     data: Option<&[Image; 2]>,
+    mut hook: Option<impl FnMut(&Recorder, Moment, Attachments)>,
 ) -> Result<()> {
+    const ATTACHED: Scope = Scope::COLOUR.and(Scope::DEPTH);
     let whole = Rendering::new(Viewport::whole(views.picture), attachments.colour);
     let covers_all = |view: usize| views.list[view].viewport_in(views.picture) == whole.viewport;
     let last = views.list.iter().rposition(|frame| frame.kind == ViewKind::Colour).unwrap_or(0);
@@ -212,7 +249,7 @@ unsafe fn draw_views(
             prepared.renderer().recorder(commands).render(Rendering { clear: Some([0.0; 4]), ..whole }, |_| ());
         }
         for (view, frame) in views.list.iter().enumerate() {
-            let (attachments, is_final) = match data.filter(|_| frame.kind == ViewKind::Data) {
+            let (mut attachments, is_final) = match data.filter(|_| frame.kind == ViewKind::Data) {
                 Some([pixels, depth]) => (
                     Attachments {
                         colour: pixels.view(),
@@ -226,13 +263,28 @@ unsafe fn draw_views(
                 None if view == last && covers_all(last) => (attachments, true),
                 None => (Attachments { resolve: None, ..attachments }, false),
             };
-            prepared.record_view(commands, view, &attachments, !is_final)?;
+            if let Some(hook) = &mut hook {
+                let (viewport, clear) = (frame.viewport_in(views.picture), Some(prepared.background(view)));
+                let mut recorder = prepared.renderer().recorder(commands);
+                recorder.barrier(ATTACHED, ATTACHED);
+                recorder.render(Rendering { viewport, depth: Some(attachments.depth), clear, ..whole }, |_| ());
+                recorder.barrier(ATTACHED, ATTACHED);
+                attachments.clear = false;
+                // A view begins with a barrier of its own.
+                hook(&recorder, Moment::BeforeView(view), Attachments { resolve: None, ..attachments });
+            }
+            prepared.record_view(commands, view, &attachments, !is_final || hook.is_some())?;
         }
         // Some drivers resolve more than the render area, so a view of part of the picture does not resolve.
         if attachments.resolve.is_some() && !covers_all(last) {
             let mut recorder = prepared.renderer().recorder(commands);
             recorder.barrier(Scope::COLOUR, Scope::COLOUR);
-            recorder.render(Rendering { resolve: attachments.resolve, keeps: false, ..whole }, |_| ());
+            recorder.render(Rendering { resolve: attachments.resolve, keeps: hook.is_some(), ..whole }, |_| ());
+        }
+        if let Some(hook) = &mut hook {
+            let recorder = prepared.renderer().recorder(commands);
+            recorder.barrier(ATTACHED, ATTACHED);
+            hook(&recorder, Moment::End, Attachments { clear: false, ..attachments });
         }
     }
     Ok(())

@@ -3,6 +3,7 @@
 mod canvas;
 mod capture;
 mod headless;
+mod hook;
 mod queue;
 mod samples;
 #[cfg(feature = "window")]
@@ -14,5 +15,7 @@ mod window;
 
 pub use capture::{Capture, Planes};
 pub use headless::Headless;
+#[cfg(feature = "window")]
+pub use hook::{Moment, Recording};
 #[cfg(feature = "window")]
 pub use window::{WindowOptions, WindowTarget};

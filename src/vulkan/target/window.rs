@@ -11,6 +11,7 @@ use rayon::ThreadPool;
 
 use super::Headless;
 use super::canvas::{Canvas, Output};
+use super::hook::{Hook, Recording};
 use super::samples::SampleCounts;
 use super::surface::Surface;
 use super::swapchain::Swapchain;
@@ -139,9 +140,40 @@ impl WindowTarget {
     /// The target can draw again after any error but a lost device or surface; see [`Error::Vulkan`]. For those,
     /// drop it before you make the window another.
     pub fn draw<'a>(&mut self, views: &(impl AsRef<[Frame<'a>]> + ?Sized), size: impl Into<UVec2>) -> Result<bool> {
-        let size = size.into();
+        self.draw_views(views.as_ref(), size.into(), None)
+    }
+
+    /// As [`Self::draw`], and lets `hook` record Vulkan commands of its own, before each view and at the end.
+    /// [`Recording`] has the rules.
+    ///
+    /// The hook is not called for a window that is hidden. If a try fails and there is another, as with fewer samples,
+    /// it is called again, and what it recorded before may never run.
+    ///
+    /// # Errors
+    ///
+    /// The same as there.
+    pub fn draw_with<'a>(
+        &mut self,
+        views: &(impl AsRef<[Frame<'a>]> + ?Sized),
+        size: impl Into<UVec2>,
+        mut hook: impl FnMut(&Recording),
+    ) -> Result<bool> {
+        self.draw_views(views.as_ref(), size.into(), Some(&mut hook))
+    }
+
+    /// Waits until every frame has finished on the device, so that what a hook used can be destroyed. Dropping the
+    /// target waits too.
+    ///
+    /// # Errors
+    ///
+    /// If the device is lost.
+    pub fn wait(&mut self) -> Result<()> {
+        self.canvas.wait()
+    }
+
+    fn draw_views(&mut self, views: &[Frame], size: UVec2, mut hook: Option<Hook>) -> Result<bool> {
         // A minimised window has no picture for viewports to leave.
-        let views = Views::check(views.as_ref(), if size.min_element() > 0 { size } else { UVec2::MAX })?;
+        let views = Views::check(views, if size.min_element() > 0 { size } else { UVec2::MAX })?;
         if size != self.asked_size {
             (self.swapchain, self.asked_size) = (None, size);
         }
@@ -153,7 +185,7 @@ impl WindowTarget {
             let samples = self.sample_counts.most_that_fit(self.renderer().gpu(), size, self.most_picture_bytes);
             self.use_samples(samples)?;
             // The second try has a fresh swapchain.
-            match self.try_draw(views).and_then(|drawn| Ok(drawn || self.try_draw(views)?)) {
+            match self.try_draw(views, &mut hook).and_then(|drawn| Ok(drawn || self.try_draw(views, &mut hook)?)) {
                 Err(error) if error.is_over_budget() || matches!(error, Error::Vulkan(OUT_OF_MEMORY)) => {
                     if samples == self.sample_counts.0[0] {
                         // Fewer samples were no help, so the next frame may have them all again.
@@ -176,7 +208,7 @@ impl WindowTarget {
         Ok(())
     }
 
-    fn try_draw(&mut self, views: Views) -> Result<bool> {
+    fn try_draw(&mut self, views: Views, hook: &mut Option<Hook>) -> Result<bool> {
         let (gpu, options) = (self.renderer().gpu().clone(), self.canvas.renderer.options());
         // It is put back only if it is still good, so an error or a resize leads to a new one.
         let swapchain = match self.swapchain.take() {
@@ -218,7 +250,9 @@ impl WindowTarget {
             copies: &[],
         };
         let slot = self.canvas.ring.next;
-        let submitted = self.canvas.submit(commands, views, output);
+        // In case the hook panics.
+        swapchain.unawaited = Some(acquired);
+        let submitted = self.canvas.submit_with(commands, views, output, hook);
         // A lost device may have taken the wait, though the ring stays where it was.
         let may_be_awaited = self.canvas.ring.next != slot || matches!(submitted, Err(Error::Vulkan(LOST)));
         swapchain.unawaited = (!may_be_awaited).then_some(acquired);
