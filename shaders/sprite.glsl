@@ -1,8 +1,13 @@
 // What a sprite material starts from. `build.rs` expands its include, so any compiler can take it.
 
 #extension GL_EXT_samplerless_texture_functions : require
-#define LIST_MAY_BE_ABSENT_
-#include "translucency/lists.glsl"
+#include "sprites/among_blocks.glsl"
+
+// Triangles filter their texels in another space than linear light, and can repeat their image.
+#ifndef SPRITE_ENCODE_
+#define SPRITE_WRAP_(texel) (texel)
+#define SPRITE_ENCODE_(light) (light)
+#endif
 
 // From (0, 0) at the sprite's top left to (1, 1) at its bottom right.
 layout(location = 0) in vec2 sprite_uv;
@@ -20,14 +25,13 @@ layout(location = 0) out vec4 sprite_colour_;
 
 layout(constant_id = 0) const uint SPRITE_ATLASES_ = 1;
 layout(constant_id = 1) const bool SPRITE_SMOOTH_ = false;
-layout(constant_id = 2) const bool SPRITE_AMONG_BLOCKS_ = false;
 layout(binding = 0) uniform texture2D sprite_atlases_[SPRITE_ATLASES_];
 
 // A texel of the sprite's UV rectangle, in linear light and multiplied by its alpha. Past the rectangle's edge it is
 // the edge's, so a neighbour on the atlas never bleeds in.
 vec4 sprite_texel(ivec2 texel) {
     ivec2 size = sprite_region_.zw;
-    ivec2 at = sprite_region_.xy + sign(size) * clamp(texel, ivec2(0), max(abs(size) - 1, 0));
+    ivec2 at = sprite_region_.xy + sign(size) * clamp(SPRITE_WRAP_(texel), ivec2(0), max(abs(size) - 1, 0));
     vec4 found = vec4(0);
     // Without descriptor indexing, an index must be a constant. Those past the array are specialised away.
     #define SPRITE_1_(i) \
@@ -37,7 +41,7 @@ vec4 sprite_texel(ivec2 texel) {
     #define SPRITE_16_(i) if (sprite_state_.x >> 4 == i >> 4) { \
         SPRITE_4_(i) SPRITE_4_(i + 4) SPRITE_4_(i + 8) SPRITE_4_(i + 12) }
     SPRITE_16_(0u) SPRITE_16_(16u) SPRITE_16_(32u) SPRITE_16_(48u)
-    return size.x == 0 ? vec4(0) : vec4(found.rgb * found.a, found.a);
+    return size.x == 0 ? vec4(0) : vec4(SPRITE_ENCODE_(found.rgb) * found.a, found.a);
 }
 
 // The sprite's image at a point, filtered as the layer asks.
@@ -57,14 +61,5 @@ vec4 sprite_sample(vec2 uv) {
 // Blends a linear colour, multiplied by its alpha, into the picture. Light that covers nothing is added, so both
 // blend modes share one pipeline.
 void sprite_output(vec4 colour) {
-    sprite_colour_ = vec4(colour.rgb, sprite_state_.y != 0 ? 0.0 : colour.a);
-    if (SPRITE_AMONG_BLOCKS_ && list_.epoch != 0) {
-        // The picture already has the translucent blocks. Those in front dim the sprite, and what it would cover of
-        // them is put back. Billboards are drawn once for each band.
-        ivec2 pixel = list_pixel_(gl_FragCoord.xy);
-        uint alike;
-        vec4 front = list_blend_(pixel, findLSB(gl_SampleMaskIn[0]), gl_FragCoord.z, alike);
-        if (!list_has_(pixel)) sprite_colour_ = vec4(0);
-        sprite_colour_.rgb = sprite_colour_.rgb * (1.0 - front.a) + front.rgb * sprite_colour_.a;
-    }
+    sprite_colour_ = sprite_among_blocks_(vec4(colour.rgb, sprite_state_.y != 0 ? 0.0 : colour.a), gl_FragCoord.z);
 }

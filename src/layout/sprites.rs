@@ -9,6 +9,11 @@ shared! {
         /// The most atlases that one draw reads, if the device allows so many.
         MAX_BOUND_ATLASES: uint = 64;
 
+        // What lies beyond the edge of a mesh's image.
+        WRAP_CLAMP: uint = 0;
+        WRAP_REPEAT: uint = 1;
+        WRAP_MIRROR: uint = 2;
+
         // Descriptor bindings. `sprite.glsl`, which users compile by itself, spells out the first.
         BINDING_ATLASES: uint = 0;
         BINDING_RECORDS: uint = 1;
@@ -53,6 +58,41 @@ shared! {
             /// Where the order and the looks begin among the instances, in words.
             order_start: uint,
             looks_start: uint,
+        }
+
+        /// A corner of a triangle.
+        ShapeVertex {
+            /// In clip space for a decal. Otherwise x and y are in pixels.
+            position: vec4,
+            uv: vec2,
+            colour: uint,
+            padding: uint,
+        }
+
+        /// A line that has been cut to the view.
+        LineRecord {
+            /// In pixels, the nearer first.
+            ends: vec4,
+            /// For two axis-aligned planes that hold it, how their depth changes in a pixel to the right and down.
+            slopes: vec4,
+            /// In linear light, multiplied by its alpha.
+            colour: vec4,
+            depths: vec2,
+            width: float,
+            padding: uint,
+        }
+
+        /// The push constants of a draw of marks or triangles.
+        ShapeDraw {
+            /// As `sprite_region_`.
+            region: ivec4,
+            /// At a depth `d`, coming nearer by a pixel's width adds `x d + y` to it, and by a block `z d^2 + w`.
+            depth_scales: vec4,
+            clip_per_pixel: vec2,
+            /// How far from a pixel's centre a face's depth may have been taken, in pixels.
+            slip: float,
+            /// One of `WRAP_*`.
+            wrap: uint,
         }
     }
 }

@@ -45,6 +45,12 @@ impl<'a> Batches<'a> {
         self.0.order.iter().map(move |&index| self.0.slot(index as usize))
     }
 
+    /// The looks that its sprites have, with their numbers, ascending by group.
+    pub(super) fn looks(self) -> impl Iterator<Item = (usize, &'a Look)> {
+        let looks = &self.0.looks;
+        looks.sorted.iter().map(|&number| (usize::from(number), &looks.list[usize::from(number)]))
+    }
+
     /// The records, the order, and each record's look.
     fn parts(self, submission: Submission) -> [&'a [u8]; 3] {
         let order = if submission == Submission::Exact { &self.0.order } else { &self.0.grouped };

@@ -1,6 +1,6 @@
 //! What is declared for one sprite.
 
-use glam::{U16Vec2, Vec2, Vec3};
+use glam::{IVec2, U16Vec2, UVec2, Vec2, Vec3};
 
 use super::depth::isometric_depth_key;
 use super::material::MaterialId;
@@ -38,6 +38,14 @@ impl UvRect {
     /// The top left and the bottom right, to the nearest 32,768th.
     pub fn corners(self) -> [Vec2; 2] {
         self.0.map(|word| U16Vec2::new(word as u16, (word >> 16) as u16).as_vec2() / UV_ONE as f32)
+    }
+
+    /// Its first texel in an image of this size, and its size, which is negative where it is flipped. It snaps as
+    /// `sprite.vert` does, and keeps at least one texel.
+    pub(crate) fn texels(self, size: UVec2) -> [IVec2; 2] {
+        let [from, to] = self.corners().map(|uv| (uv.as_dvec2() * size.as_dvec2()).round().as_ivec2());
+        let first = (from + (to - from).signum().min(IVec2::ZERO)).clamp(IVec2::ZERO, size.as_ivec2() - 1);
+        [first, IVec2::select(from.cmpeq(to), IVec2::ONE, to - from)]
     }
 }
 

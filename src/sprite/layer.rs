@@ -1,23 +1,36 @@
-//! A built frame of sprites, with where and how it is drawn.
+//! Sprites, marks or triangles, with where and how it is drawn.
 
 use std::sync::Arc;
 
 use glam::DVec3;
 
 use super::batches::{Batches, Submission};
-use super::looks::Look;
+use super::marks::Marks;
 use super::material::{MaterialId, Materials};
 use super::space::{Camera2d, Space};
+use super::triangles::Triangles;
 use crate::atlas::{Atlases, ImageId};
 use crate::error::{Error, Result, ensure};
 
-/// Sprites for [`Frame::with_sprites`](crate::Frame::with_sprites). Change a choice by updating a constructor's
+/// What a [`Layer`] draws.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Content<'a> {
+    /// A built frame of sprites.
+    Sprites(Batches<'a>),
+    /// Lines and decals, which are always among the blocks. Of the layer's choices, only `smooth` counts.
+    Marks(&'a Marks),
+    /// Triangles, which are always in pixels and over the blocks. None of the layer's choices counts.
+    Triangles(&'a Triangles),
+}
+
+/// Something for [`Frame::with_sprites`](crate::Frame::with_sprites). Change a choice by updating a constructor's
 /// result: `Layer { smooth: true, ..Layer::screen(batches) }`.
 #[derive(Clone, Copy, Debug)]
 pub struct Layer<'a> {
-    /// The sprites.
-    pub batches: Batches<'a>,
-    /// Where they are.
+    /// What it draws.
+    pub content: Content<'a>,
+    /// Where its sprites are.
     pub space: Space,
     /// The order that they are drawn in.
     pub submission: Submission,
@@ -31,10 +44,14 @@ pub struct Layer<'a> {
 }
 
 impl<'a> Layer<'a> {
+    fn new(content: Content<'a>) -> Self {
+        let (space, submission) = (Space::Screen, Submission::Exact);
+        Self { content, space, submission, smooth: false, materials: None, parameters: [0.0; 4] }
+    }
+
     /// Sprites in pixels from the picture's top left.
     pub fn screen(batches: Batches<'a>) -> Self {
-        let (space, submission) = (Space::Screen, Submission::Exact);
-        Self { batches, space, submission, smooth: false, materials: None, parameters: [0.0; 4] }
+        Self::new(Content::Sprites(batches))
     }
 
     /// Sprites of a flat or isometric scene.
@@ -48,6 +65,16 @@ impl<'a> Layer<'a> {
         Self { space: Space::World { origin: origin.into(), upright: false }, ..Self::screen(batches) }
     }
 
+    /// Lines and decals among the blocks.
+    pub fn marks(marks: &'a Marks) -> Self {
+        Self::new(Content::Marks(marks))
+    }
+
+    /// Triangles over the blocks, as a user interface has.
+    pub fn triangles(triangles: &'a Triangles) -> Self {
+        Self::new(Content::Triangles(triangles))
+    }
+
     /// The code of a material, or `None` for the built-in one.
     pub(crate) fn spirv(&self, material: MaterialId) -> Result<Option<&'a Arc<[u8]>>> {
         let missing = || Error::Invalid("a sprite's material is not among its layer's `materials`".into());
@@ -55,10 +82,26 @@ impl<'a> Layer<'a> {
         (material != MaterialId::BUILT_IN).then(find).transpose()
     }
 
-    /// The looks that its sprites have, with their numbers, ascending by group.
-    pub(super) fn looks(&self) -> impl Iterator<Item = (usize, &'a Look)> {
-        let looks = &self.batches.0.looks;
-        looks.sorted.iter().map(|&number| (usize::from(number), &looks.list[usize::from(number)]))
+    /// Whether it is drawn among the blocks, and not over them.
+    pub(crate) fn is_in_world(&self) -> bool {
+        match self.content {
+            Content::Sprites(_) => self.space.is_world(),
+            Content::Marks(_) => true,
+            Content::Triangles(_) => false,
+        }
+    }
+
+    pub(super) fn batches(&self) -> Option<Batches<'a>> {
+        if let Content::Sprites(batches) = self.content { Some(batches) } else { None }
+    }
+
+    /// Calls `visit` with every image that it shows, until that fails.
+    fn try_each_image(&self, mut visit: impl FnMut(ImageId) -> Result<()>) -> Result<()> {
+        match self.content {
+            Content::Sprites(batches) => batches.looks().try_for_each(|(_, look)| visit(look.image)),
+            Content::Marks(marks) => marks.decals.iter().try_for_each(|decal| visit(decal.image)),
+            Content::Triangles(triangles) => triangles.meshes.iter().try_for_each(|mesh| visit(mesh.paint.image)),
+        }
     }
 }
 
@@ -74,8 +117,8 @@ impl Sprites<'_> {
     pub fn check(&self) -> Result<()> {
         for layer in self.layers {
             layer.space.check()?;
-            for (_, look) in layer.looks() {
-                self.atlases.home(look.image)?;
+            layer.try_each_image(|image| self.atlases.home(image).map(drop))?;
+            for (_, look) in layer.batches().into_iter().flat_map(Batches::looks) {
                 layer.spirv(look.material)?;
             }
         }
@@ -86,9 +129,12 @@ impl Sprites<'_> {
     pub fn check_target(&self, target: ImageId) -> Result<()> {
         self.atlases.home(target)?;
         for layer in self.layers {
-            ensure!(!layer.space.is_world(), Invalid, "billboards need a frame's camera, and an image has none");
-            let apart = layer.batches.groups().all(|group| group.atlas != target.atlas());
-            ensure!(apart, Invalid, "a sprite and the image that it is drawn into share an atlas: add one elsewhere");
+            ensure!(!layer.is_in_world(), Invalid, "billboards and marks need a frame's camera, and an image has none");
+            layer.try_each_image(|image| {
+                let apart = image.atlas() != target.atlas();
+                ensure!(apart, Invalid, "an image and the one that it is drawn into share an atlas: add one elsewhere");
+                Ok(())
+            })?;
         }
         self.check()
     }

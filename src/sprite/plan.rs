@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::{DVec4, UVec2};
 
-use super::batches::Submission;
+use super::batches::{Batches, Submission};
 use super::item::Blend;
 use super::layer::Layer;
 use super::material::MaterialId;
@@ -21,7 +21,7 @@ use crate::layout::sprites::{SpriteDraw, SpriteTile};
 pub struct SpriteStatistics {
     /// The sprites of all layers.
     pub sprites: usize,
-    /// The draw calls that they took.
+    /// The draw calls of all layers.
     pub draws: usize,
     /// The texels that were copied to atlases, in bytes.
     pub uploaded_bytes: u64,
@@ -54,11 +54,18 @@ pub struct Plan {
 
 impl Plan {
     /// `most_bound` is a power of two.
-    pub fn make(&mut self, atlases: &Atlases, spill: &Spill, layer: &Layer, most_bound: usize) -> Result<()> {
+    pub fn make(
+        &mut self,
+        atlases: &Atlases,
+        spill: &Spill,
+        layer: &Layer,
+        batches: Batches,
+        most_bound: usize,
+    ) -> Result<()> {
         // The looks of a group must keep to one atlas for it to be one draw.
         let shown = |image| if layer.submission == Submission::Exact { spill.stand_in(image) } else { image };
         self.atlases.clear();
-        self.atlases.extend(layer.looks().map(|(_, look)| shown(look.image).atlas()));
+        self.atlases.extend(batches.looks().map(|(_, look)| shown(look.image).atlas()));
         self.atlases.sort_unstable();
         self.atlases.dedup();
         self.bound = match layer.submission {
@@ -66,10 +73,10 @@ impl Plan {
             Submission::Grouped => 1,
         };
 
-        let looks = layer.batches.0.looks.list.len();
+        let looks = batches.0.looks.list.len();
         self.tiles.resize(looks, SpriteTile::default());
         self.runs.resize(looks, Run::default());
-        for (number, look) in layer.looks() {
+        for (number, look) in batches.looks() {
             let image = shown(look.image);
             let rank = self.atlases.partition_point(|&atlas| atlas < image.atlas());
             let place = spill.page(atlases, image.atlas())?.corner(image).map(|corner| [corner, image.size()]);
@@ -78,12 +85,12 @@ impl Plan {
             self.tiles[number] = SpriteTile { corner, size, atlas, additive };
             self.runs[number] = Run { material: look.material, binding: (rank / self.bound) as u32 };
         }
-        self.find_draws(layer);
+        self.find_draws(layer, batches);
         Ok(())
     }
 
-    fn find_draws(&mut self, layer: &Layer) {
-        let (batcher, runs) = (layer.batches.0, &self.runs);
+    fn find_draws(&mut self, layer: &Layer, batches: Batches) {
+        let (batcher, runs) = (batches.0, &self.runs);
         let run_of = |look: u16| runs[usize::from(look)];
         self.draws.clear();
         if layer.submission == Submission::Grouped {
@@ -107,9 +114,8 @@ impl Plan {
     }
 
     /// Sets the constants that all the layer's draws share.
-    pub fn aim(&mut self, layer: &Layer, camera: &Camera, depth: f64, size: UVec2) {
-        let ((matrix, axes), [order_start, looks_start]) =
-            (layer.space.to_clip(camera, depth, size), layer.batches.starts());
+    pub fn aim(&mut self, layer: &Layer, batches: Batches, camera: &Camera, depth: f64, size: UVec2) {
+        let ((matrix, axes), [order_start, looks_start]) = (layer.space.to_clip(camera, depth, size), batches.starts());
         let [right, down] = axes.map(|axis: DVec4| axis.as_vec4().to_array());
         let (parameters, clip_from_position) = (layer.parameters, matrix.as_mat4().to_cols_array());
         self.constants =

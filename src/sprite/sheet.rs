@@ -36,16 +36,25 @@ impl Sheet {
         self.grid.element_product()
     }
 
+    /// The part of the image that a frame fills.
+    ///
+    /// # Errors
+    /// [`Invalid`](crate::Error::Invalid) for an index past the last.
+    #[inline]
+    pub fn uv(&self, index: u32) -> Result<UvRect> {
+        ensure!(index < self.frames(), Invalid, "there is no frame {index} in a sheet of {}", self.frames());
+        let corner = UVec2::new(index % self.grid.x, index / self.grid.x) * self.pitch + self.border;
+        let size = self.image.size().as_vec2();
+        Ok(UvRect::new(corner.as_vec2() / size, (corner + self.frame_size).as_vec2() / size))
+    }
+
     /// As [`Sprite::new`], for one frame.
     ///
     /// # Errors
     /// [`Invalid`](crate::Error::Invalid) for an index past the last.
     #[inline]
     pub fn frame(&self, index: u32, position: impl Into<Vec2>) -> Result<Sprite> {
-        ensure!(index < self.frames(), Invalid, "there is no frame {index} in a sheet of {}", self.frames());
-        let corner = UVec2::new(index % self.grid.x, index / self.grid.x) * self.pitch + self.border;
-        let (corner, scale, size) = (corner.as_vec2(), self.frame_size.as_vec2(), self.image.size().as_vec2());
-        let uv = UvRect::new(corner / size, (corner + scale) / size);
+        let (uv, scale) = (self.uv(index)?, self.frame_size.as_vec2());
         Ok(Sprite { uv, scale, frame: index, ..Sprite::new(self.image, position) })
     }
 }

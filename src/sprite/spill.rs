@@ -9,7 +9,7 @@ use std::sync::Weak;
 
 use rustc_hash::FxHashMap;
 
-use super::batches::Submission;
+use super::batches::{Batches, Submission};
 use super::layer::{Layer, Sprites};
 use crate::atlas::{AtlasId, Atlases, ImageId, Page};
 use crate::error::Result;
@@ -45,18 +45,17 @@ impl Spill {
                 self.copies.clear();
                 self.pages = Atlases::with_max_side(atlases.max_side());
             }
-            let mut crowded = layers
-                .iter()
-                .filter(|layer| layer.submission == Submission::Exact && layer.batches.groups().len() > most_bound);
-            crowded.try_for_each(|layer| self.follow_layer(atlases, layer, most_bound))?;
+            let exact = layers.iter().filter(|layer| layer.submission == Submission::Exact).filter_map(Layer::batches);
+            let mut crowded = exact.filter(|batches| batches.groups().len() > most_bound);
+            crowded.try_for_each(|batches| self.follow_layer(atlases, batches, most_bound))?;
         }
         Ok(())
     }
 
-    fn follow_layer(&mut self, atlases: &Atlases, layer: &Layer, most_bound: usize) -> Result<()> {
+    fn follow_layer(&mut self, atlases: &Atlases, batches: Batches, most_bound: usize) -> Result<()> {
         let rank = |atlas| Result::<_>::Ok((Reverse(atlases.page(atlas)?.size().element_product()), atlas));
         self.ranking.clear();
-        for group in layer.batches.groups() {
+        for group in batches.groups() {
             self.ranking.push(rank(group.atlas)?);
         }
         self.ranking.dedup();
@@ -65,7 +64,7 @@ impl Spill {
         }
         // A quarter of the bindings are left for the pages of copies.
         let first_spilled = *self.ranking.select_nth_unstable(most_bound * 3 / 4).1;
-        for (_, look) in layer.looks() {
+        for (_, look) in batches.looks() {
             if rank(look.image.atlas())? >= first_spilled {
                 self.copy(atlases, look.image)?;
             }

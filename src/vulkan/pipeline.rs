@@ -17,6 +17,11 @@ pub(super) use spirv;
 
 pub type Pipeline = Owned<vk::Pipeline>;
 
+/// Of a blend's source and its destination.
+pub type Factors = [vk::BlendFactor; 2];
+pub const OVER: Factors = [vk::BlendFactor::ONE, vk::BlendFactor::ONE_MINUS_SRC_ALPHA];
+pub const MULTIPLY: Factors = [vk::BlendFactor::DST_COLOR, vk::BlendFactor::ZERO];
+
 /// The attachments that a pipeline draws into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Formats {
@@ -57,6 +62,16 @@ impl Gpu {
     }
 
     pub(super) fn graphics_pipeline(&self, layout: &Layout, graphics: &Graphics) -> Result<Pipeline> {
+        self.blending_pipeline(layout, graphics, OVER)
+    }
+
+    /// As [`Self::graphics_pipeline`], with a choice of how it blends.
+    pub(super) fn blending_pipeline(
+        &self,
+        layout: &Layout,
+        graphics: &Graphics,
+        [source, destination]: Factors,
+    ) -> Result<Pipeline> {
         let (vertex, fragment, entries) =
             (self.shader(graphics.vertex)?, self.shader(graphics.fragment)?, entries(graphics.options));
         let constants =
@@ -91,10 +106,10 @@ impl Gpu {
         let attachments = [vk::PipelineColorBlendAttachmentState::default()
             .color_write_mask(vk::ColorComponentFlags::RGBA)
             .blend_enable(graphics.blend)
-            .src_color_blend_factor(vk::BlendFactor::ONE)
-            .dst_color_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
-            .src_alpha_blend_factor(vk::BlendFactor::ONE)
-            .dst_alpha_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)];
+            .src_color_blend_factor(source)
+            .dst_color_blend_factor(destination)
+            .src_alpha_blend_factor(source)
+            .dst_alpha_blend_factor(destination)];
         let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&attachments);
         let dynamic = vk::PipelineDynamicStateCreateInfo::default()
             .dynamic_states(&[vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR]);

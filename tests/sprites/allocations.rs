@@ -1,7 +1,8 @@
 //! Frames allocate nothing.
 
 use ashvox::atlas::Atlases;
-use ashvox::sprite::{Batcher, Blend, Layer, Sprite, Submission};
+use ashvox::glam::{Vec2, Vec3};
+use ashvox::sprite::{Batcher, Blend, Layer, Marks, Paint, Sprite, Stroke, Submission, Triangles, UvRect, Vertex2d};
 use ashvox::{Frame, Gpu, GpuOptions, Headless};
 use fastrand::Rng;
 
@@ -46,4 +47,29 @@ fn a_thousand_frames_on_the_device_allocate_nothing() {
     };
     (0..5).for_each(&mut frame);
     assert_eq!(allocations(|| (0..1000).for_each(frame)), 0);
+}
+
+#[test]
+fn frames_of_marks_and_triangles_allocate_nothing() {
+    let (random, mut atlases) = (&mut Rng::with_seed(3), Atlases::new());
+    let images = noisy_images(random, &mut atlases, 3);
+    let mut target = Headless::new(&Gpu::new(&GpuOptions::default()).unwrap(), [8, 8]).unwrap();
+    let (mut marks, mut triangles) = (Marks::new(), Triangles::new());
+    let stair = [[Vec3::ZERO, Vec3::new(1.0, 0.5, 1.0)], [Vec3::ZERO, Vec3::new(1.0, 1.0, 0.5)]];
+    let mut frame = |_| {
+        marks.clear();
+        triangles.clear();
+        for &image in &images {
+            let origin = [1.0 + random.f64(), -3.0, -9.0];
+            marks.outline(origin, &stair, Stroke { colour: RED, width: 1.0 }).unwrap();
+            marks.decal(origin, &stair, image, UvRect::WHOLE).unwrap();
+            let corners = [Vec2::ZERO, Vec2::X, Vec2::Y];
+            let vertices = corners.map(|uv| Vertex2d { position: uv * (4.0 + random.f32()), uv, colour: GREEN });
+            triangles.add(Paint::new(image), vertices, &[0, 1, 2]).unwrap();
+        }
+        target.submit(&Frame::of_sprites(&atlases, &[Layer::marks(&marks), Layer::triangles(&triangles)])).unwrap();
+        assert_eq!(target.renderer().sprite_statistics().draws, 2 * images.len() + 2);
+    };
+    (0..5).for_each(&mut frame);
+    assert_eq!(allocations(|| (0..300).for_each(frame)), 0);
 }

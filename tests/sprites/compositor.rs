@@ -12,7 +12,7 @@ const DOUBT: f64 = 1.0 / 128.0;
 /// Devices convert to and from sRGB approximately, so each blend may be a step out, which later blends carry on.
 const ERRORS: [i8; 2] = [-1, 1];
 
-fn light([r, g, b, alpha]: [u8; 4]) -> DVec4 {
+pub fn light([r, g, b, alpha]: [u8; 4]) -> DVec4 {
     let linear = |byte| match f64::from(byte) / 255.0 {
         value @ ..=0.04045 => value / 12.92,
         value => ((value + 0.055) / 1.055).powf(2.4),
@@ -20,7 +20,7 @@ fn light([r, g, b, alpha]: [u8; 4]) -> DVec4 {
     DVec4::new(linear(r), linear(g), linear(b), 1.0) * f64::from(alpha) / 255.0
 }
 
-fn srgb(light: f64) -> u8 {
+pub fn srgb(light: f64) -> u8 {
     let value = if light <= 0.003_130_8 { light * 12.92 } else { 1.055 * light.powf(1.0 / 2.4) - 0.055 };
     (value * 255.0).round() as u8
 }

@@ -9,8 +9,10 @@ mod counting;
 #[path = "../render/grid.rs"]
 mod grid;
 mod lifetimes;
+mod marks;
 mod materials;
 mod pictures;
 mod support;
 #[cfg(feature = "text")]
 mod text;
+mod triangles;

@@ -26,7 +26,7 @@ fn a_material_from_spirv_keeps_its_place_in_the_order_and_in_the_groups() {
         unscaled(green, [2.0, 0.0]),
     ]);
     let exact = Layer { materials: Some(&materials), ..Layer::screen(batcher.batches().unwrap()) };
-    assert!(exact.batches.groups().map(|group| group.material).eq([MaterialId::BUILT_IN, material]));
+    assert!(batcher.batches().unwrap().groups().map(|group| group.material).eq([MaterialId::BUILT_IN, material]));
     with_target([4, 1], |_, target| {
         for (submission, third, draws) in [(Submission::Exact, GREEN, 3), (Submission::Grouped, RED, 2)] {
             let picture = target.render(&Frame::of_sprites(&atlases, &[Layer { submission, ..exact }])).unwrap();

@@ -64,7 +64,7 @@ fn grouped_submission_draws_group_after_group() {
     let layer = Layer { submission: Submission::Grouped, ..Layer::screen(batcher.batches().unwrap()) };
     with_target(SIZE, |_, target| {
         let (picture, draws) = render(target, &atlases, &[layer]);
-        assert_eq!((draws, layer.batches.groups().len()), (10, 10));
+        assert_eq!((draws, batcher.batches().unwrap().groups().len()), (10, 10));
         assert!(back_to_front(&atlases, &sprites, false).differences(&picture).len() > 1000);
         sprites.sort_by_key(|sprite| (sprite.image.atlas(), sprite.blend, sprite.depth_key));
         Composite::new(plain(SIZE, BLACK), &atlases, &sprites, false).assert_equals(&picture);
@@ -94,7 +94,7 @@ fn an_isometric_scene_lies_where_its_camera_says_and_under_a_later_layer() {
     let layers = [Layer::plane(scene.batches().unwrap(), camera), Layer::screen(hud.batches().unwrap())];
     with_target(SIZE, |_, target| {
         back_to_front(&atlases, &expected, false).assert_equals(&render(target, &atlases, &layers).0);
-        let lost = [Layer::plane(layers[0].batches, Camera2d { zoom: f64::NAN, ..camera })];
+        let lost = [Layer::plane(scene.batches().unwrap(), Camera2d { zoom: f64::NAN, ..camera })];
         assert!(matches!(target.submit(&Frame::of_sprites(&atlases, &lost)), Err(Error::Invalid(_))));
     });
 }

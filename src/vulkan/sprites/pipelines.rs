@@ -6,23 +6,46 @@ use std::sync::{Arc, Weak};
 use ash::vk::{self, DescriptorType as Kind, ShaderStageFlags as Stages};
 use rustc_hash::FxHashMap;
 
+use super::Stage;
 use crate::error::Result;
 use crate::layout::lists::{BINDING_LIST_HEADS, BINDING_LIST_NODES};
 use crate::layout::sprites::*;
 use crate::sprite::{Layer, MaterialId};
 use crate::vulkan::Gpu;
 use crate::vulkan::descriptors::Layout;
-use crate::vulkan::pipeline::{Formats, Graphics, Pipeline, spirv};
+use crate::vulkan::pipeline::{Formats, Graphics, MULTIPLY, OVER, Pipeline, spirv};
 use crate::vulkan::recorder::FrameSlot;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Variant {
-    material: MaterialId,
-    formats: Formats,
-    bound: usize,
-    smooth: bool,
-    depth_test: bool,
-    reads_lists: bool,
+pub enum Program {
+    Sprites(MaterialId),
+    Lines,
+    Decals,
+    /// Puts back what decals took from the translucent blocks in front of them.
+    DecalFronts,
+    /// Into an overlay.
+    Triangles,
+    /// An overlay into the picture.
+    Overlay,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Variant {
+    pub program: Program,
+    pub formats: Formats,
+    /// How many atlases it reads.
+    pub bound: usize,
+    pub smooth: bool,
+    pub depth_test: bool,
+    pub reads_lists: bool,
+}
+
+impl Variant {
+    /// For a layer in a view's picture.
+    pub fn new(program: Program, bound: usize, layer: &Layer, stage: Stage) -> Self {
+        let (formats, smooth, depth_test) = (stage.formats, layer.smooth, layer.is_in_world());
+        Self { program, formats, bound, smooth, depth_test, reads_lists: depth_test && stage.among_blocks }
+    }
 }
 
 struct Built {
@@ -34,7 +57,7 @@ struct Built {
 #[derive(Default)]
 pub struct Pipelines {
     built: FxHashMap<Variant, Built>,
-    /// By the number of atlases that they bind.
+    /// By the number of atlases that they bind. All programs share them.
     layouts: FxHashMap<usize, Layout>,
 }
 
@@ -61,46 +84,42 @@ impl Pipelines {
             list(BINDING_LIST_HEADS),
             list(BINDING_LIST_NODES),
         ];
+        let bindings = bindings.into_iter().filter(|&(.., count)| count > 0);
+        const { assert!(size_of::<ShapeDraw>() <= size_of::<SpriteDraw>()) };
         let (stage_flags, size) = (Stages::VERTEX | Stages::FRAGMENT, size_of::<SpriteDraw>() as u32);
         Ok(missing.insert(Layout::with_arrays(gpu, bindings, vk::PushConstantRange { stage_flags, offset: 0, size })?))
     }
 
-    pub fn get(
-        &mut self,
-        gpu: &Gpu,
-        formats: Formats,
-        layer: &Layer,
-        bound: usize,
-        material: MaterialId,
-        has_lists: bool,
-    ) -> Result<vk::Pipeline> {
-        let depth_test = layer.space.is_world();
-        let variant = Variant {
-            material,
-            formats,
-            bound,
-            smooth: layer.smooth,
-            depth_test,
-            reads_lists: depth_test && has_lists,
-        };
+    /// A user's material comes from `layer`.
+    pub fn get(&mut self, gpu: &Gpu, variant: Variant, layer: &Layer) -> Result<vk::Pipeline> {
         if let Some(built) = self.built.get(&variant) {
             return Ok(*built.pipeline);
         }
-        let code = layer.spirv(material)?;
+        let Variant { program, formats, bound, smooth, depth_test, reads_lists } = variant;
+        let code = if let Program::Sprites(material) = program { layer.spirv(material)? } else { None };
+        let (vertex, fragment) = match program {
+            Program::Sprites(_) => (spirv!("sprite.vert"), code.map_or(spirv!("sprite.frag"), |code| code)),
+            Program::Lines => (spirv!("line.vert"), spirv!("line.frag")),
+            Program::Decals => (spirv!("decal.vert"), spirv!("decal.frag")),
+            Program::DecalFronts => (spirv!("decal.vert"), spirv!("decal_front.frag")),
+            Program::Triangles => (spirv!("triangle.vert"), spirv!("triangle.frag")),
+            Program::Overlay => (spirv!("triangle.vert"), spirv!("overlay.frag")),
+        };
         let graphics = Graphics {
             points: false,
             depth_bias: false,
             per_sample: false,
-            vertex: spirv!("sprite.vert"),
-            fragment: code.map_or(spirv!("sprite.frag"), |code| code),
-            options: &[bound as u32, layer.smooth.into(), variant.reads_lists.into()],
+            vertex,
+            fragment,
+            options: &[bound as u32, smooth.into(), reads_lists.into()],
             formats,
             cull: vk::CullModeFlags::NONE,
-            depth_test: if variant.depth_test { vk::CompareOp::GREATER } else { vk::CompareOp::ALWAYS },
+            depth_test: if depth_test { vk::CompareOp::GREATER } else { vk::CompareOp::ALWAYS },
             depth_write: false,
             blend: true,
         };
-        let pipeline = gpu.graphics_pipeline(self.layout(gpu, bound)?, &graphics)?;
+        let factors = if program == Program::Decals { MULTIPLY } else { OVER };
+        let pipeline = gpu.blending_pipeline(self.layout(gpu, bound)?, &graphics, factors)?;
         Ok(*self.built.entry(variant).or_insert(Built { pipeline, code: code.map(Arc::downgrade) }).pipeline)
     }
 }
