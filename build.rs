@@ -39,6 +39,14 @@ const MODULES: &[(&str, &str, &[&str])] = &[
     ("sky.frag", "sky/sky.frag", &[]),
     ("sprite.vert", "sprites/sprite.vert", &[]),
     ("sprite.frag", "sprites/sprite.frag", &[]),
+    ("line.vert", "sprites/line.vert", &[]),
+    ("line.frag", "sprites/line.frag", &[]),
+    ("decal.vert", "sprites/shape.vert", &[]),
+    ("decal.frag", "sprites/decal.frag", &[]),
+    ("decal_front.frag", "sprites/decal.frag", &["FRONT"]),
+    ("triangle.vert", "sprites/shape.vert", &["IN_PIXELS"]),
+    ("triangle.frag", "sprites/triangle.frag", &[]),
+    ("overlay.frag", "sprites/overlay.frag", &[]),
 ];
 
 /// Each shader's path within `shaders`, and its text.

@@ -54,7 +54,7 @@ pub use vulkan::{
     RendererOptions, Statistics, TypeRange, ValidationLog,
 };
 #[cfg(feature = "window")]
-pub use vulkan::{WindowOptions, WindowTarget};
+pub use vulkan::{Moment, Recording, WindowOptions, WindowTarget};
 pub use world::{Chunk, ChunkSource, Column, Hit, World};
 pub use {ash, glam, image, rayon};
 
@@ -62,6 +62,6 @@ pub use {ash, glam, image, rayon};
 #[doc = include_str!("../README.md")]
 struct Readme;
 
-#[cfg(all(doctest, feature = "import"))]
+#[cfg(all(doctest, feature = "demo"))]
 #[doc = include_str!("../docs/tutorial.md")]
 struct Tutorial;

@@ -41,4 +41,4 @@ pub use rendering::Attachments;
 pub use stopwatch::PassTimes;
 pub use target::{Capture, Headless, Planes};
 #[cfg(feature = "window")]
-pub use target::{WindowOptions, WindowTarget};
+pub use target::{Moment, Recording, WindowOptions, WindowTarget};

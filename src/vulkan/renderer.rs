@@ -374,6 +374,11 @@ impl Prepared<'_> {
         drawn.inspect_err(|_| self.renderer.discard_frame())
     }
 
+    /// The linear colour that a view is cleared to.
+    pub(super) fn background(&mut self, view: usize) -> [f32; 4] {
+        self.renderer.blocks.view_recorder(view).view.background
+    }
+
     pub(super) fn renderer(&mut self) -> &mut Renderer {
         self.renderer
     }
