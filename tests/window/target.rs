@@ -3,7 +3,10 @@
 use std::path::Path;
 use std::sync::mpsc;
 
-use ashvox::glam::UVec2;
+use ashvox::atlas::Atlases;
+use ashvox::glam::{UVec2, Vec2};
+use ashvox::image::RgbaImage;
+use ashvox::sprite::{Layer, Marks, Paint, Stroke, Triangles, UvRect, Vertex2d};
 use ashvox::{
     Block, Bounds, Camera, Edges, Frame, GpuOptions, Headless, RegistryBuilder, WindowOptions, WindowTarget, World,
 };
@@ -79,5 +82,29 @@ fn the_hook_runs_between_each_frames_submission_and_its_present() {
             stage.with_sprites_alone(|frame| target.draw(frame, size)).unwrap();
         }
         assert_eq!(seen.try_iter().collect::<Vec<_>>(), [(1, 0), (2, 1), (3, 2)]);
+    });
+}
+
+#[test]
+fn a_warm_up_with_empty_layers_builds_all_that_marks_and_triangles_need() {
+    on_a_display(Display::start, |_| {
+        let (stage, mut opened, mut atlases) = (Stage::new(), Opened::new(), Atlases::new());
+        opened.resize(SIZE.into());
+        let mut target = WindowTarget::new(opened.window.clone(), &WindowOptions::default()).unwrap();
+        let (mut marks, mut triangles) = (Marks::new(), Triangles::new());
+        let (image, frame) = (atlases.add(RgbaImage::new(1, 1)).unwrap(), Frame::new(&stage.world, stage.camera));
+        let layers = [Layer::marks(&marks), Layer::triangles(&triangles)];
+        target.warm_up(&frame.with_sprites(&atlases, &layers), SIZE).unwrap();
+        let built = ledger(|ledger| ledger.pipelines);
+
+        marks.outline_block(&stage.world, [4, 0, 4], Stroke { colour: [255; 4], width: 1.0 }).unwrap();
+        marks.decal_on_block(&stage.world, [4, 0, 4], image, UvRect::WHOLE).unwrap();
+        for smooth in [false, true] {
+            let vertices = [Vec2::ZERO, Vec2::X, Vec2::Y].map(|position| Vertex2d { position, ..Default::default() });
+            triangles.add(Paint { smooth, ..Paint::new(image) }, vertices, &[0, 1, 2]).unwrap();
+        }
+        let layers = [Layer::marks(&marks), Layer::triangles(&triangles)];
+        assert!(target.draw(&frame.with_sprites(&atlases, &layers), SIZE).unwrap());
+        assert_eq!((target.renderer().sprite_statistics().draws, ledger(|ledger| ledger.pipelines)), (6, built));
     });
 }
