@@ -178,10 +178,12 @@ fn layouts() -> Sources {
 }
     include!("src/layout/shared.rs");
     let blocks = std::mem::take(&mut glsl);
+    include!("src/layout/field.rs");
+    let field = std::mem::take(&mut glsl);
     include!("src/layout/lists.rs");
     let lists = std::mem::take(&mut glsl);
     include!("src/layout/sprites.rs");
-    [("layout.glsl", blocks), ("list_layout.glsl", lists), ("sprite_layout.glsl", glsl)]
+    [("layout.glsl", blocks), ("field_layout.glsl", field), ("list_layout.glsl", lists), ("sprite_layout.glsl", glsl)]
         .map(|(name, text)| (name.into(), text))
         .into()
 }

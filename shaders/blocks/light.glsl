@@ -54,6 +54,9 @@ vec3 light_of(uint pointer, uvec2 last, vec2 place, vec3 daylight) {
     return light_at(grid.words, grid.row, within_cells(place, last) * grid.scale, daylight);
 }
 
+// The world's light on a body, at a point from the eye.
+vec3 world_light(vec3 from_eye, vec3 daylight) { return added_light(view.chunk.xyz, view.eye.xyz + from_eye, view.min_light, daylight); }
+
 // How much of the light a surface of a body keeps, by the direction in which it now faces.
 float shade_on(uint style, vec3 normal) {
     if (LIGHTING == LIGHTING_NONE || GET(style, STYLE_SHADED) == 0) return 1.0;

@@ -1,5 +1,7 @@
 // The world's light where bodies and billboards are. `scene/light_field.rs` describes the words.
 
+#include "field_layout.glsl"
+
 layout(binding = BINDING_LIGHT_FIELD) readonly buffer LightField { uint field_words[]; };
 
 // What the hash table has for a chunk. Where it has nothing, there is open sky.
@@ -18,13 +20,14 @@ uint field_entry(ivec3 chunk) {
 // The square roots of red, green and blue lamp light, and of sky light.
 vec4 field_roots(uint cell) { return vec4(ivec4(uvec4(cell) >> uvec4(0, 4, 8, 12) & 15u)) * (1.0 / 15.0); }
 
-// Blends the open cells around a point, which is in blocks from the camera's chunk.
-vec4 field_at(vec3 point) {
-    vec3 chunk = floor(point * (1.0 / float(CHUNK_SIDE)));
-    uint entry = field_entry(view.chunk.xyz + ivec3(chunk));
+// Blends the open cells around a point, which is in blocks from the corner of a chunk.
+vec4 field_at(ivec3 origin, vec3 point) {
+    const float SIDE = float(FIELD_SIDE - 2);
+    vec3 chunk = floor(point * (1.0 / SIDE));
+    uint entry = field_entry(origin + ivec3(chunk));
     if (entry >= FIELD_IS_EVEN) return field_roots(entry);
     // Among the middles of the cells, of which there is one more on every side.
-    vec3 place = clamp(point - chunk * float(CHUNK_SIDE), 0.0, float(CHUNK_SIDE)) + 0.5, past = fract(place);
+    vec3 place = clamp(point - chunk * SIDE, 0.0, SIDE) + 0.5, past = fract(place);
     vec4 sum = vec4(0);
     float total = 1e-6;
     for (int corner = 0; corner < 8; corner++) {
@@ -39,10 +42,10 @@ vec4 field_at(vec3 point) {
     return sum / total;
 }
 
-// The linear light that the world's sky and lamps add to `View::min_light` at a point from the eye, given the colour
-// of full sky light.
-vec3 world_light(vec3 from_eye, vec3 daylight) {
-    vec4 roots = field_at(view.eye.xyz + from_eye);
-    vec3 lamps = max(roots.rgb * roots.rgb - view.min_light, 0.0) / max(1.0 - view.min_light, 1e-6);
+// The linear light that the world's sky and lamps add to the least light at such a point, given the colour of full sky
+// light.
+vec3 added_light(ivec3 origin, vec3 point, float least, vec3 daylight) {
+    vec4 roots = field_at(origin, point);
+    vec3 lamps = max(roots.rgb * roots.rgb - least, 0.0) / max(1.0 - least, 1e-6);
     return 1.0 - (1.0 - lamps) * (1.0 - roots.a * roots.a * daylight);
 }

@@ -2,7 +2,7 @@
 // Lays an overlay on the picture. The blend is in linear light, so its alpha is chosen to give what a blend of sRGB values
 // would over black and over white. What is opaque is exact over anything, and black nearly so.
 
-#include "sprites/srgb.glsl"
+#include "common/srgb.glsl"
 #include "sprite.glsl"
 
 void main() {

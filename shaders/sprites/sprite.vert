@@ -2,11 +2,16 @@
 // A corner of a sprite. The records lie as they were declared, and are drawn through a sorted list of their slots.
 
 #include "sprite_layout.glsl"
+#include "common/light_field.glsl"
+#include "common/srgb.glsl"
+
+layout(constant_id = 3) const bool LIT = false;
 
 layout(push_constant) uniform Push { SpriteDraw draw; };
 layout(binding = BINDING_RECORDS) readonly buffer Records { SpriteRecord records[]; };
 layout(binding = BINDING_INDICES) readonly buffer Indices { uint words[]; };
 layout(binding = BINDING_TILES) readonly buffer Tiles { SpriteTile tiles[]; };
+layout(binding = BINDING_AMBIENCE) readonly buffer AmbienceBlock { Ambience ambience; };
 
 layout(location = 0) out vec2 uv;
 layout(location = 1) flat out vec4 tint;
@@ -15,10 +20,6 @@ layout(location = 3) flat out ivec4 region;
 layout(location = 4) flat out uvec2 state;
 
 uvec2 halves(uint word) { return uvec2(word & 0xffff, word >> 16); }
-
-vec3 to_linear(vec3 srgb) {
-    return mix(pow((srgb + 0.055) / 1.055, vec3(2.4)), srgb / 12.92, lessThanEqual(srgb, vec3(0.04045)));
-}
 
 void main() {
     uint place = draw.first + gl_InstanceIndex * SPRITES_PER_INSTANCE + (gl_VertexIndex >> 2);
@@ -44,6 +45,12 @@ void main() {
 
     vec4 colour = unpackUnorm4x8(sprite.tint);
     tint = vec4(to_linear(colour.rgb) * colour.a, colour.a);
+    // What is added to the picture is light itself.
+    if (LIT && tile.additive == 0) {
+        float least = ambience.daylight.w;
+        vec3 added = added_light(ambience.chunk.xyz, ambience.origin.xyz + sprite.pose.xyz, least, ambience.daylight.rgb);
+        tint.rgb *= mix(vec3(least), vec3(1), added);
+    }
     frame = sprite.frame;
     state = uvec2(tile.atlas, tile.additive);
 }

@@ -2,7 +2,7 @@
 // A triangle in an overlay, where all colours are sRGB values multiplied by their alpha.
 
 #include "sprite_layout.glsl"
-#include "sprites/srgb.glsl"
+#include "common/srgb.glsl"
 
 ivec2 wrapped(ivec2 texel);
 #define SPRITE_WRAP_ wrapped

@@ -27,6 +27,11 @@ const SKY_LIGHT: Ramp = [[0.045, 0.06, 0.13], [0.30, 0.28, 0.38], [0.70, 0.75, 0
 const SUN_LIGHT: Ramp = [[0.0; 3], [0.70, 0.34, 0.08], [0.30, 0.25, 0.14]];
 
 impl Daylight {
+    /// The colour of full sky light on what faces up, as `daylight_on` in `blocks/light.glsl` has it.
+    pub fn on_the_ground(&self) -> Vec3 {
+        self.sky_light + self.sun_light * (2.0 * self.sun.y).clamp(0.0, 1.0)
+    }
+
     /// The sun rises in the east at 6, stands high in the south at 12 and sets at 18.
     pub fn at(hours: f32) -> Self {
         let (rise, east) = ((hours.rem_euclid(24.0) - 6.0) / 12.0 * std::f32::consts::PI).sin_cos();

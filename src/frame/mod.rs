@@ -11,7 +11,7 @@ pub use data_set::DataSet;
 pub use material::BlockMaterial;
 pub use settings::{Background, Detail, Edges, Filter, Fog, Lighting, Settings};
 
-use glam::{DMat4, DVec3, UVec2};
+use glam::{DMat4, DVec3, UVec2, Vec3A};
 
 use crate::atlas::Atlases;
 use crate::body::Body;
@@ -193,6 +193,16 @@ impl<'a> Frame<'a> {
             && self.world.and_then(World::source).is_some_and(|source| source.reaches_far())
     }
 
+    /// Whether it shows the light of a world.
+    pub(crate) fn is_lit(&self) -> bool {
+        self.world.is_some() && self.settings.lighting == Lighting::Smooth
+    }
+
+    /// As [`Layer::lit_billboards`], for each layer that has them.
+    pub(crate) fn lit_billboards(&self) -> impl Iterator<Item = (DVec3, impl Iterator<Item = Vec3A>)> {
+        self.sprites.into_iter().flat_map(|sprites| sprites.layers).filter_map(Layer::lit_billboards)
+    }
+
     pub(crate) fn viewport_in(&self, picture: UVec2) -> Viewport {
         self.viewport.unwrap_or(Viewport::whole(picture))
     }
@@ -257,7 +267,9 @@ impl<'a> Views<'a> {
 
     /// Whether the world's light falls on anything but its own blocks.
     pub fn need_light_field(self) -> bool {
-        self.list.iter().any(|frame| frame.settings.lighting == Lighting::Smooth && frame.bodies.is_some())
+        self.list
+            .iter()
+            .any(|frame| frame.is_lit() && (frame.bodies.is_some() || frame.lit_billboards().next().is_some()))
     }
 
     pub fn world(self) -> Option<&'a World> {

@@ -126,6 +126,12 @@ impl Camera {
         [right, forward.cross(right), forward]
     }
 
+    /// The eye's chunk, and a point from that chunk's corner.
+    pub(crate) fn in_its_chunk(&self, point: DVec3) -> (glam::IVec3, glam::Vec3) {
+        let chunk = super::chunk_at(self.eye);
+        (chunk, (point - chunk.as_dvec3() * f64::from(super::CHUNK_SIDE)).as_vec3())
+    }
+
     /// Half the picture's width and height: at depth one for a perspective camera.
     pub(crate) fn half_extent(&self, aspect: f64) -> DVec2 {
         let half_height = match self.projection {

@@ -110,6 +110,12 @@ impl Instance {
     }
 }
 
+pub mod field {
+    use super::glsl::*;
+
+    include!("field.rs");
+}
+
 pub mod lists {
     use super::Field;
     use super::glsl::*;

@@ -65,17 +65,6 @@ shared! {
         DATA_NORMAL_XY: uint = 2;
         DATA_DEPTH: uint = 3;
 
-        // The light field. A chunk has one more cell on every side. A cell has four bits each for red, green and blue
-        // lamp light and for sky light.
-        FIELD_SIDE: int = 18;
-        FIELD_OPEN_SKY: uint = 0xf000;
-        FIELD_SOLID: uint = 0xfff0;
-        /// Set in an entry that is the light of all its chunk, and not the word at which its cells start.
-        FIELD_IS_EVEN: uint = 0x4000_0000;
-        FIELD_HASH_X: uint = 0x1e37_79b1;
-        FIELD_HASH_Y: uint = 0x05eb_ca77;
-        FIELD_HASH_Z: uint = 0x42b2_ae3d;
-
         // Descriptor bindings.
         BINDING_VIEW: uint = 0;
         BINDING_MODELS: uint = 1;
@@ -93,8 +82,6 @@ shared! {
         BINDING_COUNTS: uint = 13;
         BINDING_RECORD_LIGHTS: uint = 14;
         BINDING_LIGHT: uint = 15;
-        /// The lists' two come before it.
-        BINDING_LIGHT_FIELD: uint = 18;
 
         // Specialisation constants.
         OPTION_PHASE: uint = 0;

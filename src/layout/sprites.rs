@@ -19,6 +19,7 @@ shared! {
         BINDING_RECORDS: uint = 1;
         BINDING_INDICES: uint = 2;
         BINDING_TILES: uint = 3;
+        BINDING_AMBIENCE: uint = 4;
     }
 
     structs {
@@ -43,6 +44,15 @@ shared! {
             /// Which of the bound atlases.
             atlas: uint,
             additive: uint,
+        }
+
+        /// What a layer of billboards needs to find the world's light.
+        Ambience {
+            /// The camera's chunk, and the layer's origin from its corner.
+            chunk: ivec4,
+            origin: vec4,
+            /// The colour of full sky light, then the least light.
+            daylight: vec4,
         }
 
         /// The push constants of a draw.

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::columns::Columns;
 use super::range::ChunkRange;
 use crate::extract::{Sunlight, Surroundings};
-use crate::frame::{Lighting, Views};
+use crate::frame::Views;
 use crate::geom::Bounds;
 use crate::world::{Bookmark, Change, World};
 
@@ -20,7 +20,7 @@ pub struct Baking {
 impl Baking {
     /// Views without smooth light can use what is baked for one that has it.
     pub fn of(views: Views) -> Self {
-        let lit = views.list.iter().find(|frame| frame.world.is_some() && frame.settings.lighting == Lighting::Smooth);
+        let lit = views.list.iter().find(|frame| frame.is_lit());
         Self { light: lit.map(|frame| (frame.settings.min_light.sqrt() * 255.0).round() as u8) }
     }
 

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::extract::Cluster;
 use crate::frame::{Frame, Viewport};
-use crate::geom::{Bounds, CHUNK_SIDE, Face, Projection, chunk_at};
+use crate::geom::{Bounds, CHUNK_SIDE, Face, Projection};
 use crate::layout::{MAX_DISTANCE, MESH_RUN, RUNS};
 
 /// In blocks. It covers rounding, and overlays that are lifted off a cell's side.
@@ -57,7 +57,7 @@ pub struct Frustum {
 impl Frustum {
     /// `cut` is the number of shells of chunks that fit the budget, if not all do.
     pub fn new(frame @ Frame { world, camera, settings, .. }: &Frame, size: UVec2, cut: Option<u32>) -> Self {
-        let chunk = chunk_at(camera.eye);
+        let (chunk, eye) = camera.in_its_chunk(camera.eye);
         let distance =
             (settings.distance.min(MAX_DISTANCE) as i32).min(cut.map_or(i32::MAX, |shells| shells as i32 - 1));
         let cube = u32::try_from(distance).map_or(Bounds::EMPTY, |distance| Bounds::around(chunk, distance));
@@ -68,7 +68,7 @@ impl Frustum {
         let [x, y, w] = [0, 1, 3].map(|row| clip_from_eye.row(row));
         Self {
             chunk,
-            eye: (camera.eye - chunk.as_dvec3() * f64::from(CHUNK_SIDE)).as_vec3(),
+            eye,
             forward: camera.axes()[2].as_vec3(),
             clip_from_eye,
             distance,

@@ -13,7 +13,8 @@ use rustc_hash::FxHashMap;
 use super::columns::Columns;
 use super::workers::Workers;
 use crate::geom::{Bounds, CHUNK_SIDE};
-use crate::layout::*;
+use crate::layout::MAX_DISTANCE;
+use crate::layout::field::*;
 use crate::light::{Heights, Light, Volume, columns_around, neighbourhood};
 use crate::world::{Bookmark, Change, World};
 

@@ -37,7 +37,7 @@ pub use plan::{Fill, MultiDraw, Plan, Share, Sources, Style};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use glam::IVec3;
+use glam::{IVec3, Vec3A};
 use rayon::ThreadPool;
 
 use crate::error::Result;
@@ -146,8 +146,16 @@ impl Scene {
         Ok(())
     }
 
-    /// After all that needs the world's light has said where it is.
-    pub fn light(&mut self, world: &World, most_bytes: u64) {
+    /// After that: finds the world's light where the bodies and the billboards are.
+    pub fn light(&mut self, world: &World, views: Views, most_bytes: u64) {
+        let wanted = &mut self.light_field.wanted;
+        for frame in views.list.iter().filter(|frame| frame.is_lit()) {
+            for (origin, positions) in frame.lit_billboards() {
+                let (chunk, origin) = frame.camera.in_its_chunk(origin);
+                wanted.look_from(chunk, origin.into());
+                positions.for_each(|position| wanted.add(position, Vec3A::ZERO));
+            }
+        }
         self.light_field.update(world, most_bytes, &self.queue.workers);
     }
 

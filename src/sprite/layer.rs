@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DVec3, Vec3A};
 
 use super::batches::{Batches, Submission};
 use super::marks::Marks;
@@ -37,6 +37,9 @@ pub struct Layer<'a> {
     /// Whether the four nearest texels are blended, which suits art that is turned or scaled. By default texels
     /// are crisp.
     pub smooth: bool,
+    /// Whether the world's sky light and lamps fall on billboards, in a view with smooth lighting. By default they do,
+    /// but never on additive ones.
+    pub lit: bool,
     /// Where their materials are, if any is not the built-in one.
     pub materials: Option<&'a Materials>,
     /// What materials read as `sprite_parameters`, such as the time.
@@ -46,7 +49,7 @@ pub struct Layer<'a> {
 impl<'a> Layer<'a> {
     fn new(content: Content<'a>) -> Self {
         let (space, submission) = (Space::Screen, Submission::Exact);
-        Self { content, space, submission, smooth: false, materials: None, parameters: [0.0; 4] }
+        Self { content, space, submission, smooth: false, lit: true, materials: None, parameters: [0.0; 4] }
     }
 
     /// Sprites in pixels from the picture's top left.
@@ -89,6 +92,13 @@ impl<'a> Layer<'a> {
             Content::Marks(_) => true,
             Content::Triangles(_) => false,
         }
+    }
+
+    /// If it is of billboards that are lit: their origin, and their positions from there.
+    pub(crate) fn lit_billboards(&self) -> Option<(DVec3, impl Iterator<Item = Vec3A> + use<'a>)> {
+        let Space::World { origin, .. } = self.space else { return None };
+        let records = &self.batches().filter(|_| self.lit)?.0.records;
+        Some((origin, records.iter().map(|record| Vec3A::from_slice(&record.pose))))
     }
 
     pub(super) fn batches(&self) -> Option<Batches<'a>> {

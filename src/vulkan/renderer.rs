@@ -13,7 +13,7 @@ use super::rendering::Attachments;
 use super::sprites::{Offscreen, SpritePass, Stage};
 use super::stopwatch::PassTimes;
 use crate::error::{Result, ensure};
-use crate::frame::{Edges, Frame, Views};
+use crate::frame::{Atmosphere, Edges, Frame, Views};
 use crate::scene::Scene;
 use crate::sprite::{SpriteStatistics, Sprites};
 
@@ -160,7 +160,7 @@ impl Renderer {
         let mut recorder = unsafe { Recorder::new(gpu, commands, &mut slots[*current]) };
         blocks.prepare(&mut recorder, *current, views, transient, options.wait_for_chunks)?;
         for view in 0..views.list.len() {
-            blocks.lists(view).into_iter().for_each(|lists| sprites.link_lists(gpu, view, lists));
+            sprites.link(gpu, view, blocks.shared(view));
         }
         recorder.lap(|times| &mut times.upload);
         Ok(())
@@ -286,6 +286,7 @@ fn stage<'a>(frame: &'a Frame, picture: UVec2, options: &RendererOptions) -> Sta
         camera,
         depth: frame.reach(f64::from(size.x) / f64::from(size.y)),
         among_blocks: frame.world.is_some(),
+        daylight: frame.is_lit().then(|| Atmosphere::of(frame, 0).day.on_the_ground().extend(frame.settings.min_light)),
     }
 }
 

@@ -2,7 +2,10 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use ashvox::glam::{DVec3, IVec3, Quat};
+use ashvox::atlas::Atlases;
+use ashvox::glam::{DVec3, IVec3, Quat, Vec3};
+use ashvox::image::RgbaImage;
+use ashvox::sprite::{Batcher, Blend, Layer, Sprite};
 use ashvox::{Block, BlockId, Body, Bounds, Camera, Face, Frame, Lighting, Projection, RegistryBuilder, World};
 
 use crate::support::{Studio, is_near};
@@ -30,16 +33,28 @@ fn lit_studio() -> Studio {
     studio
 }
 
-/// The colour at a point, seen from straight above.
-fn colour_at(studio: &mut Studio, world: &World, bodies: &[Body], point: DVec3) -> [u8; 4] {
+/// A point, seen from straight above.
+fn close_up<'a>(studio: &Studio, world: &'a World, point: DVec3) -> Frame<'a> {
     let camera =
         Camera::look_at(point + DVec3::Y * 2.0, point).with_projection(Projection::Orthographic { height: 0.01 });
-    let frame = Frame::new(world, camera).with_settings(studio.settings).with_bodies(bodies);
-    studio.target.render(&frame).unwrap()[(8, 8)].0
+    Frame::new(world, camera).with_settings(studio.settings)
+}
+
+fn colour_at(studio: &mut Studio, world: &World, bodies: &[Body], point: DVec3) -> [u8; 4] {
+    studio.target.render(&close_up(studio, world, point).with_bodies(bodies)).unwrap()[(8, 8)].0
+}
+
+/// The colour of a yellow billboard just above a point.
+fn billboard_at(studio: &mut Studio, world: &World, point: DVec3, lit: bool, blend: Blend) -> [u8; 4] {
+    let (mut atlases, mut batcher) = (Atlases::new(), Batcher::new(1).unwrap());
+    let image = atlases.add(RgbaImage::from_pixel(1, 1, [255, 255, 0, 255].into())).unwrap();
+    batcher.add(Sprite { position: Vec3::new(40.0, 0.02, 0.0), blend, ..Sprite::new(image, [0.0; 2]) }).unwrap();
+    let layers = [Layer { lit, ..Layer::billboards(batcher.build().unwrap(), point - DVec3::X * 40.0) }];
+    studio.target.render(&close_up(studio, world, point).with_sprites(&atlases, &layers)).unwrap()[(8, 8)].0
 }
 
 #[test]
-fn a_body_is_lit_as_the_floor_under_it_in_the_dark_by_a_torch_under_a_skylight_and_at_night() {
+fn bodies_and_billboards_are_lit_as_the_floor_under_them_in_the_dark_by_a_torch_under_a_skylight_and_at_night() {
     let at = IVec3::new(30_000_000, -64, -16);
     let (mut studio, mut world) = (lit_studio(), cave(at));
     let mut carpet = World::new(world.registry());
@@ -68,6 +83,10 @@ fn a_body_is_lit_as_the_floor_under_it_in_the_dark_by_a_torch_under_a_skylight_a
                     "{found:?} on {floor:?}: step {step}, {offset:?}"
                 );
             }
+            let [lit, unlit, added] = [(true, Blend::Alpha), (false, Blend::Alpha), (true, Blend::Additive)]
+                .map(|(lit, blend)| billboard_at(&mut studio, &world, point, lit, blend));
+            assert!(is_near(lit, [floor[0], floor[1], 0, 255], 9), "{lit:?} on {floor:?}: step {step}, {offset:?}");
+            assert_eq!([unlit, added], [[255, 255, 0, 255], [255, 255, floor[2], 255]]);
             brightness.push(floor[0]);
         }
     }

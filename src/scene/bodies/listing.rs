@@ -5,7 +5,7 @@ use glam::{DVec3, IVec3, Mat3A, Mat4, Quat, Vec3, Vec3A, Vec4};
 use super::resident::{Piece, Resident};
 use crate::body::Body;
 use crate::extract::{Summary, unpack_box};
-use crate::frame::{Frame, Lighting, ViewKind};
+use crate::frame::{Frame, ViewKind};
 use crate::geom::{CHUNK_SIDE, chunk_at};
 use crate::layout::*;
 use crate::scene::frustum::Frustum;
@@ -77,7 +77,7 @@ struct Pose {
 
 impl<'a> Lister<'a> {
     pub fn new(list: &'a mut BodyList, light: &'a mut Wanted, frame: &Frame, frustum: &Frustum) -> Self {
-        let mut light = (frame.settings.lighting == Lighting::Smooth).then_some(light);
+        let mut light = frame.is_lit().then_some(light);
         light.iter_mut().for_each(|wanted| wanted.look_from(frustum.chunk, frustum.eye.into()));
         let range = ((frustum.distance + 1) * CHUNK_SIDE) as f32;
         Self {

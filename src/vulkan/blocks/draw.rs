@@ -14,6 +14,7 @@ use super::view::View;
 use super::world_buffer::WorldBuffer;
 use crate::error::Result;
 use crate::frame::Viewport;
+use crate::layout::field::BINDING_LIGHT_FIELD;
 use crate::layout::*;
 use crate::vulkan::descriptors::Resource;
 use crate::vulkan::memory::Slice;

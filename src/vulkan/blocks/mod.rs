@@ -34,6 +34,7 @@ use super::pipeline::Formats;
 use super::recorder::{FrameSlot, Recorder, Scope};
 use crate::error::Result;
 use crate::frame::Views;
+use crate::layout::field::BINDING_LIGHT_FIELD;
 use crate::layout::{BodySegment, HISTORIES};
 use crate::scene::{Allowance, Request, Scene};
 use crate::sizing::Room;
@@ -103,9 +104,11 @@ impl BlockRenderer {
         self.scene.take_failure()
     }
 
-    /// A view's translucency lists, which billboards read too.
-    pub fn lists(&self, view: usize) -> Option<[(u32, Resource); 2]> {
-        Some(self.views[view].translucency.lists.as_ref().filter(|_| self.views[view].shows_world)?.resources())
+    /// What a view's billboards read too: its translucency lists, and the light field.
+    pub fn shared(&self, view: usize) -> impl Iterator<Item = (u32, Resource)> + Clone {
+        let lists = self.views[view].translucency.lists.as_ref().filter(|_| self.views[view].shows_world);
+        let field = self.light_field.slice().map(|field| (BINDING_LIGHT_FIELD, Resource::Storage(field)));
+        lists.into_iter().flat_map(|lists| lists.resources()).chain(field)
     }
 
     pub fn prepare(
@@ -199,7 +202,7 @@ impl BlockRenderer {
             self.views.iter_mut().map(|view| &mut view.bodies),
         )?;
         self.shape_pages.follow(recorder, &mut self.scene.shapes.pages)?;
-        self.scene.light(world, shares.light_field);
+        self.scene.light(world, views, shares.light_field);
         let poses: usize = self.views.iter().map(|view| view.bodies.len() * size_of::<BodySegment>()).sum();
         self.body_bytes = poses as u64 + self.light_field.follow(recorder, &mut self.scene.light_field)?;
         Ok(shares)

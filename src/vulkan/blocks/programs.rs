@@ -6,6 +6,7 @@ use super::options::{Options, has_coarse_grid};
 use crate::atlas::Opacity;
 use crate::error::Result;
 use crate::frame::{BlockMaterial, ViewKind};
+use crate::layout::field::BINDING_LIGHT_FIELD;
 use crate::layout::lists::{BINDING_LIST_HEADS, BINDING_LIST_NODES};
 use crate::layout::*;
 use crate::registry::{Pass, Shape};

@@ -13,7 +13,7 @@ pub use offscreen::Offscreen;
 use std::ops::Range;
 
 use ash::vk;
-use glam::UVec2;
+use glam::{UVec2, Vec4};
 
 use super::Gpu;
 use super::descriptors::{Layout, Resource, write};
@@ -24,6 +24,7 @@ use crate::atlas::{AtlasId, Atlases, ImageId};
 use crate::error::{Result, ensure};
 use crate::frame::Viewport;
 use crate::geom::Camera;
+use crate::layout::field::BINDING_LIGHT_FIELD;
 use crate::layout::lists::{BINDING_LIST_HEADS, BINDING_LIST_NODES};
 use crate::layout::sprites::*;
 use crate::sprite::{
@@ -67,6 +68,8 @@ pub struct Stage<'a> {
     pub depth: f64,
     /// Whether the view shows a world, and so has translucency lists for billboards to read.
     pub among_blocks: bool,
+    /// If that world's light is shown: as [`Ambience::daylight`].
+    pub daylight: Option<Vec4>,
 }
 
 #[derive(Default)]
@@ -177,6 +180,17 @@ impl SpritePass {
             self.sets.push(descriptor_set(recorder, self.pipelines.layout(gpu, plan.bound)?, views, instances, tiles)?);
         }
 
+        if let Some((daylight, (origin, _))) = stage.daylight.zip(layer.lit_billboards()) {
+            let (chunk, origin) = stage.camera.in_its_chunk(origin);
+            let ambience = Ambience {
+                chunk: chunk.extend(0).into(),
+                origin: origin.extend(0.0).into(),
+                daylight: daylight.into(),
+            };
+            let ambience = Resource::Storage(recorder.slot.data.write(gpu, bytemuck::bytes_of(&ambience))?);
+            self.sets.iter().for_each(|&set| write(gpu, set, [(BINDING_AMBIENCE, ambience)]));
+        }
+
         for (Run { material, binding }, sprites) in plan.draws.iter().cloned() {
             let variant = Variant::new(Program::Sprites(material), plan.bound, layer, stage);
             let (pipeline, set) = (self.pipelines.get(gpu, variant, layer)?, self.sets[binding as usize]);
@@ -211,13 +225,13 @@ impl SpritePass {
         Ok((set, region))
     }
 
-    /// Lets a view's billboards and marks read its translucency lists, which are sized only once the sprites have their
-    /// memory.
-    pub fn link_lists(&self, gpu: &Gpu, view: usize, lists: [(u32, Resource); 2]) {
+    /// Lets a view's billboards and marks read its translucency lists and the light field, which are sized only once the
+    /// sprites have their memory.
+    pub fn link(&self, gpu: &Gpu, view: usize, shared: impl Iterator<Item = (u32, Resource)> + Clone) {
         for layer in self.layers.iter().filter(|layer| layer.view == view && layer.in_world) {
             self.draws[layer.draws.clone()]
                 .chunk_by(|a, b| a.set == b.set)
-                .for_each(|draws| write(gpu, draws[0].set, lists));
+                .for_each(|draws| write(gpu, draws[0].set, shared.clone()));
         }
     }
 
@@ -303,11 +317,13 @@ fn descriptor_set(
     tiles: Slice,
 ) -> Result<vk::DescriptorSet> {
     let images = (0..).zip(atlases).map(|(element, view)| (BINDING_ATLASES, Resource::Texture(element, view)));
-    // Until lists are linked, or if there are none to read, any buffer will do.
+    // Until lists and light are linked, or if there are none to read, any buffer will do.
     let buffers = [
         (BINDING_RECORDS, records),
         (BINDING_INDICES, records),
         (BINDING_TILES, tiles),
+        (BINDING_AMBIENCE, records),
+        (BINDING_LIGHT_FIELD, records),
         (BINDING_LIST_HEADS, records),
         (BINDING_LIST_NODES, records),
     ];

@@ -44,7 +44,15 @@ impl Offscreen {
         let camera = &Frame::of_sprites(sprites.atlases, sprites.layers).camera;
         pass.prepare(
             recorder,
-            std::iter::once(Stage { sprites: Some(sprites), formats, size, camera, depth: 0.0, among_blocks: false }),
+            std::iter::once(Stage {
+                sprites: Some(sprites),
+                formats,
+                size,
+                camera,
+                depth: 0.0,
+                among_blocks: false,
+                daylight: None,
+            }),
         )?;
 
         let (colour, drawing) = (ImageAspectFlags::COLOR, (Scope::COLOUR, ImageLayout::ATTACHMENT_OPTIMAL));

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::Stage;
 use crate::error::Result;
+use crate::layout::field::BINDING_LIGHT_FIELD;
 use crate::layout::lists::{BINDING_LIST_HEADS, BINDING_LIST_NODES};
 use crate::layout::sprites::*;
 use crate::sprite::{Layer, MaterialId};
@@ -38,13 +39,15 @@ pub struct Variant {
     pub smooth: bool,
     pub depth_test: bool,
     pub reads_lists: bool,
+    pub lit: bool,
 }
 
 impl Variant {
     /// For a layer in a view's picture.
     pub fn new(program: Program, bound: usize, layer: &Layer, stage: Stage) -> Self {
         let (formats, smooth, depth_test) = (stage.formats, layer.smooth, layer.is_in_world());
-        Self { program, formats, bound, smooth, depth_test, reads_lists: depth_test && stage.among_blocks }
+        let lit = stage.daylight.is_some() && layer.lit_billboards().is_some();
+        Self { program, formats, bound, smooth, depth_test, lit, reads_lists: depth_test && stage.among_blocks }
     }
 }
 
@@ -81,6 +84,8 @@ impl Pipelines {
             storage(BINDING_RECORDS),
             storage(BINDING_INDICES),
             storage(BINDING_TILES),
+            storage(BINDING_AMBIENCE),
+            storage(BINDING_LIGHT_FIELD),
             list(BINDING_LIST_HEADS),
             list(BINDING_LIST_NODES),
         ];
@@ -95,7 +100,7 @@ impl Pipelines {
         if let Some(built) = self.built.get(&variant) {
             return Ok(*built.pipeline);
         }
-        let Variant { program, formats, bound, smooth, depth_test, reads_lists } = variant;
+        let Variant { program, formats, bound, smooth, depth_test, reads_lists, lit } = variant;
         let code = if let Program::Sprites(material) = program { layer.spirv(material)? } else { None };
         let (vertex, fragment) = match program {
             Program::Sprites(_) => (spirv!("sprite.vert"), code.map_or(spirv!("sprite.frag"), |code| code)),
@@ -111,7 +116,7 @@ impl Pipelines {
             per_sample: false,
             vertex,
             fragment,
-            options: &[bound as u32, smooth.into(), reads_lists.into()],
+            options: &[bound as u32, smooth.into(), reads_lists.into(), lit.into()],
             formats,
             cull: vk::CullModeFlags::NONE,
             depth_test: if depth_test { vk::CompareOp::GREATER } else { vk::CompareOp::ALWAYS },
