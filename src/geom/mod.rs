@@ -5,6 +5,7 @@ mod camera;
 mod chunk_set;
 mod face;
 mod node;
+mod ray;
 
 pub use bounds::Bounds;
 pub use camera::{Camera, Projection};
@@ -12,6 +13,7 @@ pub(crate) use chunk_set::ChunkSet;
 pub use face::Face;
 pub use node::MAX_LEVEL;
 pub(crate) use node::Node;
+pub(crate) use ray::{cross_box, cross_triangle};
 
 use glam::{DVec3, IVec3};
 

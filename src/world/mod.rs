@@ -10,6 +10,7 @@ mod optics;
 mod raycast;
 mod source;
 mod stream;
+mod sweep;
 mod tally;
 
 pub use chunk::Chunk;
@@ -23,6 +24,7 @@ pub(crate) use optics::{ChunkOptics, Rows, set_bits};
 pub use raycast::Hit;
 pub use source::ChunkSource;
 pub(crate) use source::Source;
+pub use sweep::{Contact, Slide};
 pub(crate) use tally::Tally;
 
 use std::fmt;

@@ -11,7 +11,6 @@ mod host;
 mod land;
 mod levels;
 mod pool;
-mod rays;
 mod sources;
 mod split;
 mod streaming;
