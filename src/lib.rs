@@ -55,7 +55,7 @@ pub use vulkan::{
 };
 #[cfg(feature = "window")]
 pub use vulkan::{WindowOptions, WindowTarget};
-pub use world::{Chunk, ChunkSource, Column, Hit, World};
+pub use world::{Chunk, ChunkSource, Column, Contact, Hit, Slide, World};
 pub use {ash, glam, image, rayon};
 
 #[cfg(doctest)]

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::block::Piece;
 use super::coarse::Silhouette;
+use super::collider::Colliders;
 use super::looks::{BakedFluid, BlockLooks};
 use super::surfaces::{Painted, Painter, Surfaces, Traits};
 use super::{
@@ -46,6 +47,7 @@ pub struct Baker<'a> {
     models: &'a [Model],
     fluids: &'a [Fluid],
     cube: Model,
+    colliders: Colliders,
     families: FxHashMap<&'a str, u32>,
     /// By fluid, the block that its geometry is filed under, if any block holds it.
     fluid_owners: Vec<Option<BlockId>>,
@@ -57,10 +59,21 @@ pub struct Baker<'a> {
 
 impl<'a> Baker<'a> {
     pub fn new(painter: Painter<'a>, models: &'a [Model], fluids: &'a [Fluid], blocks: &[Block]) -> Self {
-        let (families, silhouettes, geometry) = Default::default();
+        let (colliders, families, silhouettes, geometry) = Default::default();
         let looks = Looks { fluids: fluids.iter().map(BakedFluid::without_parts).collect(), ..Looks::default() };
         let fluid_owners = (0..fluids.len() as u32).map(|fluid| fluid_owner(fluid, blocks)).collect();
-        Self { painter, models, fluids, cube: Model::cube(), families, fluid_owners, looks, silhouettes, geometry }
+        Self {
+            painter,
+            models,
+            fluids,
+            cube: Model::cube(),
+            colliders,
+            families,
+            fluid_owners,
+            looks,
+            silhouettes,
+            geometry,
+        }
     }
 
     pub fn add(&mut self, id: BlockId, block: &'a Block) -> Result<()> {
@@ -93,7 +106,9 @@ impl<'a> Baker<'a> {
             let look = self.bake(owner, surfaces)?;
             is_foliage |= look.filled == [Cover::FULL; 6] && look.sheets.iter().flatten().any(|sheet| !sheet.joins);
             weight_so_far += u64::from(variant.weight);
-            self.looks.looks.push(Look { family, weight_so_far, ..look });
+            let models = variant.pieces.iter().map(|piece| piece.model);
+            let collider = self.colliders.of(models, |model| &self.models[model.index as usize]);
+            self.looks.looks.push(Look { family, weight_so_far, collider, ..look });
         }
         self.silhouettes.push(silhouettes);
         for fluid in 0..self.fluids.len() {

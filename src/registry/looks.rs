@@ -1,9 +1,11 @@
 //! What extraction needs to know of each block: its parts, and what they hide.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use glam::{IVec3, Vec3};
 
+use super::collider::Collider;
 use super::{BiomeId, BlockId, Fluid};
 use crate::geom::Face;
 use crate::layout::{Instance, SHAPE_PADDING};
@@ -45,6 +47,7 @@ pub struct Look {
     pub family: u32,
     /// The sum of the weights up to and including this variant's.
     pub weight_so_far: u64,
+    pub collider: Arc<Collider>,
 }
 
 impl Look {

@@ -5,6 +5,7 @@ mod biomes;
 mod block;
 mod builder;
 mod coarse;
+mod collider;
 mod fluids;
 mod geometry;
 mod looks;
