@@ -58,7 +58,10 @@ impl Approach {
         let piercings = DVec3::select(is_ahead, (gaps + SKIN) / speed, DVec3::NEG_INFINITY);
         let leaves = DVec3::select(still, DVec3::INFINITY, (ways_past - SKIN) / speed).min_element();
         let axis = piercings.max_position();
-        (is_ahead.any() && piercings[axis].max(0.0) < leaves).then(|| Self {
+        // The face itself has no skin, or a box that skims a floor would sink a little into each block.
+        let mut meetings = piercings;
+        meetings[axis] = gaps[axis] / speed[axis];
+        (is_ahead.any() && meetings.max_element().max(0.0) < leaves).then(|| Self {
             face: Face::ALL[2 * axis + usize::from(motion[axis] < 0.0)],
             gaps,
             touches: DVec3::select(is_ahead, gaps / speed, DVec3::ZERO).max_element().max(0.0),
