@@ -5,7 +5,7 @@ use ash::vk;
 /// The result of a fallible call.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// What a caller's own loader or chunk source may fail with.
+/// What a caller's own loader, chunk source or store may fail with.
 pub type BoxError = Box<dyn std::error::Error + Send + Sync>;
 
 /// Why a call failed.
@@ -18,7 +18,7 @@ pub enum Error {
     /// A stated limit of the library, the device or the memory budget would be passed. The message names it.
     #[error("{0}")]
     Limit(String),
-    /// A chunk source failed or panicked. The chunk counts as air.
+    /// A chunk source failed or panicked, or a store could not give a chunk back. The chunk counts as air.
     #[error("the chunk at {chunk} could not be loaded: {cause}")]
     Source {
         /// The chunk that was asked for.
@@ -26,6 +26,9 @@ pub enum Error {
         /// The source's error, or its panic message.
         cause: BoxError,
     },
+    /// A world's [store](crate::ChunkStore) failed or panicked. The world keeps every edit, and can be saved again.
+    #[error("the world's store failed: {0}")]
+    Store(BoxError),
     /// The library panicked while it extracted a chunk, which is a fault of its own. The chunk is left out until it
     /// changes, and the next frame can be drawn.
     #[error("the chunk at {chunk} could not be extracted: {cause}")]

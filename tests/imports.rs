@@ -4,9 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Each may import those before it.
-const ORDER: [&str; 17] = [
-    "error", "colour", "layout", "geom", "sizing", "atlas", "model", "registry", "world", "light", "extract", "sprite",
-    "frame", "scene", "vulkan", "builtin", "import",
+const ORDER: [&str; 18] = [
+    "error", "colour", "layout", "geom", "sizing", "atlas", "model", "registry", "world", "store", "light", "extract",
+    "sprite", "frame", "scene", "vulkan", "builtin", "import",
 ];
 
 fn files_under(path: &Path) -> Vec<PathBuf> {

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use glam::IVec3;
 
 use super::tally::is_uniform;
+use super::unknown::Unknown;
 use super::{ChunkOptics, Classes};
 use crate::geom::{Bounds, CHUNK_SIDE};
 use crate::registry::{BiomeId, BlockId, Looks};
@@ -22,6 +23,7 @@ pub struct Chunk {
     /// Little-endian, the first cell in the lowest bits.
     packed: Box<[u8]>,
     biomes: Option<Box<[BiomeId; 64]>>,
+    unknown: Option<Box<Unknown>>,
     /// Worked out on first use, for the registry of the world that holds the chunk.
     optics: OnceLock<Box<ChunkOptics>>,
     classes: OnceLock<Classes>,
@@ -29,7 +31,7 @@ pub struct Chunk {
 
 impl Clone for Chunk {
     fn clone(&self) -> Self {
-        Self { biomes: self.biomes.clone(), ..Self::new(self.palette.clone(), self.bits, self.packed.clone()) }
+        self.with_blocks_of(Self::new(self.palette.clone(), self.bits, self.packed.clone()))
     }
 }
 
@@ -53,7 +55,7 @@ impl Chunk {
     pub const BIOME_SIDE: i32 = 4;
 
     fn new(palette: Vec<BlockId>, bits: usize, packed: Box<[u8]>) -> Self {
-        Self { palette, bits, packed, biomes: None, optics: OnceLock::new(), classes: OnceLock::new() }
+        Self { palette, bits, packed, biomes: None, unknown: None, optics: OnceLock::new(), classes: OnceLock::new() }
     }
 
     /// A chunk of one block.
@@ -113,6 +115,7 @@ impl Chunk {
     #[must_use]
     pub fn with_biomes(mut self, biomes: [BiomeId; 64]) -> Self {
         self.biomes = Some(Box::new(biomes));
+        self.unknown.iter_mut().for_each(|unknown| unknown.biomes.cells.clear());
         self
     }
 
@@ -133,7 +136,31 @@ impl Chunk {
 
     /// Other blocks in the same biomes.
     pub(super) fn with_blocks(&self, blocks: &[BlockId; VOLUME]) -> Self {
-        Self { biomes: self.biomes.clone(), ..Self::from_blocks(blocks) }
+        self.with_blocks_of(Self::from_blocks(blocks))
+    }
+
+    fn with_blocks_of(&self, other: Self) -> Self {
+        Self { biomes: self.biomes.clone(), unknown: self.unknown.clone(), ..other }
+    }
+
+    pub(crate) fn biomes(&self) -> Option<&[BiomeId; 64]> {
+        self.biomes.as_deref()
+    }
+
+    pub(super) fn unknown(&self) -> Option<&Unknown> {
+        self.unknown.as_deref()
+    }
+
+    pub(super) fn with_unknown(self, unknown: Unknown) -> Self {
+        let is_empty = unknown.blocks.cells.is_empty() && unknown.biomes.cells.is_empty();
+        Self { unknown: (!is_empty).then(|| Box::new(unknown)), ..self }
+    }
+
+    /// For a box of cells that are being set. It must lie in one chunk.
+    pub(super) fn forget_unknown(&mut self, cells: Bounds) {
+        let Some(unknown) = &mut self.unknown else { return };
+        let local = Bounds { min: cells.min & (CHUNK_SIDE - 1), max: cells.max & (CHUNK_SIDE - 1) };
+        unknown.blocks.cells.retain(|&[index, _]| !local.contains(Self::cell(index.into())));
     }
 
     pub(crate) fn optics(&self, looks: &Looks) -> &ChunkOptics {
@@ -167,6 +194,7 @@ impl Chunk {
     /// Puts a block in a cell.
     pub fn set(&mut self, cell: IVec3, block: BlockId) {
         let index = Self::index(cell);
+        self.forget_unknown(Bounds { min: cell, max: cell });
         self.optics.take();
         self.classes.take();
         let room = self.palette.len() < (1 << self.bits).min(2 * VOLUME);
@@ -286,10 +314,6 @@ impl Chunk {
 
     pub(crate) fn packed(&self) -> &[u8] {
         &self.packed
-    }
-
-    pub(crate) fn biomes(&self) -> Option<&[BiomeId; 64]> {
-        self.biomes.as_deref()
     }
 
     /// The same cells, given a new id for each old one.

@@ -67,7 +67,12 @@ impl Queue {
     }
 }
 
-type Arrival = (IVec3, Result<Chunk>);
+pub struct Arrival {
+    pub at: IVec3,
+    /// The world's last save when the load began.
+    pub after_save: u64,
+    pub result: Result<Chunk>,
+}
 
 /// What all workers share.
 struct Work {
@@ -84,7 +89,8 @@ impl Work {
         let column = self.queue.lock().unwrap_or_else(PoisonError::into_inner).next(wait)?;
         let (mut batch, mut start) = (Vec::new(), Instant::now());
         for (left, chunk) in column.into_iter().enumerate().rev() {
-            batch.push((chunk, self.source.load(chunk)));
+            let after_save = self.source.last_save();
+            batch.push(Arrival { at: chunk, after_save, result: self.source.load(chunk) });
             if left == 0 || start.elapsed() >= BATCH_TIME {
                 self.arrivals.send(std::mem::take(&mut batch)).ok()?;
                 start = Instant::now();

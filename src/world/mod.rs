@@ -1,4 +1,4 @@
-//! Blocks in palette-compressed chunks at any position: edits, streaming and ray casts.
+//! Blocks in palette-compressed chunks at any position: edits, streaming, saving, rays and collision.
 
 mod chunk;
 mod classes;
@@ -8,10 +8,12 @@ mod journal;
 mod loader;
 mod optics;
 mod raycast;
+mod save;
 mod source;
 mod stream;
 mod sweep;
 mod tally;
+mod unknown;
 
 pub use chunk::Chunk;
 pub(crate) use classes::Classes;
@@ -22,6 +24,7 @@ pub(crate) use halve::halve;
 pub(crate) use journal::{Bookmark, Change, Journal};
 pub(crate) use optics::{ChunkOptics, Rows, set_bits};
 pub use raycast::Hit;
+pub use save::ChunkStore;
 pub use source::ChunkSource;
 pub(crate) use source::Source;
 pub use sweep::{Contact, Slide};
@@ -53,6 +56,7 @@ pub struct World {
     written: Bounds,
     journal: Journal,
     stream: Option<stream::Stream>,
+    saver: save::Saver,
 }
 
 impl World {
@@ -66,6 +70,7 @@ impl World {
             written: Bounds::EMPTY,
             journal: Journal::default(),
             stream: None,
+            saver: save::Saver::default(),
         }
     }
 
@@ -99,7 +104,8 @@ impl World {
         let position = position.into();
         check_ids(&self.registry, &[block])?;
         self.fetch(chunk_of(position))?;
-        if self.block(position) != block {
+        let chunk = self.chunk(chunk_of(position)).unwrap_or(&self.air);
+        if chunk.get(position) != block || chunk.unknown().is_some_and(|unknown| unknown.has_block(position)) {
             Arc::make_mut(self.edit(Bounds { min: position, max: position })).set(position, block);
         }
         Ok(())
@@ -129,7 +135,9 @@ impl World {
             } else {
                 let mut blocks = chunk.blocks();
                 piece.cells().for_each(|cell| blocks[Chunk::index(cell)] = block);
-                Arc::new(chunk.with_blocks(&blocks))
+                let mut filled = chunk.with_blocks(&blocks);
+                filled.forget_unknown(piece);
+                Arc::new(filled)
             };
         }
         Ok(())
@@ -187,6 +195,7 @@ impl World {
         self.pin(at);
         self.written = self.written.union(Bounds { min: at, max: at });
         self.journal.write(Change::Edited(at));
+        self.saver.note_edit(at);
         let touched = Bounds { min: blocks.min.saturating_sub(IVec3::ONE), max: blocks.max.saturating_add(IVec3::ONE) };
         for neighbour in
             touched.chunks().cells().filter(|neighbour| *neighbour != at && self.chunks.contains_key(neighbour))

@@ -1,10 +1,11 @@
 //! Where a streamed world's chunks come from.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use glam::{IVec2, IVec3, Vec3Swizzles};
 use rustc_hash::FxHashSet;
 
+use super::save::Archive;
 use super::{Chunk, Column, check_ids};
 use crate::error::{BoxError, Error, Result, catch_panic};
 use crate::geom::{Bounds, MAX_LEVEL, Node};
@@ -12,7 +13,7 @@ use crate::registry::Registry;
 
 const MAX_KEPT_ERRORS: usize = 1024;
 
-/// A generator or a store that a streamed [`World`](super::World) takes its chunks from.
+/// A generator or a reader that a streamed [`World`](super::World) takes its chunks from.
 ///
 /// A closure `Fn(IVec3) -> Result<Chunk, BoxError>` is one.
 pub trait ChunkSource: Send + Sync + 'static {
@@ -58,11 +59,12 @@ impl<F: Fn(IVec3) -> Result<Chunk, BoxError> + Send + Sync + 'static> ChunkSourc
     }
 }
 
-/// A user's source, as the world's loader and renderers share it. Nothing that it gives is trusted.
+/// A user's source with the saved chunks over it, as the world's loader and renderers share it. Nothing that it gives is trusted.
 pub struct Source {
     given: Box<dyn ChunkSource>,
     registry: Registry,
-    /// The chunks outside which all is air.
+    pub archive: OnceLock<Arc<Archive>>,
+    /// The chunks outside which all is air, saved ones aside.
     pub extent: Bounds,
     /// The coarsest level that it gives.
     pub levels: u32,
@@ -82,7 +84,8 @@ impl Source {
             nodes
         });
         let levels = given.levels().min(MAX_LEVEL);
-        Self { given: Box::new(given), registry: registry.clone(), extent, levels, nodes, errors: Mutex::default() }
+        let (archive, errors) = Default::default();
+        Self { given: Box::new(given), registry: registry.clone(), archive, extent, levels, nodes, errors }
     }
 
     /// Whether there is an end to the work of drawing it far: it has levels of its own, or only so many columns.
@@ -90,18 +93,49 @@ impl Source {
         self.levels > 0 || self.nodes.is_some()
     }
 
-    /// Whether a node may hold a block.
+    /// Whether a node may hold a block, saved ones aside.
     pub fn has_node(&self, node: Node) -> bool {
         !node.chunks().intersection(self.extent).is_empty()
             && self.nodes.as_ref().is_none_or(|nodes| nodes.contains(&node))
     }
 
     pub fn has(&self, chunk: IVec3) -> bool {
+        self.gives(chunk) || self.save_of(chunk) > 0
+    }
+
+    /// The number of the world's last save. Here and below, zero stands for none.
+    pub fn last_save(&self) -> u64 {
+        self.archive.get().map_or(0, |archive| archive.index().last_save)
+    }
+
+    /// The last save that wrote a chunk.
+    pub fn save_of(&self, chunk: IVec3) -> u64 {
+        self.archive.get().map_or(0, |archive| archive.index().save_of(chunk))
+    }
+
+    /// The last save that wrote a chunk under a node.
+    pub fn save_under(&self, node: Node) -> u64 {
+        self.archive.get().map_or(0, |archive| archive.index().save_under(node))
+    }
+
+    pub fn saved_within(&self, chunks: Bounds) -> Vec<IVec3> {
+        self.archive.get().map(|archive| archive.index().within(chunks)).unwrap_or_default()
+    }
+
+    fn gives(&self, chunk: IVec3) -> bool {
         self.extent.contains(chunk) && self.has_node(Node::holding(chunk, 0))
     }
 
     /// Boxes that hold the chunks of a box that it may have. They do not overlap.
     pub fn within(&self, chunks: Bounds) -> Vec<Bounds> {
+        let wholly_given = if self.nodes.is_none() { self.extent } else { Bounds::EMPTY };
+        let saved = chunks.without(wholly_given).flat_map(|piece| self.saved_within(piece));
+        let mut boxes = self.given_within(chunks);
+        boxes.extend(saved.filter(|&at| !self.gives(at)).map(|at| Bounds::new(at, at)));
+        boxes
+    }
+
+    fn given_within(&self, chunks: Bounds) -> Vec<Bounds> {
         let chunks = chunks.intersection(self.extent);
         let Some(nodes) = &self.nodes else { return vec![chunks] };
         let part = |node: Node| Some(node.chunks().intersection(chunks)).filter(|part| !part.is_empty());
@@ -115,6 +149,9 @@ impl Source {
 
     pub fn load(&self, chunk: IVec3) -> Result<Chunk> {
         self.call(chunk, || {
+            if let Some(archive) = self.archive.get().filter(|_| self.save_of(chunk) > 0) {
+                return archive.read(chunk, &self.registry);
+            }
             let loaded = self.given.load(chunk)?;
             check_ids(&self.registry, loaded.palette())?;
             Ok(loaded)

@@ -6,7 +6,8 @@ use glam::{DVec3, IVec3};
 use rayon::ThreadPool;
 use rustc_hash::FxHashSet;
 
-use super::loader::{Loader, Request};
+use super::loader::{Arrival, Loader, Request};
+use super::save::Archive;
 use super::{Change, Chunk, ChunkSource, Source, World};
 use crate::error::{Error, Result, ensure};
 use crate::geom::{Bounds, ChunkSet, chunk_at, chunk_distance};
@@ -23,6 +24,10 @@ const MAX_CHUNKS_IN_RANGE: u64 = 1 << 24;
 pub struct Stream {
     source: Arc<Source>,
     loader: Loader,
+    /// The source's extent, with the saved chunks.
+    extent: Bounds,
+    /// The eyes and distances that were last asked for.
+    views: Vec<(DVec3, u32)>,
     centres: Vec<IVec3>,
     /// The cube that was asked for around each centre.
     shown: Vec<Bounds>,
@@ -30,7 +35,7 @@ pub struct Stream {
     kept: ChunkSet,
     /// How many wanted chunks are not loaded.
     missing: usize,
-    /// Chunks that differ from the source's, and so are never unloaded.
+    /// Chunks that differ from the source's, and so stay loaded until they are saved.
     edited: FxHashSet<IVec3>,
     /// Chunks that are air only because the source failed.
     failed: FxHashSet<IVec3>,
@@ -49,6 +54,8 @@ impl World {
         let source = Arc::new(Source::new(source, registry));
         let stream = Stream {
             loader: Loader::start(&source, None),
+            extent: source.extent,
+            views: Vec::new(),
             source,
             centres: Vec::new(),
             shown: Vec::new(),
@@ -74,7 +81,7 @@ impl World {
     }
 
     /// Asks for what a camera at `eye` needs at a chunk render distance, takes in what the workers have finished
-    /// and unloads what is far away, edited chunks aside. Call it once a frame; it never waits.
+    /// and unloads what is far away, unsaved edits aside. Call it once a frame; it never waits.
     ///
     /// No frame draws beyond that distance from `eye`, whatever its own, unless it has [levels of
     /// detail](crate::Detail) and the source has [levels](ChunkSource::levels) or a [list](ChunkSource::columns). One
@@ -94,12 +101,13 @@ impl World {
     /// [`Error::Limit`] if more than 2^24 chunks are in their ranges together.
     pub fn stream_around_each(&mut self, views: &[(DVec3, u32)]) -> Result<()> {
         let Some(stream) = &mut self.stream else { return Ok(()) };
-        let (wanted, kept) =
-            (ranges(views, 1, stream.source.extent), ranges(views, 1 + HYSTERESIS, stream.source.extent));
+        let [wanted, kept] =
+            [1, 1 + HYSTERESIS].map(|margin| ranges(views, margin, stream.extent, stream.source.extent.max.y));
         let has_moved = !wanted.clone().eq(stream.wanted.0.iter().copied());
         let boxes = wanted.clone().filter(|_| has_moved).flat_map(|range| stream.source.within(range));
         let count = boxes.map(Bounds::volume).fold(0, u64::saturating_add);
         ensure!(count <= MAX_CHUNKS_IN_RANGE, Limit, "{count} chunks are in range: choose a smaller render distance");
+        views.clone_into(&mut stream.views);
         stream.shown.clear();
         stream.shown.extend(views.iter().map(|&(eye, distance)| Bounds::around(chunk_at(eye), distance)));
 
@@ -128,10 +136,10 @@ impl World {
         }
 
         for _ in 0..ARRIVALS_PER_CALL {
-            let Some((at, result)) = self.stream.as_mut().and_then(|stream| stream.loader.try_next()) else {
+            let Some(arrival) = self.stream.as_mut().and_then(|stream| stream.loader.try_next()) else {
                 break;
             };
-            self.receive(at, result);
+            self.receive(arrival);
         }
         Ok(())
     }
@@ -144,8 +152,8 @@ impl World {
     /// Blocks until [`Self::is_ready`].
     pub fn wait_until_ready(&mut self) {
         while let Some(stream) = self.stream.as_mut().filter(|stream| stream.missing > 0) {
-            let (at, result) = stream.loader.next();
-            self.receive(at, result);
+            let arrival = stream.loader.next();
+            self.receive(arrival);
         }
     }
 
@@ -161,14 +169,19 @@ impl World {
 
     /// The chunks that may hold a block, loaded or not.
     pub fn extent(&self) -> Bounds {
-        self.stream.as_ref().map_or(self.written, |stream| stream.source.extent.union(self.written))
+        self.stream.as_ref().map_or(self.written, |stream| stream.extent.union(self.written))
     }
 
     pub(crate) fn source(&self) -> Option<&Arc<Source>> {
         self.stream.as_ref().map(|stream| &stream.source)
     }
 
-    /// The chunk at a position, if it is not the source's.
+    /// Whether a streamed world's store holds a chunk.
+    pub(crate) fn is_saved(&self, at: IVec3) -> bool {
+        self.source().is_some_and(|source| source.save_of(at) > 0)
+    }
+
+    /// The chunk at a position, if it is neither the source's nor that store's.
     pub(crate) fn edited_chunk(&self, at: IVec3) -> Option<&Arc<Chunk>> {
         self.chunks.get(&at).filter(|_| self.stream.as_ref().is_none_or(|stream| stream.edited.contains(&at)))
     }
@@ -201,14 +214,14 @@ impl World {
 
     /// The chunk y above which the sky counts as open.
     pub(crate) fn ceiling(&self) -> i32 {
-        let top = |stream: &Stream| Some(stream.wanted.hull().max.y).filter(|&top| top < stream.source.extent.max.y);
+        let top = |stream: &Stream| Some(stream.wanted.hull().max.y).filter(|&top| top < stream.extent.max.y);
         self.stream.as_ref().and_then(top).unwrap_or(i32::MAX)
     }
 
     /// A chunk of a box that is not loaded: if it can, the one that will be last to arrive.
     pub(crate) fn first_missing(&self, chunks: Bounds) -> Option<IVec3> {
         let stream = self.stream.as_ref()?;
-        let chunks = Some(chunks.intersection(stream.source.extent)).filter(|chunks| !chunks.is_empty())?;
+        let chunks = Some(chunks.intersection(stream.extent)).filter(|chunks| !chunks.is_empty())?;
         if stream.missing == 0 && stream.wanted.0.iter().any(|wanted| wanted.intersection(chunks) == chunks) {
             return None;
         }
@@ -219,10 +232,11 @@ impl World {
         [farthest].into_iter().chain(chunks.cells()).find(|&chunk| !self.is_loaded(chunk))
     }
 
-    fn receive(&mut self, at: IVec3, result: Result<Chunk>) {
+    fn receive(&mut self, Arrival { at, after_save, result }: Arrival) {
         let Some(stream) = &mut self.stream else { return };
-        // A chunk that is already here may have been edited since it was asked for.
-        if !stream.kept.contains(at) || self.chunks.contains_key(&at) {
+        // A chunk that is already here may have been edited since it was asked for. So may one that has been saved
+        // and unloaded, and that is asked for again when it is wanted.
+        if !stream.kept.contains(at) || self.chunks.contains_key(&at) || stream.source.save_of(at) > after_save {
             return;
         }
         let chunk = result.unwrap_or_else(|error| {
@@ -237,21 +251,26 @@ impl World {
         if let Some(stream) = &mut self.stream {
             stream.missing -= usize::from(stream.wanted.contains(at));
         }
-        self.chunks.insert(at, if chunk.is_air() && !chunk.has_biomes() { self.air.clone() } else { Arc::new(chunk) });
+        let is_blank = chunk.is_air() && !chunk.has_biomes() && chunk.unknown().is_none();
+        self.chunks.insert(at, if is_blank { self.air.clone() } else { Arc::new(chunk) });
         self.journal.write(Change::Arrived(at));
     }
 
     /// Makes sure that a chunk is here, loading it on this thread if need be, so that an edit has its true base.
     pub(super) fn fetch(&mut self, at: IVec3) -> Result<()> {
-        if let Some(stream) = self.stream.as_ref().filter(|_| !self.is_loaded(at)) {
+        let Some(stream) = &self.stream else { return Ok(()) };
+        if !self.is_loaded(at) {
             let chunk = stream.source.load(at)?;
             self.arrive(at, chunk);
             self.pin(at);
+        } else if stream.failed.contains(&at) && !stream.edited.contains(&at) && stream.source.last_save() > 0 {
+            // Or the air that stands in for it would be saved over its blocks.
+            *self.edit(Bounds::of_chunk(at)) = Arc::new(stream.source.load(at)?);
         }
         Ok(())
     }
 
-    /// Keeps a chunk that is about to be edited for good.
+    /// Keeps a chunk that is about to be edited, until it is saved.
     pub(super) fn pin(&mut self, at: IVec3) {
         if !self.is_loaded(at) {
             self.arrive(at, Chunk::default());
@@ -260,13 +279,47 @@ impl World {
             stream.edited.insert(at);
         }
     }
+
+    pub(super) fn has_streamed(&self) -> bool {
+        self.stream.as_ref().is_some_and(|stream| !stream.views.is_empty())
+    }
+
+    pub(super) fn stream_from(&mut self, archive: &Arc<Archive>) {
+        let Some(stream) = &mut self.stream else { return };
+        stream.extent = stream.extent.union(stream.source.archive.get_or_init(|| archive.clone()).index().hull);
+    }
+
+    /// Lets the chunks that have no unsaved edits come and go like any others.
+    pub(super) fn unpin_saved(&mut self, archive: &Arc<Archive>) {
+        self.stream_from(archive);
+        let Some(views) = self.stream.as_ref().map(|stream| stream.views.clone()) else { return };
+        // The ranges must first take in what was built outside the source. If they get too large, the game's own next
+        // call says so.
+        _ = self.stream_around_each(&views);
+        let Some(stream) = &mut self.stream else { return };
+        for at in stream.edited.extract_if(|&at| !self.saver.is_unsaved(at)) {
+            stream.failed.remove(&at);
+            if !stream.kept.contains(at) {
+                self.chunks.remove(&at);
+            }
+        }
+        stream.edited.shrink_to_fit();
+        self.chunks.shrink_to(2 * self.chunks.len());
+    }
 }
 
 /// For each view, the chunks of an extent that are within its distance and a margin.
-fn ranges(views: &[(DVec3, u32)], margin: u32, extent: Bounds) -> impl Iterator<Item = Bounds> + Clone {
+fn ranges(
+    views: &[(DVec3, u32)],
+    margin: u32,
+    extent: Bounds,
+    source_top: i32,
+) -> impl Iterator<Item = Bounds> + Clone {
     let boxes =
         views.iter().map(move |&(eye, distance)| Bounds::around(chunk_at(eye), distance.saturating_add(margin)));
     let top = boxes.clone().map(|range| range.max.y).max().unwrap_or_default();
-    let top = if top.saturating_add(SHADOW_CHUNKS) >= extent.max.y { extent.max.y } else { top };
+    // A build far above the source must not take the shadows of its mountains away.
+    let near_tops = [source_top, extent.max.y].into_iter().filter(|&end| end <= top.saturating_add(SHADOW_CHUNKS));
+    let top = near_tops.fold(top, i32::max);
     boxes.map(move |range| Bounds { max: range.max.with_y(top), ..range }.intersection(extent))
 }

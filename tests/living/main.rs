@@ -10,7 +10,10 @@ mod history;
 mod host;
 mod land;
 mod levels;
+#[path = "../saving/memory_store.rs"]
+mod memory_store;
 mod pool;
+mod saves;
 mod sources;
 mod split;
 mod streaming;

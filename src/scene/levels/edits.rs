@@ -23,7 +23,9 @@ pub struct Editor<'a> {
 
 impl Editor<'_> {
     pub fn apply(mut self, world: &World, edited: Vec<IVec3>, room: &mut Room) {
-        let own = edited.iter().filter(|&&at| world.edited_chunk(at).is_some());
+        let own = edited.iter().filter(|&&at| world.edited_chunk(at).is_some() || world.is_saved(at));
+        // One that was saved before any frame saw it may be in a column that had nothing.
+        self.residents.epoch += u64::from(own.clone().any(|&at| world.edited_chunk(at).is_none()));
         let holders: FxHashSet<_> = own.flat_map(|&at| Node::holding(at, 0).and_ancestors()).collect();
         // Their faces and their light depend on their neighbours.
         let coarse = holders.into_iter().filter(|node| node.level > 0);

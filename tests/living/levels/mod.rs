@@ -3,6 +3,7 @@
 mod budget;
 mod faults;
 mod loading;
+mod saves;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock};
