@@ -37,6 +37,8 @@ mod registry;
 mod scene;
 mod sizing;
 pub mod sprite;
+#[cfg(feature = "store")]
+pub mod store;
 mod vulkan;
 mod world;
 
@@ -55,7 +57,7 @@ pub use vulkan::{
 };
 #[cfg(feature = "window")]
 pub use vulkan::{WindowOptions, WindowTarget};
-pub use world::{Chunk, ChunkSource, Column, Contact, Hit, Slide, World};
+pub use world::{Chunk, ChunkSource, ChunkStore, Column, Contact, Hit, Slide, World};
 pub use {ash, glam, image, rayon};
 
 #[cfg(doctest)]

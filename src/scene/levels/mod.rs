@@ -89,6 +89,7 @@ impl Levels {
             self.residents.on_page(page.id).into_iter().for_each(|node| _ = self.residents.empty(node, room.pages));
         }
         room.lend(0);
+        self.supply.drop_saved(world);
         if news.all_edited || self.supply.is_outdated(world) {
             self.supply = Supply::new(world);
             self.residents.mark_all_stale();
