@@ -26,7 +26,7 @@ pub struct LockedFile(File);
 impl LockedFile {
     /// `fill` makes the database of a new file.
     pub fn open(path: &Path, fill: impl FnOnce(&Self) -> Result<(), Problem>) -> Result<Self, Problem> {
-        let folder = path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
+        let folder = path.parent().filter(|folder| !folder.is_empty()).unwrap_or(Path::new("."));
         fs::create_dir_all(folder)?;
         if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
             return Err(Problem::Foreign);

@@ -64,6 +64,22 @@ fn built_in_blocks_have_their_boxes() {
 }
 
 #[test]
+fn every_built_in_blocks_boxes_reach_as_far_as_it_is_drawn() {
+    let mut builder = RegistryBuilder::new();
+    for name in builtin::names() {
+        let block = builtin::block(&mut builder, name).unwrap();
+        builder.add_block(name, block).unwrap();
+    }
+    let registry = builder.finish().unwrap();
+    for (block, name) in registry.blocks() {
+        let boxes = registry.block_boxes(block).iter().copied();
+        let hull = boxes.reduce(|[low, high], [min, max]| [low.min(min), high.max(max)]);
+        let [found, expected] = [hull, registry.block_box(block)].map(Option::unwrap_or_default);
+        assert!((0..2).all(|end| found[end].abs_diff_eq(expected[end], 1e-3)), "{name}: {found:?} {expected:?}");
+    }
+}
+
+#[test]
 fn sheets_are_flat_plants_and_meshes_are_boxed_and_fluids_have_no_box() {
     assert_eq!(REGISTRY.block_boxes(SHEET), [corners(&[0, 0, 3, 16, 16, 3])]);
     assert_eq!(REGISTRY.block_boxes(PYRAMID), [corners(&[2, 0, 2, 14, 12, 14])]);

@@ -36,7 +36,7 @@ fn save_for_ever(path: &str) {
     let store = FileStore::open(path).unwrap();
     let first = last_save(&store) + 1;
     let mut world = Plain::ENDLESS.world(store);
-    for save in first.. {
+    for save in first..=u64::MAX {
         // These edits are made while the save before is under way.
         edits(save).for_each(|(cell, block)| world.set_block(cell, block).unwrap());
         if world.is_saving() {

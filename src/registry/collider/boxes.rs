@@ -11,6 +11,9 @@ use crate::model::Rectangle;
 /// A model whose grid would be larger is rounded to a coarser one.
 const MAX_CELLS: usize = 1 << 18;
 
+/// A rectangle's facing, and its least and greatest corner.
+type Side = (Face, [IVec3; 2]);
+
 /// Each box is its least and greatest corner, in model units. A rectangle that is the side of none is a flat box.
 pub fn enclosed(rectangles: &[Rectangle]) -> Vec<[IVec3; 2]> {
     let (mut grid, sides) = (0..).find_map(|shift| Grid::new(rectangles, 1 << shift)).expect("one cell fits");
@@ -19,7 +22,7 @@ pub fn enclosed(rectangles: &[Rectangle]) -> Vec<[IVec3; 2]> {
     (0..3).for_each(|axis| grid.fill_between_backs(axis, &mut solid));
 
     let is_solid = |cell| solid[grid.index(cell)];
-    let is_bare = |&(face, corners): &(Face, [IVec3; 2])| {
+    let is_bare = |&(face, corners): &Side| {
         grid.cells_above(face, corners)
             .cells()
             .any(|cell| !is_solid(cell) && !is_solid(cell - IVec3::AXES[face.axis()]))
@@ -42,7 +45,7 @@ struct Grid {
 
 impl Grid {
     /// With the rectangles, rounded to a step. `None` if it would be too large.
-    fn new(rectangles: &[Rectangle], step: i32) -> Option<(Self, Vec<(Face, [IVec3; 2])>)> {
+    fn new(rectangles: &[Rectangle], step: i32) -> Option<(Self, Vec<Side>)> {
         let side = |&Rectangle { face, plane, min, max, .. }: &Rectangle| {
             let corner = |flat: IVec2| {
                 let (mut corner, [first, second]) = (IVec3::splat(plane), face.tangents());
