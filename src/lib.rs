@@ -38,6 +38,8 @@ mod registry;
 mod scene;
 mod sizing;
 pub mod sprite;
+#[cfg(feature = "store")]
+pub mod store;
 mod vulkan;
 mod world;
 
@@ -58,7 +60,7 @@ pub use vulkan::{
 };
 #[cfg(feature = "window")]
 pub use vulkan::{Moment, Recording, WindowOptions, WindowTarget};
-pub use world::{Chunk, ChunkSource, Column, Hit, World};
+pub use world::{Chunk, ChunkSource, ChunkStore, Column, Contact, Hit, Slide, World};
 pub use {ash, glam, image, rayon};
 
 #[cfg(doctest)]

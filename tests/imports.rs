@@ -4,8 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Each may import those before it.
-const ORDER: [&str; 18] = [
-    "error", "colour", "layout", "geom", "sizing", "atlas", "model", "registry", "world", "body", "light", "extract",
+const ORDER: [&str; 19] = [
+    "error", "colour", "layout", "geom", "sizing", "atlas", "model", "registry", "world", "store", "body", "light", "extract",
     "sprite", "frame", "scene", "vulkan", "builtin", "import",
 ];
 
