@@ -7,7 +7,7 @@ use super::light::{Baker, Lit};
 use super::{Placed, Surroundings};
 use crate::geom::{Bounds, Face, Node};
 use crate::layout::*;
-use crate::sizing::{Load, MAX_SEGMENT_INSTANCES};
+use crate::sizing::{Load, MAX_SEGMENT_INSTANCES, PageFormat};
 
 /// How many instances of a batch a run has.
 #[derive(Clone, Copy, Debug)]
@@ -83,6 +83,11 @@ impl Summary {
         self.header.starts[RUNS as usize]
     }
 
+    /// One more than its greatest batch number.
+    pub fn batches(&self) -> u64 {
+        self.counts.iter().map(|found| u64::from(found.batch) + 1).max().unwrap_or(0)
+    }
+
     /// A bit for each run that is not empty.
     pub fn runs(&self) -> u8 {
         (0..).zip(self.header.starts.windows(2)).map(|(run, ends)| u8::from(ends[0] < ends[1]) << run).sum()
@@ -95,13 +100,15 @@ pub struct Contents {
     /// With smooth light or biomes: a pointer into `light` for each instance.
     pub pointers: Box<[u16]>,
     pub light: Box<[u32]>,
+    /// As for [`Load::wide_segments`].
+    is_wide: bool,
 }
 
 impl Contents {
     /// Room is taken in pairs of instances, so that every copy of half words is of whole words.
     pub fn load(&self) -> Load {
         let instances = self.instances.len().next_multiple_of(2) as u64;
-        Load { instances, segments: 1, light_words: self.light.len() as u64 }
+        Load { instances, segments: 1, light_words: self.light.len() as u64, wide_segments: self.is_wide.into() }
     }
 }
 
@@ -135,14 +142,9 @@ impl Splitter {
         let node = Node { level: around.level, place: around.at.xz() };
         let cluster =
             if around.caps.is_some() { Cluster::of_node(node) } else { Cluster::Cube(around.at >> Cluster::SHIFT) };
-        (
-            Summary {
-                cluster,
-                member: Cluster::member(node, is_caps),
-                ..self.summarise(around.at, around.level, taken)
-            },
-            contents,
-        )
+        let summary = self.summarise(around.at, around.level, taken);
+        contents.is_wide = summary.batches() > PageFormat::MOST_PAIRED;
+        (Summary { cluster, member: Cluster::member(node, is_caps), ..summary }, contents)
     }
 
     fn summarise(&mut self, IVec3 { x, y, z }: IVec3, level: u32, placed: &[Placed]) -> Summary {

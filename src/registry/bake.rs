@@ -5,11 +5,12 @@ use rustc_hash::FxHashMap;
 
 use super::block::Piece;
 use super::coarse::Silhouette;
+use super::geometry::Patterns;
 use super::looks::{BakedFluid, BlockLooks};
 use super::surfaces::{Painted, Painter, Surfaces, Traits};
 use super::{
     Block, BlockId, Class, Fluid, FluidLevel, FluidParts, Geometry, Look, Looks, Optics, Part, Pass, SOURCE_HEIGHT,
-    Shape,
+    Shape, Tables,
 };
 use crate::atlas::Opacity;
 use crate::error::Result;
@@ -41,32 +42,64 @@ impl Owner {
     }
 }
 
+/// What later blocks share with those that are baked.
+#[derive(Default)]
+pub struct Shared {
+    /// A family is numbered by its first member.
+    families: FxHashMap<String, u32>,
+    patterns: Patterns,
+}
+
+impl Shared {
+    /// Forgets what only blocks that did not get into the tables have added.
+    pub(super) fn roll_back(&mut self, tables: &Tables) {
+        self.families.retain(|_, &mut first| (first as usize) < tables.names.len());
+        self.patterns.retain(|_, &mut first| (first as usize) < tables.geometry.indices.len());
+    }
+}
+
 pub struct Baker<'a> {
     painter: Painter<'a>,
     models: &'a [Model],
     fluids: &'a [Fluid],
     cube: Model,
-    families: FxHashMap<&'a str, u32>,
-    /// By fluid, the block that its geometry is filed under, if any block holds it.
+    shared: &'a mut Shared,
+    /// By fluid, the block that its geometry is to be filed under, if it has none yet and a new block holds it.
     fluid_owners: Vec<Option<BlockId>>,
-    pub looks: Looks,
-    /// By block.
+    pub looks: &'a mut Looks,
+    /// By new block.
     pub silhouettes: Vec<Vec<Silhouette>>,
-    pub geometry: Geometry,
+    pub geometry: &'a mut Geometry,
 }
 
 impl<'a> Baker<'a> {
-    pub fn new(painter: Painter<'a>, models: &'a [Model], fluids: &'a [Fluid], blocks: &[Block]) -> Self {
-        let (families, silhouettes, geometry) = Default::default();
-        let looks = Looks { fluids: fluids.iter().map(BakedFluid::without_parts).collect(), ..Looks::default() };
-        let fluid_owners = (0..fluids.len() as u32).map(|fluid| fluid_owner(fluid, blocks)).collect();
-        Self { painter, models, fluids, cube: Model::cube(), families, fluid_owners, looks, silhouettes, geometry }
+    /// For adding `blocks` to the tables, in their order.
+    pub(super) fn new(
+        painter: Painter<'a>,
+        models: &'a [Model],
+        fluids: &'a [Fluid],
+        blocks: &[Block],
+        shared: &'a mut Shared,
+        Tables { looks, geometry, .. }: &'a mut Tables,
+    ) -> Result<Self> {
+        looks.fluids.extend(fluids[looks.fluids.len()..].iter().map(BakedFluid::without_parts));
+        let owner = |(fluid, baked): (u32, &BakedFluid)| {
+            baked.batches.is_empty().then(|| fluid_owner(fluid, looks.blocks.len(), blocks))?
+        };
+        let (fluid_owners, silhouettes) = ((0..).zip(&looks.fluids).map(owner).collect(), Vec::new());
+        let mut baker =
+            Self { painter, models, fluids, cube: Model::cube(), shared, fluid_owners, looks, silhouettes, geometry };
+        baker.bake_fluids_of(Owner { id: BlockId::AIR, has_family: false, glows: false })?;
+        Ok(baker)
     }
 
-    pub fn add(&mut self, id: BlockId, block: &'a Block) -> Result<()> {
-        // A family is numbered by its first member, and a block without one by itself.
-        let family =
-            block.family.as_deref().map_or(id.0.into(), |name| *self.families.entry(name).or_insert(id.0.into()));
+    pub fn add(&mut self, id: BlockId, block: &Block) -> Result<()> {
+        // A block without a family is one by itself.
+        let family = block.family.as_ref().map_or(id.0.into(), |name| {
+            let known = self.shared.families.get(name).copied();
+            known.unwrap_or_else(|| *self.shared.families.entry(name.clone()).or_insert(id.0.into()))
+        });
+        let first_batch = self.geometry.batches.len();
         let owner = Owner {
             id,
             has_family: block.family.is_some(),
@@ -96,14 +129,11 @@ impl<'a> Baker<'a> {
             self.looks.looks.push(Look { family, weight_so_far, ..look });
         }
         self.silhouettes.push(silhouettes);
-        for fluid in 0..self.fluids.len() {
-            if self.fluid_owners[fluid] == Some(id) {
-                self.bake_fluid(owner, fluid)?;
-            }
-        }
+        self.geometry.batches_by_block.push(first_batch..self.geometry.batches.len());
+        self.bake_fluids_of(owner)?;
         let fluid = block.fluid.map(|(fluid, height)| FluidLevel { fluid: fluid.index as usize, height });
 
-        let looks = &self.looks.looks[first..];
+        let looks = &self.looks.looks[first..self.looks.looks.len()];
         let class = match (bounding_box, fluid) {
             (None, None) => Class::Empty,
             (_, None) if looks.iter().all(Look::is_cube) => Class::Cube,
@@ -134,7 +164,7 @@ impl<'a> Baker<'a> {
         for group in alike.flat_map(|group| group.chunks(PART_FACE.limit() as usize)) {
             let faces: Vec<_> = group.iter().copied().map(Painted::to_face).collect();
             let pass = pass_of(&group[0]);
-            let batch = self.geometry.add_faces(owner.id, pass, &faces)?;
+            let batch = self.geometry.add_faces(&mut self.shared.patterns, owner.id, pass, &faces)?;
             for (number, painted @ Painted { rectangle, traits, .. }) in (0..).zip(group) {
                 let (side, padding) = (rectangle.face.index(), painted.padding());
                 let cover = if traits.cull == Some(rectangle.face) && padding == 0 {
@@ -160,11 +190,21 @@ impl<'a> Baker<'a> {
         }
         for (traits, mesh) in meshes.into_iter().filter(|(_, mesh)| !mesh.indices.is_empty()) {
             let pass = Pass { opacity: traits.opacity, shape: Shape::Mesh, overhangs: mesh.overhangs };
-            let batch = self.geometry.add_mesh(owner.id, pass, &mesh.vertices, mesh.indices)?;
+            let batch =
+                self.geometry.add_mesh(&mut self.shared.patterns, owner.id, pass, &mesh.vertices, mesh.indices)?;
             let shape = SHAPE_RUN.put(MESH_RUN) | SHAPE_PADDING.put(1 + mesh.reach);
             self.looks.parts.push(owner.part(traits, pass, shape, PART_BATCH.put(batch), Cover::FULL));
         }
         Ok(Look { parts: first_part..self.looks.parts.len(), ..look })
+    }
+
+    fn bake_fluids_of(&mut self, owner: Owner) -> Result<()> {
+        for fluid in 0..self.fluids.len() {
+            if self.fluid_owners[fluid].take_if(|id| *id == owner.id).is_some() {
+                self.bake_fluid(owner, fluid)?;
+            }
+        }
+        Ok(())
     }
 
     /// A fluid's geometry is baked once, so that it merges across all the blocks that hold it.
@@ -218,8 +258,8 @@ impl<'a> Baker<'a> {
 }
 
 /// The block that is the fluid and nothing else, a still one before any other. Air if all its holders have a model.
-fn fluid_owner(fluid: u32, blocks: &[Block]) -> Option<BlockId> {
-    let holders = blocks.iter().enumerate().filter_map(|(id, block)| {
+fn fluid_owner(fluid: u32, first_id: usize, blocks: &[Block]) -> Option<BlockId> {
+    let holders = (first_id..).zip(blocks).filter_map(|(id, block)| {
         let (_, height) = block.fluid.filter(|(held, _)| held.index == fluid)?;
         let has_model = block.variants.iter().any(|variant| !variant.pieces.is_empty());
         Some((has_model, height != SOURCE_HEIGHT, BlockId(id as u16)))

@@ -185,6 +185,10 @@ impl Block {
         self.variants.windows(2).any(|pair| paints(&pair[0]) != paints(&pair[1]))
     }
 
+    pub(super) fn textures(&self) -> impl Iterator<Item = TextureId> {
+        self.variants.iter().flat_map(|variant| &variant.pieces).flat_map(|piece| piece.textures.iter().copied())
+    }
+
     fn pieces(&mut self) -> impl Iterator<Item = &mut Piece> {
         self.variants.iter_mut().flat_map(|variant| &mut variant.pieces)
     }

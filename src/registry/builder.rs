@@ -1,25 +1,27 @@
 //! Collects textures, models and blocks.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt;
+use std::mem::take;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use image::{Rgba, RgbaImage};
 
-use super::bake::Baker;
+use super::bake::{Baker, Shared};
 use super::block::{Piece, Variant};
 use super::coarse::coarsen;
+use super::family::{Family, Ids};
 use super::surfaces::Painter;
-use super::{Biome, BiomeId, Block, BlockId, Fluid, FluidId, ModelId, Registry, Tables, TextureId};
-use crate::atlas::{MAX_PAGE_SIDE, MAX_TEXTURE_SIDE, Stitched, Texture};
+use super::{Biome, BiomeId, Block, BlockId, Fluid, FluidId, Looks, ModelId, Registry, Tables, TextureId};
+use crate::atlas::{MAX_PAGE_SIDE, MAX_TEXTURE_SIDE, Stitched, Texture, Tile};
 use crate::colour;
 use crate::error::{Error, Result, ensure};
 use crate::model::Model;
 
 const MAX_VARIANTS: usize = 4096;
 
-/// Registers blocks, then [finishes](Self::finish) into a [`Registry`].
+/// Registers blocks, then [finishes](Self::finish) into a [`Registry`]. [`Registry::extend`] lends it again.
 ///
 /// ```
 /// # use ashvox::{Block, Face, RegistryBuilder};
@@ -32,7 +34,9 @@ const MAX_VARIANTS: usize = 4096;
 pub struct RegistryBuilder {
     /// Tells this builder's handles from another's.
     pub(crate) id: u32,
-    textures: Vec<Texture>,
+    textures: Vec<Arc<Texture>>,
+    /// By texture, its place once it is in the atlas.
+    tiles: Vec<Option<Tile>>,
     fluids: Vec<Fluid>,
     /// Each with the name that a file knows it by, if it has one.
     biomes: Vec<(Biome, Option<&'static str>)>,
@@ -40,9 +44,14 @@ pub struct RegistryBuilder {
     models: Vec<Model>,
     texture_paths: HashMap<String, TextureId>,
     model_paths: HashMap<String, ModelId>,
+    /// How many blocks are in the registry's tables.
+    baked: usize,
+    /// The blocks that are not, their names, and the textures that have been given a tile for them.
     blocks: Vec<Block>,
     names: Vec<Arc<str>>,
-    ids: HashMap<Arc<str>, BlockId>,
+    stitched: Vec<usize>,
+    pub(super) ids: Ids,
+    shared: Shared,
     atlas_side: u32,
 }
 
@@ -54,7 +63,10 @@ impl Default for RegistryBuilder {
 
 impl fmt::Debug for RegistryBuilder {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.debug_struct("RegistryBuilder").field("blocks", &self.blocks.len()).finish_non_exhaustive()
+        formatter
+            .debug_struct("RegistryBuilder")
+            .field("blocks", &(self.baked + self.blocks.len()))
+            .finish_non_exhaustive()
     }
 }
 
@@ -62,10 +74,12 @@ impl RegistryBuilder {
     /// A builder that holds only air.
     pub fn new() -> Self {
         static NEXT_ID: AtomicU32 = AtomicU32::new(0);
-        let air: Arc<str> = "air".into();
+        let (air, ids) = (Arc::<str>::from("air"), Ids::default());
+        ids.insert(air.clone(), BlockId::AIR);
         Self {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             textures: Vec::new(),
+            tiles: Vec::new(),
             fluids: Vec::new(),
             biomes: Vec::new(),
             fluid_paths: HashMap::new(),
@@ -73,8 +87,11 @@ impl RegistryBuilder {
             texture_paths: HashMap::new(),
             model_paths: HashMap::new(),
             blocks: vec![Block::invisible()],
-            names: vec![air.clone()],
-            ids: HashMap::from([(air, BlockId::AIR)]),
+            names: vec![air],
+            baked: 0,
+            stitched: Vec::new(),
+            ids,
+            shared: Shared::default(),
             atlas_side: MAX_PAGE_SIDE,
         }
     }
@@ -83,10 +100,11 @@ impl RegistryBuilder {
     /// is at most half of it.
     ///
     /// # Errors
-    /// [`Error::Invalid`] for any other side.
+    /// [`Error::Invalid`] for any other side, or once the registry is finished.
     pub fn set_atlas_side(&mut self, side: u32) -> Result<()> {
         let valid = side.is_power_of_two() && side <= MAX_PAGE_SIDE;
         ensure!(valid, Invalid, "an atlas side must be a power of two up to {MAX_PAGE_SIDE}, not {side}");
+        ensure!(self.baked == 0, Invalid, "the atlas side cannot change once the registry is finished");
         self.atlas_side = side;
         Ok(())
     }
@@ -142,7 +160,8 @@ impl RegistryBuilder {
     }
 
     fn push_texture(&mut self, texture: Texture) -> TextureId {
-        self.textures.push(texture);
+        self.textures.push(texture.into());
+        self.tiles.push(None);
         TextureId { builder: self.id, index: self.textures.len() as u32 - 1 }
     }
 
@@ -235,14 +254,21 @@ impl RegistryBuilder {
         Ok(id)
     }
 
+    /// The block with this name. Threads that [extend](Registry::extend) a registry ask first, since another may just
+    /// have added it.
+    pub fn id(&self, name: &str) -> Option<BlockId> {
+        self.ids.get(name)
+    }
+
     /// Registers a block under a new name. A registry holds up to 65,535 besides air.
     ///
     /// # Errors
     /// [`Error::Invalid`] if the name is taken, a handle is another builder's, a model has no texture or no choice
     /// has a weight. [`Error::Limit`] for one block too many, or for more than 4,096 choices.
     pub fn add_block(&mut self, name: &str, mut block: Block) -> Result<BlockId> {
-        ensure!(!self.ids.contains_key(name), Invalid, "the block {name:?} is already registered: choose another name");
-        ensure!(self.blocks.len() <= u16::MAX.into(), Limit, "there are more than {} block types", u16::MAX);
+        ensure!(self.id(name).is_none(), Invalid, "the block {name:?} is already registered: choose another name");
+        let count = self.baked + self.blocks.len();
+        ensure!(count <= u16::MAX.into(), Limit, "there are more than {} block types", u16::MAX);
         block.variants.retain(|variant| variant.weight > 0);
         let variants = block.variants.len();
         ensure!(variants > 0, Invalid, "the block {name:?} has no choice with a weight above zero");
@@ -261,7 +287,7 @@ impl RegistryBuilder {
             Invalid,
             "the block {name:?} holds another builder's fluid: add it to this one"
         );
-        let (id, name) = (BlockId(self.blocks.len() as u16), Arc::<str>::from(name));
+        let (id, name) = (BlockId(count as u16), Arc::<str>::from(name));
         self.blocks.push(block);
         self.names.push(name.clone());
         self.ids.insert(name, id);
@@ -273,40 +299,80 @@ impl RegistryBuilder {
     /// # Errors
     /// [`Error::Limit`] past 250 million texels with their mip levels, 2^22 faces and vertices in all, or 2^17 mesh
     /// vertices in one block.
-    pub fn finish(self) -> Result<Registry> {
-        let atlas = Stitched::new(&self.textures, self.atlas_side)?;
-        let mut baker =
-            Baker::new(Painter::new(&self.textures, &atlas.tiles), &self.models, &self.fluids, &self.blocks);
-        for (id, block) in self.blocks.iter().enumerate() {
+    pub fn finish(mut self) -> Result<Registry> {
+        let tables = Arc::new(self.bake(None)?);
+        Ok(Registry(tables.clone(), Arc::new(Family::new(self, tables))))
+    }
+
+    pub(super) fn has_news(&self, tables: &Tables) -> bool {
+        !self.blocks.is_empty() || self.biomes.len() > tables.biome_names.len()
+    }
+
+    /// The next generation of the tables. After an error, [`Self::roll_back`] must follow.
+    pub(super) fn bake(&mut self, old: Option<&Tables>) -> Result<Tables> {
+        let mut tables = old.cloned().unwrap_or_default();
+        self.stitch(&mut tables)?;
+        let painter = Painter::new(&self.textures, &self.tiles);
+        let mut baker = Baker::new(painter, &self.models, &self.fluids, &self.blocks, &mut self.shared, &mut tables)?;
+        for (id, block) in (self.baked..).zip(&self.blocks) {
             baker.add(BlockId(id as u16), block)?;
         }
-        let Baker { mut looks, silhouettes, geometry, .. } = baker;
+        let silhouettes = baker.silhouettes;
         let roots = |biome: &Biome| [biome.grass, biome.foliage, biome.water].map(|tint| tint.map(colour::to_root));
-        let biome_names;
-        (looks.biomes, biome_names) = self.biomes.iter().map(|(biome, name)| (roots(biome), *name)).unzip();
-        let (coarse_looks, bulks) = coarsen(&looks, silhouettes);
-        let plain_colours = self.blocks.iter().map(|block| plain_colour(block, &self.textures)).collect();
-        let (geometry, max_padding) = (geometry.finish(), looks.max_padding());
-        let animations =
-            self.textures.into_iter().enumerate().filter(|(_, texture)| texture.frames.len() > 1).collect();
-        Ok(Registry(Arc::new(Tables {
-            names: self.names,
-            ids: self.ids,
-            biome_names,
-            plain_colours,
-            looks,
-            coarse_looks,
-            bulks,
-            geometry,
-            atlas,
-            animations,
-            max_padding,
-        })))
+        (tables.looks.biomes, tables.biome_names) =
+            self.biomes.iter().map(|(biome, name)| (roots(biome), *name)).unzip();
+        coarsen(&tables.looks, silhouettes, &mut tables.coarse_looks, &mut tables.bulks);
+        tables.geometry.order();
+        let padding = tables.looks.max_padding_since(old.map_or(&Looks::default(), |old| &old.looks));
+        tables.max_padding = tables.max_padding.max(padding);
+        tables.plain_colours.extend(take(&mut self.blocks).iter().map(|block| plain_colour(block, &self.textures)));
+        tables.names.extend(take(&mut self.names));
+        tables.generation += 1;
+        (self.baked, self.stitched) = (tables.names.len(), Vec::new());
+        Ok(tables)
+    }
+
+    /// Gives tiles to all textures at first. Later only those that a block shows get one, so that the textures of a
+    /// failed extension take no room, and cannot fail the next.
+    fn stitch(&mut self, tables: &mut Tables) -> Result<()> {
+        let (tiles, texels);
+        if self.baked == 0 {
+            self.stitched = (0..self.textures.len()).collect();
+            (tables.atlas, tiles, texels) = Stitched::new(&self.textures_to_stitch(), self.atlas_side)?;
+        } else {
+            let fluids = self.blocks.iter().filter_map(|block| Some(self.fluids[block.fluid?.0.index as usize]));
+            let shown =
+                self.blocks.iter().flat_map(Block::textures).chain(fluids.flat_map(|it| [it.still, it.flowing]));
+            let new = shown.map(|texture| texture.index as usize).filter(|&index| self.tiles[index].is_none());
+            self.stitched = Vec::from_iter(BTreeSet::from_iter(new));
+            (tiles, texels) = tables.atlas.add(&self.textures_to_stitch(), self.atlas_side)?;
+        }
+        tables.texels.extend(texels);
+        for (&index, tile) in self.stitched.iter().zip(tiles) {
+            self.tiles[index] = Some(tile);
+            if self.textures[index].frames.len() > 1 {
+                tables.animations.push((tile, self.textures[index].clone()));
+            }
+        }
+        Ok(())
+    }
+
+    fn textures_to_stitch(&self) -> Vec<&Texture> {
+        self.stitched.iter().map(|&index| &*self.textures[index]).collect()
+    }
+
+    /// Forgets the blocks that did not get into the tables. Other handles stay good, as callers may have kept them.
+    pub(super) fn roll_back(&mut self, tables: &Tables) {
+        if !take(&mut self.blocks).is_empty() {
+            self.shared.roll_back(tables);
+        }
+        self.names.drain(..).for_each(|name| self.ids.remove(&name));
+        self.stitched.drain(..).for_each(|index| self.tiles[index] = None);
     }
 }
 
 /// The colour of a block that is nothing but a cube of one.
-fn plain_colour(block: &Block, textures: &[Texture]) -> Option<[u8; 4]> {
+fn plain_colour(block: &Block, textures: &[Arc<Texture>]) -> Option<[u8; 4]> {
     let [Variant { pieces, .. }] = &block.variants[..] else { return None };
     let [piece @ Piece { model: None, tint: [255, 255, 255], .. }] = &pieces[..] else { return None };
     let [texture] = piece.textures[..] else { return None };

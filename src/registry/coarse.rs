@@ -1,7 +1,7 @@
 //! How blocks look in the coarse levels of detail: small things go, and leaves close.
 
 use super::looks::BlockLooks;
-use super::{Class, Look, Looks, Optics, Part};
+use super::{Class, Look, Looks, Optics, Part, Table};
 use crate::layout::SHAPE_PADDING;
 use crate::model::Cover;
 
@@ -31,14 +31,13 @@ pub struct Silhouette {
     pub closed: Option<Look>,
 }
 
-/// The looks of the coarse levels, and each block's bulk.
+/// Adds the looks of the coarse levels and the bulk for each block that lacks them, and has `silhouettes`.
 ///
 /// A block keeps the variants that it has silhouettes for. Unless they differ in colour, one is enough, and its faces
 /// then merge.
-pub fn coarsen(fine: &Looks, silhouettes: Vec<Vec<Silhouette>>) -> (Looks, Vec<Bulk>) {
-    let mut coarse = Looks { fluids: fine.fluids.clone(), biomes: fine.biomes.clone(), ..Looks::default() };
-    let mut bulks = Vec::with_capacity(fine.blocks.len());
-    for (block, silhouettes) in fine.blocks.iter().zip(silhouettes) {
+pub fn coarsen(fine: &Looks, silhouettes: Vec<Vec<Silhouette>>, coarse: &mut Looks, bulks: &mut Vec<Bulk>) {
+    (coarse.fluids, coarse.biomes) = (fine.fluids.clone(), fine.biomes.clone());
+    for (block, silhouettes) in fine.blocks.iter_from(bulks.len()).zip(silhouettes) {
         let (first, is_closed) = (coarse.looks.len(), silhouettes[0].closed.is_some());
         let mut is_drawn = false;
         for (look, silhouette) in fine.looks[block.variants.clone()].iter().zip(silhouettes) {
@@ -52,7 +51,7 @@ pub fn coarsen(fine: &Looks, silhouettes: Vec<Vec<Silhouette>>) -> (Looks, Vec<B
         }
         let height = block.bounding_box.map_or(0.0, |[least, greatest]| greatest.y - least.y);
         let (class, bulk) = match block.fluid {
-            None if coarse.looks[first..].iter().all(Look::is_cube) => {
+            None if coarse.looks.iter_from(first).all(Look::is_cube) => {
                 (Class::Cube, if is_closed { Bulk::Loose } else { Bulk::Solid })
             }
             _ if is_drawn && height >= 0.5 => (Class::Other, Bulk::Wall),
@@ -68,7 +67,6 @@ pub fn coarsen(fine: &Looks, silhouettes: Vec<Vec<Silhouette>>) -> (Looks, Vec<B
         coarse.blocks.push(BlockLooks { class, optics, variants: first..coarse.looks.len(), ..*block });
         bulks.push(bulk);
     }
-    (coarse, bulks)
 }
 
 /// `None` if it is too small to keep. A cube loses its overlays, and any block what sticks out of its cell.
@@ -76,7 +74,7 @@ fn from_afar(
     fine: &Looks,
     look: &Look,
     Silhouette { cover, closed }: Silhouette,
-    parts: &mut Vec<Part>,
+    parts: &mut Table<Part>,
 ) -> Option<Look> {
     let (look, first) = (closed.unwrap_or_else(|| look.clone()), parts.len());
     let bare = Look { parts: first..first, ..look };
@@ -84,7 +82,7 @@ fn from_afar(
         return Some(bare);
     }
     (cover >= LEAST_COVER || look.opaque.contains(&Cover::FULL)).then(|| {
-        parts.extend(fine.parts[look.parts].iter().filter(|part| SHAPE_PADDING.get(part.instance.shape) <= 1));
+        parts.extend(fine.parts[look.parts].iter().copied().filter(|part| SHAPE_PADDING.get(part.instance.shape) <= 1));
         Look { parts: first..parts.len(), ..bare }
     })
 }

@@ -1,8 +1,10 @@
 //! The shared model vertex and index buffers, and the batches that draw ranges of them.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
-use super::BlockId;
+use super::{BlockId, Table};
 use crate::atlas::Opacity;
 use crate::error::{Result, ensure};
 use crate::layout::{
@@ -55,43 +57,53 @@ pub struct Batch {
     pub copies_log4: u32,
 }
 
+/// Where the copies of each index list start. Lists are relative to a vertex offset, so batches share them.
+pub type Patterns = FxHashMap<(Shape, Vec<u32>), u32>;
+
+#[derive(Clone)]
 pub struct Geometry {
     /// [`ModelFace`]s and [`ModelVertex`]es.
-    pub vertices: Vec<[u32; 8]>,
-    pub indices: Vec<u32>,
-    /// Ascending by block.
-    pub batches: Vec<Batch>,
-    /// The batches by pass, and the passes that there are. [`Self::finish`] fills them.
+    pub vertices: Table<[u32; 8]>,
+    pub indices: Table<u32>,
+    /// Those of one block follow one another, and so do those of one fluid.
+    pub batches: Table<Batch>,
+    pub(super) batches_by_block: Table<Range<usize>>,
+    /// The batches by pass, and the passes that there are. [`Self::order`] fills them.
     pub draw_order: Vec<u32>,
     pub passes: Vec<Pass>,
-    /// Where the copies of each index list start. Lists are relative to a vertex offset, so batches share them.
-    patterns: FxHashMap<(Shape, Vec<u32>), u32>,
 }
 
 impl Default for Geometry {
     fn default() -> Self {
-        let points = (0..1 << (2 * MAX_COPIES_LOG4)).map(|slot| FACE_INDEX_SLOT.put(slot)).collect();
-        Self {
-            vertices: Vec::new(),
-            indices: points,
-            batches: Vec::new(),
-            draw_order: Vec::new(),
-            passes: Vec::new(),
-            patterns: FxHashMap::default(),
-        }
+        let (vertices, batches, batches_by_block, draw_order, passes) = Default::default();
+        let mut indices = Table::default();
+        indices.extend((0..1 << (2 * MAX_COPIES_LOG4)).map(|slot| FACE_INDEX_SLOT.put(slot)));
+        Self { vertices, indices, batches, batches_by_block, draw_order, passes }
     }
 }
 
 impl Geometry {
+    /// Of the vertices and indices.
+    pub fn bytes(&self) -> u64 {
+        (self.vertices.len() * size_of::<[u32; 8]>() + self.indices.len() * size_of::<u32>()) as u64
+    }
+
     /// Returns the new batch's number.
-    pub(super) fn add_faces(&mut self, block: BlockId, pass: Pass, faces: &[ModelFace]) -> Result<u32> {
+    pub(super) fn add_faces(
+        &mut self,
+        patterns: &mut Patterns,
+        block: BlockId,
+        pass: Pass,
+        faces: &[ModelFace],
+    ) -> Result<u32> {
         let vertex_offset = FACE_INDEX_BASE.put(self.add_vertices(bytemuck::cast_slice(faces))?);
-        Ok(self.add_batch(block, pass, vertex_offset, MAX_COPIES_LOG4, vec![0, 1, 2, 2, 1, 3]))
+        Ok(self.add_batch(patterns, block, pass, vertex_offset, MAX_COPIES_LOG4, vec![0, 1, 2, 2, 1, 3]))
     }
 
     /// Returns the new batch's number.
     pub(super) fn add_mesh(
         &mut self,
+        patterns: &mut Patterns,
         block: BlockId,
         pass: Pass,
         vertices: &[ModelVertex],
@@ -102,27 +114,42 @@ impl Geometry {
         let enough = |&log4: &u32| indices.len() << (2 * log4) >= INDICES_PER_INSTANCE;
         let copies_log4 = (0..MAX_COPIES_LOG4).find(enough).unwrap_or(MAX_COPIES_LOG4);
         let vertex_offset = MESH_INDEX_VERTEX.put(base) | MESH_INDEX_COPIES_LOG4.put(copies_log4);
-        Ok(self.add_batch(block, pass, vertex_offset, copies_log4, indices))
+        Ok(self.add_batch(patterns, block, pass, vertex_offset, copies_log4, indices))
     }
 
-    pub(super) fn finish(mut self) -> Self {
-        self.draw_order = (0..self.batches.len() as u32).collect();
-        self.draw_order.sort_by_key(|&batch| self.batches[batch as usize].pass);
-        self.passes = self.draw_order.iter().map(|&batch| self.batches[batch as usize].pass).collect();
-        self.passes.dedup();
-        self
+    /// Puts each new batch at the end of its pass.
+    pub(super) fn order(&mut self) {
+        let pass = |batch: &u32| self.batches[*batch as usize].pass;
+        let mut new = Vec::from_iter(self.draw_order.len() as u32..self.batches.len() as u32);
+        new.sort_by_key(pass);
+        for alike in new.chunk_by(|a, b| pass(a) == pass(b)) {
+            let own = pass(&alike[0]);
+            let end = self.draw_order.partition_point(|batch| pass(batch) <= own);
+            self.draw_order.splice(end..end, alike.iter().copied());
+            if let Err(place) = self.passes.binary_search(&own) {
+                self.passes.insert(place, own);
+            }
+        }
     }
 
     fn add_vertices(&mut self, vertices: &[[u32; 8]]) -> Result<u32> {
         let (first, limit) = (self.vertices.len(), FACE_INDEX_BASE.limit() as usize);
         ensure!(first + vertices.len() <= limit, Limit, "the blocks' models have more than {limit} faces and vertices");
-        self.vertices.extend_from_slice(vertices);
+        self.vertices.extend(vertices.iter().copied());
         Ok(first as u32)
     }
 
-    fn add_batch(&mut self, block: BlockId, pass: Pass, vertex_offset: u32, copies_log4: u32, copy: Vec<u32>) -> u32 {
+    fn add_batch(
+        &mut self,
+        patterns: &mut Patterns,
+        block: BlockId,
+        pass: Pass,
+        vertex_offset: u32,
+        copies_log4: u32,
+        copy: Vec<u32>,
+    ) -> u32 {
         let indices_per_copy = copy.len() as u32;
-        let first_index = *self.patterns.entry((pass.shape, copy)).or_insert_with_key(|(shape, copy)| {
+        let first_index = *patterns.entry((pass.shape, copy)).or_insert_with_key(|(shape, copy)| {
             let (slot, vertex) = match shape {
                 Shape::Faces => (FACE_INDEX_SLOT, FACE_INDEX_CORNER),
                 Shape::Mesh => (MESH_INDEX_SLOT, MESH_INDEX_VERTEX),

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::{IVec3, Vec3};
 
-use super::{BiomeId, BlockId, Fluid};
+use super::{BiomeId, BlockId, Fluid, Table};
 use crate::geom::Face;
 use crate::layout::{Instance, SHAPE_PADDING};
 use crate::model::Cover;
@@ -115,6 +115,7 @@ impl BakedFluid {
     }
 }
 
+#[derive(Clone)]
 pub struct BlockLooks {
     pub optics: Optics,
     pub glow: Option<Glow>,
@@ -125,11 +126,11 @@ pub struct BlockLooks {
     pub bounding_box: Option<[Vec3; 2]>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Looks {
-    pub blocks: Vec<BlockLooks>,
-    pub looks: Vec<Look>,
-    pub parts: Vec<Part>,
+    pub blocks: Table<BlockLooks>,
+    pub looks: Table<Look>,
+    pub parts: Table<Part>,
     pub fluids: Vec<BakedFluid>,
     /// From biome 1 on: the square roots of each colour, by `BiomeTint`.
     pub biomes: Vec<[[u8; 3]; 3]>,
@@ -140,8 +141,10 @@ impl Looks {
         self.blocks[block.index()].class
     }
 
-    pub fn max_padding(&self) -> u32 {
-        let parts = self.looks.iter().flat_map(|look| look.sheets.iter().flatten()).chain(&self.parts);
+    /// Of the parts that an earlier generation lacks.
+    pub fn max_padding_since(&self, old: &Self) -> u32 {
+        let sheets = self.looks.iter_from(old.looks.len()).flat_map(|look| look.sheets.iter().flatten());
+        let parts = sheets.chain(self.parts.iter_from(old.parts.len()));
         parts.map(|part| SHAPE_PADDING.get(part.instance.shape)).fold((!self.fluids.is_empty()).into(), u32::max)
     }
 

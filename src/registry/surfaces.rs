@@ -1,6 +1,7 @@
 //! The textured surfaces of one variant of a block, sorted into rectangles and triangles.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use glam::{IVec2, Vec2, Vec3};
 use rustc_hash::FxHashMap;
@@ -121,13 +122,14 @@ impl Surfaces {
 }
 
 pub struct Painter<'a> {
-    textures: &'a [Texture],
-    tiles: &'a [Tile],
+    textures: &'a [Arc<Texture>],
+    /// By texture.
+    tiles: &'a [Option<Tile>],
     region_opacities: FxHashMap<(TextureId, [IVec2; 2]), Opacity>,
 }
 
 impl<'a> Painter<'a> {
-    pub fn new(textures: &'a [Texture], tiles: &'a [Tile]) -> Self {
+    pub fn new(textures: &'a [Arc<Texture>], tiles: &'a [Option<Tile>]) -> Self {
         Self { textures, tiles, region_opacities: FxHashMap::default() }
     }
 
@@ -151,12 +153,16 @@ impl<'a> Painter<'a> {
                 traits: self.traits(piece, quad.surface, &quad.corners),
                 overhangs,
                 paint,
-                coverage: self.tiles[piece.texture(quad.surface.slot).index as usize].coverage,
+                coverage: self.tile(piece.texture(quad.surface.slot)).coverage,
             });
         }
         for mesh in &model.meshes {
             self.add_triangles(surfaces, piece, mesh.surface, &mesh.vertices, &mesh.triangles);
         }
+    }
+
+    fn tile(&self, texture: TextureId) -> Tile {
+        self.tiles[texture.index as usize].expect("the textures of new blocks are stitched first")
     }
 
     fn add_triangles(
@@ -198,7 +204,7 @@ impl<'a> Painter<'a> {
 
     /// The opacity of the texels within the vertices' texture coordinates.
     fn opacity(&mut self, texture: TextureId, vertices: &[Vertex]) -> Opacity {
-        let tile = self.tiles[texture.index as usize];
+        let tile = self.tile(texture);
         let uvs = || vertices.iter().map(|vertex| vertex.uv);
         let (min, max) = (uvs().fold(Vec2::ONE, Vec2::min), uvs().fold(Vec2::ZERO, Vec2::max));
         if tile.opacity == Opacity::Opaque || min.min_element() < 0.0 || max.max_element() > 1.0 {
@@ -215,7 +221,7 @@ impl<'a> Painter<'a> {
     }
 
     fn paint(&self, piece: &Piece, surface: Surface, normal: Vec3) -> Paint {
-        let tile = self.tiles[piece.texture(surface.slot).index as usize];
+        let tile = self.tile(piece.texture(surface.slot));
         let [r, g, b] = if surface.tinted { piece.tint.map(colour::to_root) } else { [255; 3] };
         let by_axis = Vec3::new(SHADE_X, if normal.y > 0.0 { 1.0 } else { SHADE_DOWN }, SHADE_Z);
         let shade = if surface.shaded { by_axis.dot(normal * normal) } else { 1.0 };

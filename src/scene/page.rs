@@ -24,6 +24,8 @@ pub struct Page {
     pub used: Load,
     /// Without the room that is left between segments.
     pub instances: u64,
+    /// One more than the greatest batch number that it has held.
+    pub batches: u64,
     /// Its chunks are moving out, so that it can be freed.
     pub draining: bool,
     /// A free slot has the default. The last is in use.
@@ -38,6 +40,9 @@ pub struct Page {
 }
 
 impl Page {
+    /// What its cursors start with.
+    pub const WORK_HEAD: WorkHead = WorkHead { x: 0, y: 1, z: 1, items: 0 };
+
     pub fn new(id: u64, size: PageSize) -> Self {
         let (used, slots, census, free_slots, unwritten) = Default::default();
         let [spans, light_spans] =
@@ -47,6 +52,7 @@ impl Page {
             size,
             used,
             instances: 0,
+            batches: 0,
             draining: false,
             slots,
             census,
@@ -61,6 +67,7 @@ impl Page {
     pub fn has_room(&self, load: Load) -> bool {
         let fits = |spans: &Spans, length| u64::from(spans.longest()) >= length;
         !self.draining
+            && self.size.format.suiting(load) == self.size.format
             && self.used.segments + load.segments <= self.size.capacity.segments
             && fits(&self.spans, load.instances)
             && fits(&self.light_spans, load.light_words)
@@ -79,6 +86,7 @@ impl Page {
             before = before.plus(contents.load());
             let slot = self.free_slots.pop_first().unwrap_or(self.slots.len() as u32);
             self.instances += u64::from(summary.instances());
+            self.batches = self.batches.max(summary.batches());
             self.census.add(slot, &summary);
             self.unwritten.insert(slot, (summary.header, contents));
             self.slots.resize_with(self.slots.len().max(slot as usize + 1), Summary::default);
@@ -110,7 +118,7 @@ impl Page {
         let (unwritten, size) = (std::mem::take(&mut self.unwritten), self.size);
         let mut write = |section, word: u64, words: &[u32]| write(size.section(section).start + 4 * word, words);
         if std::mem::take(&mut self.is_new) {
-            write(PageSection::Cursors, 0, bytemuck::cast_slice(&[WorkHead { x: 0, y: 1, z: 1, items: 0 }]))?;
+            write(PageSection::Cursors, 0, bytemuck::cast_slice(&[Self::WORK_HEAD]))?;
         }
         // An array at a time, so that neighbours join into one copy.
         for (&slot, (header, _)) in &unwritten {
@@ -139,7 +147,10 @@ impl Page {
             PART_BATCH.get(contents.instances[index].part)
         })?;
         if size.format.lit {
-            write_each(size.pointers_start(), true, |contents, index| contents.pointers[index].into())?;
+            // A chunk that was extracted before the registry's first biome has none.
+            write_each(size.pointers_start(), true, |contents, index| {
+                contents.pointers.get(index).map_or(0, |&pointer| pointer.into())
+            })?;
         }
         for (header, contents) in unwritten.values() {
             write(PageSection::Light, header.light.into(), &contents.light)?;

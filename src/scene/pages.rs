@@ -1,11 +1,15 @@
 //! The chunked instance buffer: a few pages that are added and freed whole, and never copied.
+//!
+//! A page keeps its format when the registry grows. A chunk that needs light pointers or wide batch numbers goes to a
+//! page that has them, and any other to any page.
 
 use super::page::{Location, Page};
 use crate::sizing::{Limits, Load, PageFormat, PageSize};
 
 /// Spares a small or streaming world a string of tiny pages.
 fn at_least_a_small_page(load: Load) -> Load {
-    load.max(Load { instances: 1 << 14, segments: 1 << 8, light_words: if load.light_words > 0 { 1 << 15 } else { 0 } })
+    let light_words = if load.light_words > 0 { 1 << 15 } else { 0 };
+    load.max(Load { instances: 1 << 14, segments: 1 << 8, light_words, wide_segments: 0 })
 }
 
 /// The device memory that the pages may take.
@@ -87,7 +91,7 @@ impl Pages {
         room: u64,
     ) -> Option<PageSize> {
         let wanted = at_least_a_small_page(coming.plus(chunk).scaled(33, 32).max(held.scaled(1, 2)));
-        PageSize::choose(wanted, chunk, format, limits, room)
+        PageSize::choose(wanted, chunk, format.suiting(wanted), limits, room)
     }
 
     /// Finds or adds a page with room for a chunk, and returns its index. `coming` is asked only to size a page.
@@ -136,7 +140,8 @@ impl Pages {
 
     /// Marks the largest page for emptying if most of the memory is unused and its chunks can move elsewhere.
     pub fn start_draining(&mut self, allowance: Allowance) -> Option<u64> {
-        let (bytes, format) = (self.bytes(), self.list.first()?.size.format);
+        // A new page would be at least as wide as the newest, so an older format could start a move that gains nothing.
+        let (bytes, format) = (self.bytes(), self.list.last()?.size.format);
         let ample = PageSize { capacity: at_least_a_small_page(self.used().scaled(3, 2)), format }.bytes();
         let worthwhile = bytes > 2 * ample && bytes + ample <= allowance.bytes;
         let page = self.list.iter_mut().max_by_key(|page| page.size.bytes()).filter(|_| worthwhile)?;

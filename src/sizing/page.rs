@@ -14,6 +14,8 @@ pub(crate) struct Load {
     pub instances: u64,
     pub segments: u64,
     pub light_words: u64,
+    /// The segments that have a batch whose number does not fit half a word.
+    pub wide_segments: u64,
 }
 
 impl Load {
@@ -22,6 +24,7 @@ impl Load {
             instances: combine(self.instances, other.instances),
             segments: combine(self.segments, other.segments),
             light_words: combine(self.light_words, other.light_words),
+            wide_segments: combine(self.wide_segments, other.wide_segments),
         }
     }
 
@@ -50,22 +53,36 @@ impl Load {
 /// What decides the size of a page besides its capacity.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct PageFormat {
-    /// The registry's number of batches.
+    /// The registry's number of batches. It may have more by the time that the page is drawn.
     pub batches: u64,
     /// Whether instances have light pointers, as they do for smooth light and for biomes.
     pub lit: bool,
 }
 
 impl PageFormat {
+    /// So many batch numbers fit half a word.
+    pub const MOST_PAIRED: u64 = 1 << 16;
+
+    /// The nearest format that suits a load, which may be of a registry that has grown since.
+    pub fn suiting(self, load: Load) -> Self {
+        let least = if load.wide_segments > 0 { Self::MOST_PAIRED + 1 } else { 0 };
+        Self { batches: self.batches.max(least), lit: self.lit || load.light_words > 0 }
+    }
+
     /// Whether a batch number takes half a word, as it does unless a registry has too many.
     pub fn pairs_batches(self) -> bool {
-        self.batches <= 1 << 16
+        self.batches <= Self::MOST_PAIRED
     }
 
     /// Of a resident instance's word and batch number.
     pub fn instance_bytes(self) -> u64 {
         bytes::<u32>() + if self.pairs_batches() { bytes::<u16>() } else { bytes::<u32>() }
     }
+}
+
+/// Of the head of a page's work list and the cursors of so many batches.
+pub(crate) fn cursor_bytes(batches: u64) -> u64 {
+    bytes::<WorkHead>() + batches * bytes::<[u32; 4]>()
 }
 
 /// The parts of a page's buffer, in their order.
@@ -104,8 +121,12 @@ impl PageSize {
         self.capacity.instances
     }
 
-    /// The word of that section at which their light pointers begin.
+    /// The word of that section at which their light pointers begin, or zero if they have none.
     pub fn pointers_start(self) -> u64 {
+        if self.format.lit { self.batches_end() } else { 0 }
+    }
+
+    fn batches_end(self) -> u64 {
         (self.capacity.instances * self.format.instance_bytes()).div_ceil(4)
     }
 
@@ -113,7 +134,7 @@ impl PageSize {
     pub fn seen_start(self, history: u32) -> u64 {
         let instances = self.capacity.instances;
         let pointers = if self.format.lit { instances.div_ceil(2) } else { 0 };
-        self.pointers_start() + pointers + u64::from(history) * (instances.div_ceil(32) + 1)
+        self.batches_end() + pointers + u64::from(history) * (instances.div_ceil(32) + 1)
     }
 
     fn lengths(self) -> [u64; 4] {
@@ -122,7 +143,7 @@ impl PageSize {
             self.seen_start(HISTORIES) * bytes::<u32>(),
             // Shaders read words of light in pairs, and so one past the last.
             (self.capacity.light_words + 1) * bytes::<u32>(),
-            bytes::<WorkHead>() + self.format.batches * bytes::<[u32; 4]>(),
+            cursor_bytes(self.format.batches),
         ]
     }
 
@@ -142,7 +163,7 @@ mod tests {
     const FORMAT: PageFormat = PageFormat { batches: 50, lit: false };
 
     fn load(instances: u64, segments: u64) -> Load {
-        Load { instances, segments, light_words: 0 }
+        Load { instances, segments, ..Load::default() }
     }
 
     #[test]

@@ -39,6 +39,8 @@ impl Work for NodeJob {
     fn run(self, registry: &Registry) -> Attempt<NodeOutcome> {
         let Self { ticket, orders, caps, light } = self;
         let (node, blocks) = (orders[4].node, orders.each_ref().map(Order::read));
+        // The source may have added blocks for these columns.
+        let registry = &registry.latest();
         let heights = || blocks.each_ref().map(|blocks| blocks.heights(registry, node.level));
         let (columns, sunlight) =
             (blocks.each_ref().map(|blocks| &blocks.column), light.map(|least| Sunlight { heights: heights(), least }));

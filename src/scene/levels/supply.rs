@@ -150,7 +150,7 @@ impl Order {
                     Self { node, edited, reader: self.reader.clone() }.read()
                 };
                 let children: Vec<_> = node.children().into_par_iter().enumerate().map(child).collect();
-                halve(node, std::array::from_fn(|index| &children[index].column), reader.registry.bulks())
+                halve(node, std::array::from_fn(|index| &children[index].column), reader.registry.latest().bulks())
             }
         }
     }

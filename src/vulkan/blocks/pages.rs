@@ -1,36 +1,61 @@
 //! The buffers behind the scene's pages.
 
-use ash::vk;
+use ash::vk::{self, BufferUsageFlags as Usage};
 use gpu_allocator::MemoryLocation;
 
 use crate::error::{Error, Result};
 use crate::layout::*;
-use crate::scene::{Pages, Share};
-use crate::sizing::{PageSection, PageSize};
+use crate::scene::{Page, Pages, Share};
+use crate::sizing::{PageSection, PageSize, cursor_bytes};
 use crate::vulkan::descriptors::Resource;
 use crate::vulkan::memory::{Buffer, Slice};
 use crate::vulkan::recorder::{FrameSlot, Recorder};
+
+const USAGE: Usage =
+    Usage::from_raw(Usage::STORAGE_BUFFER.as_raw() | Usage::INDIRECT_BUFFER.as_raw() | Usage::TRANSFER_DST.as_raw());
+/// Cursors that have to grow get room for at least so many more batches.
+const SPARE_CURSORS: u64 = 256;
 
 pub struct DevicePage {
     id: u64,
     pub size: PageSize,
     buffer: Buffer,
+    /// In place of its own section, once it holds batches that the registry gained after the page was sized.
+    more_cursors: Option<Buffer>,
 }
 
 impl DevicePage {
-    /// The dispatch over its work items.
+    /// The dispatch over its work items, which its cursors follow.
     pub fn work_head(&self) -> Slice {
-        self.buffer.slice(self.size.section(PageSection::Cursors))
+        self.more_cursors.as_ref().map_or_else(|| self.section(PageSection::Cursors), Buffer::whole)
     }
 
     pub fn resources(&self) -> [(u32, Resource); 4] {
         let sections = [
-            (BINDING_SEGMENTS, PageSection::Segments),
-            (BINDING_INSTANCES, PageSection::Instances),
-            (BINDING_LIGHT, PageSection::Light),
-            (BINDING_CURSORS, PageSection::Cursors),
+            (BINDING_SEGMENTS, self.section(PageSection::Segments)),
+            (BINDING_INSTANCES, self.section(PageSection::Instances)),
+            (BINDING_LIGHT, self.section(PageSection::Light)),
+            (BINDING_CURSORS, self.work_head()),
         ];
-        sections.map(|(binding, section)| (binding, Resource::Storage(self.buffer.slice(self.size.section(section)))))
+        sections.map(|(binding, slice)| (binding, Resource::Storage(slice)))
+    }
+
+    fn section(&self, section: PageSection) -> Slice {
+        self.buffer.slice(self.size.section(section))
+    }
+
+    /// Culling sets the cursors afresh for each view, so none is copied.
+    fn fit_cursors(&mut self, recorder: &mut Recorder, batches: u64) -> Result<()> {
+        if cursor_bytes(batches) > self.work_head().range {
+            let bytes = cursor_bytes(batches + (batches / 4).max(SPARE_CURSORS));
+            let bytes = bytes.min(recorder.gpu.info().limits.max_storage_buffer_range.max(cursor_bytes(batches)));
+            let cursors = Buffer::new(recorder.gpu, "a page's cursors", bytes, USAGE, MemoryLocation::GpuOnly)?;
+            let head = recorder.stage(bytemuck::bytes_of(&Page::WORK_HEAD))?;
+            let region = vk::BufferCopy { src_offset: head.offset, dst_offset: 0, size: head.range };
+            recorder.copy(head.buffer, &cursors, &[region]);
+            recorder.retire(self.more_cursors.replace(cursors));
+        }
+        Ok(())
     }
 }
 
@@ -61,7 +86,7 @@ impl DevicePages {
 
     pub fn retire_unless(&mut self, slot: &mut FrameSlot, stays: impl Fn(u64) -> bool) {
         for page in self.list.extract_if(.., |page| !stays(page.id)) {
-            slot.retire_instances(page.buffer.size, page.buffer);
+            slot.retire_instances(page.buffer.size, page);
         }
     }
 
@@ -69,12 +94,11 @@ impl DevicePages {
     pub fn follow(&mut self, recorder: &mut Recorder, pages: &mut Pages) -> Result<u64> {
         self.retire_unless(recorder.slot, |id| pages.list.iter().any(|page| page.id == id));
         for page in &pages.list[self.list.len()..] {
-            use vk::BufferUsageFlags as Usage;
-            let usage = Usage::STORAGE_BUFFER | Usage::INDIRECT_BUFFER | Usage::TRANSFER_DST;
             let buffer =
-                Buffer::new(recorder.gpu, "an instance page", page.size.bytes(), usage, MemoryLocation::GpuOnly)?;
-            self.list.push(DevicePage { id: page.id, size: page.size, buffer });
+                Buffer::new(recorder.gpu, "an instance page", page.size.bytes(), USAGE, MemoryLocation::GpuOnly)?;
+            self.list.push(DevicePage { id: page.id, size: page.size, buffer, more_cursors: None });
         }
+        pages.list.iter().zip(&mut self.list).try_for_each(|(page, own)| own.fit_cursors(recorder, page.batches))?;
 
         let mut instances = 0;
         for (page, DevicePage { buffer, .. }) in pages.list.iter_mut().zip(&self.list) {
