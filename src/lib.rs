@@ -48,7 +48,8 @@ pub use geom::{Bounds, CHUNK_SIDE, Camera, Face, MAX_LEVEL, Projection, chunk_of
 pub use light::Light;
 pub use model::{Model, Surface, Vertex};
 pub use registry::{
-    Biome, BiomeId, BiomeTint, Block, BlockId, Fluid, FluidId, ModelId, Registry, RegistryBuilder, TextureId,
+    Biome, BiomeId, BiomeTint, Block, BlockId, BlockState, Fluid, FluidId, ModelId, Registry, RegistryBuilder,
+    TextureId,
 };
 pub use scene::Forecast;
 pub use sizing::{BufferSize, InstanceLayout, Limit, Limits};

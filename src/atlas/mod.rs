@@ -23,6 +23,7 @@ mod mips;
 mod packer;
 mod page;
 mod set;
+mod shelves;
 mod stitch;
 mod texture;
 
@@ -31,5 +32,5 @@ pub use handle::{AtlasId, AtlasOptions, ImageId, Placement, Usage};
 pub(crate) use mips::Opacity;
 pub(crate) use page::Page;
 pub use set::Atlases;
-pub(crate) use stitch::{MAX_PAGE_SIDE, MAX_TEXTURE_SIDE, Stitched, Tile};
+pub(crate) use stitch::{MAX_PAGE_SIDE, MAX_TEXTURE_SIDE, Stitched, Texels, Tile};
 pub(crate) use texture::{Moment, Texture};

@@ -226,7 +226,7 @@ impl<'a> Views<'a> {
         for frame in list {
             frame.camera.check()?;
             frame.settings.check()?;
-            let is_known = |block| frame.world.is_none_or(|world| world.registry().name(block).is_some());
+            let is_known = |block| frame.world.is_none_or(|world| world.registry().latest().name(block).is_some());
             if let Some((block, _)) = frame.materials.iter().find(|(block, _)| !is_known(*block)) {
                 return Err(crate::Error::Invalid(format!("a material is for {block:?}, which the registry lacks")));
             }

@@ -32,7 +32,7 @@ impl Forecast {
     /// that is mostly translucent can take more, up to a twelfth of the budget.
     pub fn translucency_bytes(world: &World, size: UVec2, samples: u32, limits: Limits, budget: u64) -> u64 {
         let lists = ListsSize::choose(size, samples, 0, limits, budget / ListsSize::SHARE);
-        if world.registry().has_translucency() { lists.bytes() } else { 0 }
+        if world.registry().latest().has_translucency() { lists.bytes() } else { 0 }
     }
 
     /// As [`Self::for_size`], for a picture of 1280x720.
@@ -43,8 +43,8 @@ impl Forecast {
     /// For a camera with the default lens that turns about `eye`, with `budget` bytes for all of these. The picture's
     /// size decides the levels of detail. Without those, a streamed world counts as it is loaded.
     pub fn for_size(world: &World, eye: DVec3, settings: &Settings, size: UVec2, limits: Limits, budget: u64) -> Self {
-        let (geometry, atlas) = (world.registry().geometry(), world.registry().atlas());
-        let asset_bytes = (size_of_val(&*geometry.vertices) + size_of_val(&*geometry.indices)) as u64 + atlas.bytes();
+        let registry = world.registry().latest();
+        let asset_bytes = registry.geometry().bytes() + registry.atlas().bytes();
         let shared = budget.saturating_sub(asset_bytes);
         let allowance = Allowance { limits, bytes: shared - shared / WorldBufferSize::SHARE, retiring: 0 };
         let mut scene = Scene::default();
@@ -59,8 +59,8 @@ impl Forecast {
                 let _ = scene.take_failure();
                 scene.update(world, request);
             }
-            Plan::default()
-                .survey(scene.sources(&scene.frustum(views, 0), &BodyList::default()), geometry.batches.len())
+            let batches = scene.registry(world).geometry().batches.len();
+            Plan::default().survey(scene.sources(&scene.frustum(views, 0), &BodyList::default()), batches)
         });
         let needed = needs.into_iter().fold(Room::default(), Room::max);
         let world_buffer =

@@ -78,7 +78,8 @@ impl Frustum {
                 .transpose(),
             is_orthographic: matches!(camera.projection, Projection::Orthographic { .. }),
             culls: settings.culling,
-            margin: world.map_or(0, |world| world.registry().max_padding().saturating_sub(1)) as f32 + TOLERANCE,
+            margin: world.map_or(0, |world| world.registry().latest().max_padding().saturating_sub(1)) as f32
+                + TOLERANCE,
         }
     }
 

@@ -31,6 +31,7 @@ pub use forecast::Forecast;
 pub use frustum::Frustum;
 pub use light_field::{FieldSize, LightField};
 pub use overdraw::Overdraw;
+pub use page::Page;
 pub use pages::{Allowance, Pages};
 pub use plan::{Fill, MultiDraw, Plan, Share, Sources, Style};
 
@@ -44,6 +45,7 @@ use crate::error::Result;
 use crate::frame::Views;
 use crate::geom::Bounds;
 use crate::light::Seams;
+use crate::registry::Registry;
 use crate::sizing::PageFormat;
 use crate::world::World;
 use bodies::{Lister, Means, Shapes};
@@ -79,6 +81,7 @@ pub struct Scene {
     pub extraction_time: Duration,
     /// Counts the frames in which blocks changed, or all of them went.
     pub edits: u64,
+    registry: Option<Registry>,
     follower: Follower,
     range: ChunkRange,
     queue: Queue,
@@ -97,7 +100,7 @@ impl Scene {
         self.queue.clear();
         self.edits += 1;
         (self.shapes, self.light_field) = (Shapes::new(self.queue.workers.pool.clone()), LightField::default());
-        (self.follower, self.range, self.levels, self.extraction_time) = Default::default();
+        (self.registry, self.follower, self.range, self.levels, self.extraction_time) = Default::default();
     }
 
     pub fn update(&mut self, world: &World, request: Request) {
@@ -108,6 +111,7 @@ impl Scene {
             self.follower = Follower::new(baking);
             self.levels = uses_levels.then(|| Levels::new(world, self.queue.workers.pool.clone()));
         }
+        self.registry = Some(world.registry().latest());
         let (news, format) = (self.follower.catch_up(world), self.format(world));
         self.edits += u64::from(news.all_edited || !news.edited.is_empty());
         if let Some(levels) = &mut self.levels {
@@ -117,6 +121,13 @@ impl Scene {
             self.update_chunks(world, request, news, before);
         }
         self.grid.pages.list.retain(|page| page.used.instances > 0);
+        self.registry.iter_mut().for_each(Registry::catch_up);
+    }
+
+    /// The snapshot that the rest of the frame must use. It has all that is resident, which the world's own may not:
+    /// with levels of detail, sources add blocks while the world is only read.
+    pub fn registry<'a>(&'a self, world: &'a World) -> &'a Registry {
+        self.registry.as_ref().unwrap_or(world.registry())
     }
 
     /// After [`Self::update`]: lists each view's bodies. Their shapes take what the world's pages have left of the
@@ -131,7 +142,8 @@ impl Scene {
         let bytes = most.saturating_sub(self.grid.pages.bytes() + allowance.retiring);
         let allowance = Allowance { bytes, retiring: 0, ..allowance };
         let (baking, format) = (self.follower.baking, self.format(world));
-        let mut means = Means { registry: world.registry(), baking, format, allowance, most, upload_bytes };
+        let registry = &self.registry(world).clone();
+        let mut means = Means { registry, baking, format, allowance, most, upload_bytes };
         self.shapes.begin_frame();
         for (view, (frame, list)) in views.list.iter().zip(lists).enumerate() {
             list.clear();
@@ -228,8 +240,8 @@ impl Scene {
     }
 
     pub fn format(&self, world: &World) -> PageFormat {
-        let lit = self.follower.baking.has_light() || !world.registry().looks().biomes.is_empty();
-        PageFormat { batches: world.registry().geometry().batches.len() as u64, lit }
+        let lit = self.follower.baking.has_light() || !self.registry(world).looks().biomes.is_empty();
+        PageFormat { batches: self.registry(world).geometry().batches.len() as u64, lit }
     }
 
     fn placer(&mut self, world: &World, allowance: Allowance) -> Placer<'_> {

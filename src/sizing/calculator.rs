@@ -61,7 +61,7 @@ impl InstanceLayout {
             Self::Packed => {
                 let instances = buffer_bytes / CUBES.instance_bytes();
                 let segments = chunks.max(instances / MAX_SEGMENT_INSTANCES as u64);
-                PageSize { capacity: Load { instances, segments, light_words: 0 }, format: CUBES }.bytes()
+                PageSize { capacity: Load { instances, segments, ..Load::default() }, format: CUBES }.bytes()
             }
         };
         Ok(BufferSize { chunks, chunk_bytes, buffer_bytes, allocated_bytes })

@@ -10,7 +10,7 @@ mod world_buffer;
 pub use calculator::{BufferSize, InstanceLayout};
 pub use limits::{Limit, Limits};
 pub(crate) use lists::ListsSize;
-pub(crate) use page::{Load, MAX_SEGMENT_INSTANCES, PageFormat, PageSection, PageSize};
+pub(crate) use page::{Load, MAX_SEGMENT_INSTANCES, PageFormat, PageSection, PageSize, cursor_bytes};
 pub(crate) use pyramid::PyramidSize;
 pub(crate) use world_buffer::{Room, WorldBufferSize, WorldSection};
 

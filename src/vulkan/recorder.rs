@@ -220,32 +220,4 @@ impl<'a> Recorder<'a> {
         };
         self.barrier(Scope::COPY_WRITE, Scope::HOST_READ);
     }
-
-    /// A device-local buffer that will hold these bytes, once a barrier follows the copy.
-    pub fn upload_buffer(&mut self, name: &str, bytes: &[u8], usage: vk::BufferUsageFlags) -> Result<Buffer> {
-        let usage = usage | vk::BufferUsageFlags::TRANSFER_DST;
-        let buffer = Buffer::new(self.gpu, name, bytes.len() as u64, usage, MemoryLocation::GpuOnly)?;
-        if !bytes.is_empty() {
-            let staged = self.stage(bytes)?;
-            self.copy(
-                staged.buffer,
-                &buffer,
-                &[vk::BufferCopy { src_offset: staged.offset, dst_offset: 0, size: staged.range }],
-            );
-        }
-        Ok(buffer)
-    }
-
-    /// Fills every mip level and layer of a new image, and leaves it ready for fragment shaders.
-    pub fn upload_image(&mut self, image: &Image, levels: &[Vec<u8>], layers: u32) -> Result<()> {
-        let (colour, writing) = (vk::ImageAspectFlags::COLOR, (Scope::COPY_WRITE, ImageLayout::TRANSFER_DST_OPTIMAL));
-        self.transition(image.raw(), colour, (Scope::NOTHING, ImageLayout::UNDEFINED), writing);
-        for (level, texels) in (0..).zip(levels) {
-            let (staged, mut region) = (self.stage(texels)?, image_copy(image.size >> level, layers));
-            region.image_subresource.mip_level = level;
-            self.copy_to_image(staged, image.raw(), region);
-        }
-        self.transition(image.raw(), colour, writing, (Scope::DRAW_READ, ImageLayout::SHADER_READ_ONLY_OPTIMAL));
-        Ok(())
-    }
 }

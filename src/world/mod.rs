@@ -67,7 +67,7 @@ impl World {
         }
     }
 
-    /// The block types that the world is made of.
+    /// The block types that the world is made of, as of its latest edit or load. [`Registry::latest`] has any newer.
     pub fn registry(&self) -> &Registry {
         &self.registry
     }
@@ -182,6 +182,7 @@ impl World {
     /// The chunk that holds a box of blocks, noted as edited along with the neighbours that the box touches.
     fn edit(&mut self, blocks: Bounds) -> &mut Arc<Chunk> {
         let at = chunk_of(blocks.min);
+        self.registry.catch_up();
         self.pin(at);
         self.written = self.written.union(Bounds { min: at, max: at });
         self.journal.write(Change::Edited(at));
@@ -198,7 +199,7 @@ impl World {
 fn check_ids(registry: &Registry, blocks: &[BlockId]) -> Result<()> {
     let greatest = blocks.iter().copied().max().unwrap_or_default();
     ensure!(
-        registry.name(greatest).is_some(),
+        registry.name(greatest).is_some() || registry.latest().name(greatest).is_some(),
         Invalid,
         "{greatest:?} is not in this world's registry: look its name up with `Registry::id`"
     );

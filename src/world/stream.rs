@@ -234,6 +234,7 @@ impl World {
     }
 
     fn arrive(&mut self, at: IVec3, chunk: Chunk) {
+        self.registry.catch_up();
         if let Some(stream) = &mut self.stream {
             stream.missing -= usize::from(stream.wanted.contains(at));
         }

@@ -1,6 +1,7 @@
 //! Which of a view's batches a user's material draws.
 
 use crate::frame::{BlockMaterial, Frame};
+use crate::registry::Registry;
 
 #[derive(Default)]
 pub struct Materials {
@@ -10,16 +11,16 @@ pub struct Materials {
 }
 
 impl Materials {
-    pub fn follow(&mut self, frame: &Frame) {
+    pub fn follow(&mut self, frame: &Frame, registry: Option<&Registry>) {
         self.list.clear();
         self.by_batch.clear();
-        let Some(world) = frame.world.filter(|_| !frame.materials.is_empty()) else { return };
-        self.by_batch.resize(world.registry().geometry().batches.len(), 0);
+        let Some(registry) = registry.filter(|_| !frame.materials.is_empty()) else { return };
+        self.by_batch.resize(registry.geometry().batches.len(), 0);
         for &(block, material) in frame.materials {
             if self.list.last().is_none_or(|last| !last.is(material)) {
                 self.list.push(material.clone());
             }
-            self.by_batch[world.registry().batches_of(block)].fill(self.list.len() as u32);
+            self.by_batch[registry.batches_of(block)].fill(self.list.len() as u32);
         }
     }
 

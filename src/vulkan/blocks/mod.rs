@@ -35,6 +35,7 @@ use super::recorder::{FrameSlot, Recorder, Scope};
 use crate::error::Result;
 use crate::frame::Views;
 use crate::layout::{BodySegment, HISTORIES};
+use crate::registry::Registry;
 use crate::scene::{Allowance, Request, Scene};
 use crate::sizing::Room;
 use crate::world::World;
@@ -151,7 +152,7 @@ impl BlockRenderer {
                 view.lay_out(recorder, slot, frame, &self.scene, room, shares.lists / views.list.len() as u64)?;
             }
         }
-        self.counts.expect(slot, world.map(World::registry), &self.views);
+        self.counts.expect(slot, world.map(|world| self.scene.registry(world)), &self.views);
         self.pipelines.retire_unused(recorder);
         Ok(())
     }
@@ -164,30 +165,41 @@ impl BlockRenderer {
         mut transient: Transient,
         wait: bool,
     ) -> Result<Shares> {
-        if self.assets.as_ref().is_none_or(|assets| assets.registry != *world.registry()) {
-            let staged_before = recorder.slot.staging.bytes();
-            let old = self.assets.replace(Assets::upload(recorder, world.registry())?);
+        let registry = world.registry().latest();
+        let before = (recorder.slot.staging.bytes(), recorder.slot.retired_instance_bytes);
+        if self.assets.as_ref().is_none_or(|assets| assets.registry != registry) {
+            let old = self.assets.replace(Assets::upload(recorder, &registry)?);
             recorder.retire(old);
-            transient.staging += recorder.slot.staging.bytes() - staged_before;
         }
         self.has_copied = true;
+        self.assets.iter_mut().try_for_each(|assets| assets.follow(recorder, &registry))?;
+        transient.staging += recorder.slot.staging.bytes() - before.0;
+        transient.retired += recorder.slot.retired_instance_bytes - before.1;
         let held = Held {
             pages: self.pages.bytes(),
             world_buffer: self.world_buffer_bytes(),
             lists: self.views.iter().map(|view| view.translucency.bytes()).sum(),
             light_field: self.light_field.bytes(),
         };
-        let (has_translucency, has_light_field) = (world.registry().has_translucency(), views.need_light_field());
-        let shares =
-            Shares::of(recorder.gpu, self.frames_in_flight, held, transient, has_translucency, has_light_field);
-        let time = views.list.iter().find(|frame| frame.world.is_some()).map_or(0.0, |frame| frame.settings.time);
-        self.assets.as_mut().map_or(Ok(()), |assets| assets.animate(recorder, time))?;
+        let (gpu, has_light_field) = (recorder.gpu, views.need_light_field());
+        let share = |registry: &Registry| {
+            Shares::of(gpu, self.frames_in_flight, held, transient, registry.has_translucency(), has_light_field)
+        };
+        let mut shares = share(&registry);
 
         let request = Request { views, allowance: shares.pages, upload_bytes: shares.upload, wait, all_round: !wait };
         let allowance =
             Allowance { bytes: shares.pages.bytes.saturating_sub(self.scene.shapes.reserve), ..shares.pages };
         self.scene.update(world, Request { allowance, ..request });
         let retired_before = recorder.slot.retired_instance_bytes;
+        // The world's source may have added blocks meanwhile.
+        let registry = self.scene.registry(world);
+        shares.lists = share(registry).lists;
+        let time = views.list.iter().find(|frame| frame.world.is_some()).map_or(0.0, |frame| frame.settings.time);
+        if let Some(assets) = &mut self.assets {
+            assets.follow(recorder, registry)?;
+            assets.animate(recorder, time)?;
+        }
         self.uploaded_instances = self.pages.follow(recorder, &mut self.scene.grid.pages)?;
 
         let retiring = shares.pages.retiring + recorder.slot.retired_instance_bytes - retired_before;

@@ -5,6 +5,7 @@ use glam::{DVec3, Vec2, Vec3};
 use crate::frame::{Atmosphere, Background, Edges, Filter, Fog, Frame, Lighting, ViewKind, Viewport};
 use crate::geom::{Camera, Projection};
 use crate::layout::*;
+use crate::registry::Registry;
 use crate::scene::Frustum;
 use crate::sizing::PyramidSize;
 use crate::vulkan::Gpu;
@@ -43,7 +44,7 @@ impl Options {
         samples: u32,
         edges: Edges,
     ) -> Self {
-        let (registry, is_data) = (world.map(|world| world.registry()), kind == ViewKind::Data);
+        let is_data = kind == ViewKind::Data;
         Self {
             kind,
             samples: if is_data { 1 } else { samples },
@@ -59,11 +60,17 @@ impl Options {
             points: gpu.is_software() && !is_data && materials.is_empty(),
             sky: settings.background == Background::Sky,
             culling: settings.culling,
+            fog: settings.fog != Fog::Off && !gpu.is_software(),
+            ..Self::default()
+        }
+        .for_registry(world.map(|world| world.registry().latest()).as_ref())
+    }
+
+    pub fn for_registry(self, registry: Option<&Registry>) -> Self {
+        Self {
             biomes: registry.is_some_and(|registry| !registry.looks().biomes.is_empty()),
             models: registry.is_some_and(|registry| registry.max_padding() > 0),
-            fog: settings.fog != Fog::Off && !gpu.is_software(),
-            body: false,
-            night: false,
+            ..self
         }
     }
 
@@ -99,6 +106,7 @@ pub fn uniforms(
     Viewport { origin, size }: Viewport,
     frustum: &Frustum,
     atmosphere: &Atmosphere,
+    registry: Option<&Registry>,
 ) -> View {
     let (camera, day) = (frame.camera, &atmosphere.day);
     let ([right, down, forward], half) = (camera.axes(), camera.half_extent(f64::from(size.x) / f64::from(size.y)));
@@ -129,7 +137,7 @@ pub fn uniforms(
         origin: origin.as_vec2().to_array(),
         size: size.as_vec2().to_array(),
         fog: atmosphere.fog.unwrap_or_default(),
-        atlas_texel: frame.world.map_or(Vec2::ZERO, |world| world.registry().atlas().size.as_vec2().recip()).to_array(),
+        atlas_texel: registry.map_or(Vec2::ZERO, |registry| registry.atlas().size.as_vec2().recip()).to_array(),
         grid_step: ((pixel / f64::from(grid_steps(gpu))) as f32).max(rounding),
         depth_scale: -frustum.clip_from_eye.row(2).truncate().dot(frustum.forward),
         pyramid_width: PyramidSize(size).image().x as i32,

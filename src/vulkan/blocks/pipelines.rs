@@ -45,7 +45,7 @@ impl Pipelines {
         let weathers = [Options { fog: false, ..options }, options.in_weather(true, true)];
         let of_bodies = weathers.map(Options::for_bodies).into_iter().filter(|_| frame.bodies.is_some());
         for options in weathers.into_iter().chain(of_bodies) {
-            let Some(registry) = frame.world.map(|world| world.registry()) else {
+            let Some(registry) = frame.world.map(|world| world.registry().latest()) else {
                 options.sky.then(|| self.get(gpu, Program::Sky, options, None)).transpose()?;
                 continue;
             };

@@ -83,17 +83,18 @@ impl View {
     ) -> Result<Room> {
         let frustum = self.frustum.insert(frustum);
         let (gpu, atmosphere) = (recorder.gpu, Atmosphere::of(frame, frustum.distance));
-        self.options = options.in_weather(atmosphere.fog.is_some(), atmosphere.day.stars > 0.0);
+        let registry = frame.world.map(|world| scene.registry(world));
+        self.options = options.for_registry(registry).in_weather(atmosphere.fog.is_some(), atmosphere.day.stars > 0.0);
         self.background = atmosphere.background;
         self.uniforms = recorder
             .slot
             .data
-            .write(gpu, bytemuck::bytes_of(&uniforms(gpu, frame, self.viewport, frustum, &atmosphere)))?;
-        self.materials.follow(frame);
+            .write(gpu, bytemuck::bytes_of(&uniforms(gpu, frame, self.viewport, frustum, &atmosphere, registry)))?;
+        self.materials.follow(frame, registry);
         self.plan.clear();
         self.fill_buffers.clear();
         self.translucency.bands.clear();
-        let batches = frame.world.map(|world| world.registry().geometry().batches.len());
+        let batches = registry.map(|registry| registry.geometry().batches.len());
         Ok(batches.map_or(Room::default(), |batches| self.plan.survey(scene.sources(frustum, &self.bodies), batches)))
     }
 
@@ -110,7 +111,7 @@ impl View {
         let (Some(world), Some(frustum), pages) = (frame.world, &self.frustum, &scene.grid.pages.list) else {
             return Ok(());
         };
-        let (geometry, blends) = (world.registry().geometry(), frame.kind == ViewKind::Colour);
+        let (geometry, blends) = (scene.registry(world).geometry(), frame.kind == ViewKind::Colour);
         let style =
             Style { geometry, materials: &self.materials.by_batch, uses_points: self.options.uses_points(), blends };
         self.plan.lay_out(scene.sources(frustum, &self.bodies), style, room);
