@@ -22,7 +22,7 @@ uint hand_on_paint(Paint paint, uint index) {
     vec2 corner = vec2(ivec2(GET(paint.tile, TILE_X), GET(paint.tile, TILE_Y)));
     vec2 size = vec2(ivec2(GET(paint.style, STYLE_WIDTH), GET(paint.style, STYLE_HEIGHT)) + 1);
     // A little less than the size keeps rounding from reaching the next tile.
-    tile = BEST_FILTER ? vec4(corner, size) * view.atlas_texel.xyxy : vec4(corner, size - 1.0 / 512.0);
+    tile = BEST_FILTER ? vec4(corner + 0.5, 1, 1) * view.atlas_texel.xyxy : vec4(corner, size - 1.0 / 512.0);
     tile_levels = vec4(size, ivec2(GET(paint.tile, TILE_PAGE), GET(paint.style, STYLE_LAST_LEVEL)));
     uint pointer = SMOOTH || BIOMES ? record_lights[index] : 0, colour = paint.colour;
     if (BIOMES && GET(pointer, POINTER_TINTED) != 0) {

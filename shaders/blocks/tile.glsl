@@ -1,5 +1,6 @@
 // Samples a texture's tile of the atlas. The sampler takes the nearest texels and blends mip levels. It cannot repeat a
-// tile, so taps along a slanted footprint, which would stray into other tiles, are placed here.
+// tile, so taps along a slanted footprint, which would stray into other tiles, are placed here. A texel is
+// chosen before the corner is added, so that rounding does not depend on where the tile lies.
 
 layout(constant_id = OPTION_BEST_FILTER) const bool BEST_FILTER = false;
 
@@ -15,7 +16,7 @@ vec4 sample_tile(vec2 uv, vec2 right, vec2 down) {
     if (!BEST_FILTER) {
         // Half the logarithm, rounded, from the exponent's bits.
         int level = clamp((floatBitsToInt(major) >> 23) - 126 >> 1, 0, int(last_level));
-        return texelFetch(atlas, ivec3(ivec2(fract(uv) * tile.zw + tile.xy) >> level, page), level);
+        return texelFetch(atlas, ivec3(ivec2(fract(uv) * tile.zw) + ivec2(tile.xy) >> level, page), level);
     }
 
     // Taps along the longer side of the footprint, each as wide as the shorter.
@@ -29,7 +30,7 @@ vec4 sample_tile(vec2 uv, vec2 right, vec2 down) {
     do {
         // Lavapipe 22 gives a lane that has left a loop the values of a further turn, which must therefore add nothing.
         float weight = offset < 0.5 ? share : 0.0;
-        sum += weight * textureLod(atlas, vec3(min(fract(uv + longer * offset), most) * tile.zw + tile.xy, page), level);
+        sum += weight * textureLod(atlas, vec3(floor(min(fract(uv + longer * offset), most) * size) * tile.zw + tile.xy, page), level);
         offset += share;
     } while (offset < 0.5);
     return sum;

@@ -1,6 +1,7 @@
 // What a block's vertex shader hands to its fragment shader. `DIRECTION` is `in` or `out`.
 
-// The texture's corner and size in the atlas: in texels for the fast filter, else in the atlas's coordinates.
+// For the fast filter, the texture's corner and size in texels. Else the middle of its first texel and a texel's size,
+// in the atlas's coordinates.
 layout(location = 0) flat DIRECTION vec4 tile;
 // Its size in texels, its page and its last mip level.
 layout(location = 1) flat DIRECTION vec4 tile_levels;

@@ -73,7 +73,10 @@ void append(uint index, uint word, Holder holder, bool is_point) {
     uint batch = words[culling.batches_start + (index >> paired)] >> 16 * (index & paired) & ~0u >> 16 * paired;
     uint place = atomicAdd(cursors[4 * batch + uint(is_point)], is_point ? -1 : 1) - uint(is_point);
     records[place] = Record(word, holder.slot);
-    if (LIGHTING == LIGHTING_SMOOTH || BIOMES) record_lights[place] = half_word(culling.pointers_start, index) + PUT(holder.light, POINTER_WORD);
+    if (LIGHTING != LIGHTING_SMOOTH && !BIOMES) return;
+    // A page from before the registry's first biome has no pointers, and nothing tinted.
+    bool has_pointers = LIGHTING == LIGHTING_SMOOTH || culling.pointers_start != 0;
+    record_lights[place] = (has_pointers ? half_word(culling.pointers_start, index) : 0) + PUT(holder.light, POINTER_WORD);
 }
 
 void cull(WorkItem item) {
