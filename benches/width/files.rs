@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use ashvox::glam::{IVec3, Vec3Swizzles};
-use ashvox::{BlockId, Bounds, CHUNK_SIDE, ChunkSource, World, import};
+use ashvox::{BlockId, BlockState, Bounds, CHUNK_SIDE, ChunkSource, World, import};
 use fastnbt::{Value, nbt};
 
 use crate::game::landscape;
@@ -71,9 +71,8 @@ pub fn schem(size: Size) -> Result<Input> {
 }
 
 fn entry(world: &World, block: BlockId) -> Value {
-    let state = world.registry().name(block).unwrap_or_default().trim_end_matches(']');
-    let (name, properties) = state.split_once('[').unwrap_or((state, ""));
-    let properties: BTreeMap<_, _> = properties.split(',').filter_map(|pair| pair.split_once('=')).collect();
+    let state = BlockState::parse(world.registry().name(block).unwrap_or_default());
+    let (name, properties) = (state.id, BTreeMap::from_iter(state.properties()));
     nbt!({"Name": if block == BlockId::AIR { "minecraft:air" } else { name }, "Properties": properties})
 }
 

@@ -2,16 +2,15 @@
 
 use super::paint::Pattern;
 use super::shape::{self, Piece, Pose, Solid};
-use super::state::State;
 use super::traits::{self, Liquid};
-use crate::registry::Bulk;
+use crate::registry::{BlockState, Bulk};
 
 /// The side of a block, in the units of its boxes.
 const SIDE: i32 = 16;
 
 /// Close to what a registry finds for the built-in shape, but with nothing painted or baked.
 pub fn bulk(text: &str) -> Bulk {
-    let state = State::parse(text);
+    let state = BlockState::parse(text);
     if Liquid::of(state).is_some() {
         return Bulk::Fluid;
     }

@@ -1,8 +1,8 @@
 //! Colours that depend on a block's name and state.
 
 use super::rules::Rules;
-use super::state::State;
 use crate::registry::BiomeTint::{self, Foliage, Grass, Water};
+use crate::registry::BlockState;
 
 /// An sRGB colour, written `0xRRGGBB`.
 pub type Rgb = u32;
@@ -32,7 +32,7 @@ pub fn of_unknown(name: &str) -> Rgb {
 enum Tint {
     Biome(BiomeTint),
     Fixed(Rgb),
-    ByState(fn(State) -> Rgb),
+    ByState(fn(BlockState) -> Rgb),
 }
 
 static TINTS: Rules<Tint> = Rules::new(&[
@@ -50,7 +50,7 @@ static TINTS: Rules<Tint> = Rules::new(&[
 ]);
 
 /// What the game multiplies a block's grey textures by, in a temperate biome.
-pub fn tint(state: State) -> Rgb {
+pub fn tint(state: BlockState) -> Rgb {
     match TINTS.by_ending(state.name).unwrap_or(Tint::Fixed(WHITE)) {
         Tint::Biome(Grass) => 0x8cbf55,
         Tint::Biome(Foliage) => 0x6fae38,
@@ -60,6 +60,6 @@ pub fn tint(state: State) -> Rgb {
     }
 }
 
-pub fn biome_tint(state: State) -> Option<BiomeTint> {
+pub fn biome_tint(state: BlockState) -> Option<BiomeTint> {
     if let Tint::Biome(kind) = TINTS.by_ending(state.name)? { Some(kind) } else { None }
 }

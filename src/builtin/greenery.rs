@@ -4,19 +4,18 @@ use image::{Rgba, RgbaImage};
 
 use super::paint::{Paint, Pattern, Sprite};
 use super::shape::{self, Piece};
-use super::state::State;
 use crate::colour::{premultiply, unpremultiply};
 use crate::error::{Error, Result};
 use crate::geom::Face;
 use crate::model::{Model, Surface};
-use crate::registry::{Block, RegistryBuilder};
+use crate::registry::{Block, BlockState, RegistryBuilder};
 
 /// The slot of the grass that hangs over the sides of turf, after those of the six faces.
 const FRINGE: usize = Face::ALL.len();
 
 /// A state's built-in shape, in the colour of its biome if it is one of the game's green plants.
 pub(crate) fn shape_in_biomes(builder: &mut RegistryBuilder, state: &str) -> Result<Block> {
-    let parsed = State::parse(state);
+    let parsed = BlockState::parse(state);
     let (pieces, kind) = (shape::pieces(parsed), super::biome_tint(state));
     let (Some(kind), [piece], "minecraft") = (kind, &pieces[..], parsed.namespace) else {
         return super::shape(builder, state);
@@ -83,7 +82,7 @@ mod tests {
 
     #[test]
     fn the_fringe_of_turf_is_its_grass_alone() {
-        let fringe = fringe(shape::pieces(State::parse("grass_block"))[0].paint);
+        let fringe = fringe(shape::pieces(BlockState::parse("grass_block"))[0].paint);
         assert!((0..16).all(|x| fringe[(x, 0)][3] == 255 && fringe[(x, 15)][3] == 0));
     }
 }

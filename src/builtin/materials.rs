@@ -5,7 +5,7 @@ use super::paint::Paint;
 use super::paint::Pattern::{self, *};
 use super::paint::Sprite::{self, *};
 use super::rules::Rules;
-use super::state::State;
+use crate::registry::BlockState;
 
 const STONE: Rgb = 0x8b8a89;
 const DEEPSLATE: Rgb = 0x51535c;
@@ -41,12 +41,12 @@ const fn plant(sprite: Sprite, accent: Rgb) -> Paint {
 }
 
 /// A plain colour if no rule knows the name.
-pub fn paint_or_plain(state: State) -> Paint {
+pub fn paint_or_plain(state: BlockState) -> Paint {
     paint(state).unwrap_or_else(|| one(Flat, colour::of_unknown(state.name)))
 }
 
 /// `None` if no rule knows the name.
-pub fn paint(state: State) -> Option<Paint> {
+pub fn paint(state: BlockState) -> Option<Paint> {
     let paint = dyed(state.name).or_else(|| ore(state.name)).or_else(|| coral(state.name));
     let paint = paint.or_else(|| THINGS.by_phrase(state.name)).or_else(|| wooden(state.name));
     let paint = paint.or_else(|| worked(state.name))?;

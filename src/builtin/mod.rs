@@ -34,7 +34,7 @@ pub(crate) use self::{
     bulk::bulk,
     colour::{Rgb, blend, channels},
     greenery::shape_in_biomes,
-    state::{FACE_NAMES, face_named, pairs},
+    state::{FACE_NAMES, face_named},
     traits::Liquid,
 };
 #[cfg(feature = "import")]
@@ -46,10 +46,9 @@ use image::RgbaImage;
 use self::paint::Paint;
 use self::rules::Rules;
 use self::shape::Piece;
-use self::state::State;
 use crate::error::{Error, Result};
 use crate::geom::Face;
-use crate::registry::{BiomeTint, Block, RegistryBuilder, TextureId};
+use crate::registry::{BiomeTint, Block, BlockState, RegistryBuilder, TextureId};
 
 const NAMES: &str = "
     ashvox:grass_block ashvox:dirt ashvox:stone ashvox:cobblestone ashvox:mossy_cobblestone ashvox:stone_bricks
@@ -72,7 +71,7 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 
 /// Whether a state is of one of the project's own `ashvox:` blocks.
 pub fn is_own(state: &str) -> bool {
-    State::parse(state).namespace == "ashvox"
+    BlockState::parse(state).namespace == "ashvox"
 }
 
 /// The look of a block state such as `minecraft:oak_stairs[facing=north,half=top]`, in any namespace or none.
@@ -95,7 +94,7 @@ pub(crate) fn shape(builder: &mut RegistryBuilder, state: &str) -> Result<Block>
 
 /// A 48 by 48 picture of a block for a hotbar: isometric, or flat for a plant.
 pub fn icon(state: &str) -> RgbaImage {
-    icon::draw(&shape::pieces(State::parse(state)))
+    icon::draw(&shape::pieces(BlockState::parse(state)))
 }
 
 /// The look of a block whose model in a resource pack has no elements, because the game draws it with code.
@@ -110,7 +109,7 @@ pub(crate) fn shape_for_empty_model(
         ("sign shulker_box decorated_pot golem_statue", true),
         ("chest bed banner head skull conduit end_portal end_gateway", false),
     ]);
-    let parsed = State::parse(state);
+    let parsed = BlockState::parse(state);
     let is_foreign = !matches!(parsed.namespace, "" | "minecraft");
     match (DRAWN_BY_CODE.by_ending(parsed.name), particle) {
         (Some(true), Some(_)) => Ok(assemble(builder, state, particle)?.tint(tint(state))),
@@ -129,31 +128,31 @@ pub(crate) fn textured(builder: &mut RegistryBuilder, state: &str, texture: Text
 /// A stand-in for one of the game's textures, such as `oak_planks` or `oak_log_top`.
 pub(crate) fn texture(name: &str) -> RgbaImage {
     static ENDS: Rules<Face> = Rules::new(&[("top end", Face::Up), ("bottom", Face::Down)]);
-    materials::paint_or_plain(State::parse(name)).on(ENDS.by_ending(name).unwrap_or(Face::North)).image()
+    materials::paint_or_plain(BlockState::parse(name)).on(ENDS.by_ending(name).unwrap_or(Face::North)).image()
 }
 
 /// The colour for the faces of a pack's model that have a tint index.
 pub(crate) fn tint(state: &str) -> [u8; 3] {
-    colour::channels(colour::tint(State::parse(state)))
+    colour::channels(colour::tint(BlockState::parse(state)))
 }
 
 /// The biome colour that replaces a state's [`tint`].
 #[cfg_attr(not(feature = "import"), allow(dead_code))]
 pub(crate) fn biome_tint(state: &str) -> Option<BiomeTint> {
-    colour::biome_tint(State::parse(state))
+    colour::biome_tint(BlockState::parse(state))
 }
 
 /// The [family](Block::family) within which a block's see-through faces are left out.
 pub(crate) fn family(state: &str) -> Option<String> {
     /// Each such name is a family of its own.
     static FAMILIES: Rules<()> = Rules::new(&[("glass pane bars ice grate slime_block honey_block nether_portal", ())]);
-    let name = State::parse(state).name;
+    let name = BlockState::parse(state).name;
     FAMILIES.by_ending(name).map(|()| name.to_owned())
 }
 
 /// Registers a state's pieces, with their own paint unless a texture is given.
 fn assemble(builder: &mut RegistryBuilder, state: &str, texture: Option<TextureId>) -> Result<Block> {
-    let pieces = shape::pieces(State::parse(state));
+    let pieces = shape::pieces(BlockState::parse(state));
     let mut block = Block::invisible();
     for piece in &pieces {
         let path = format!("builtin/{:?}/{:?}", piece.solid, piece.pose);

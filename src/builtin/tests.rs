@@ -23,7 +23,7 @@ fn extent(block: impl FnOnce(&mut RegistryBuilder) -> Result<Block>) -> Option<[
 #[test]
 fn every_own_block_has_a_material_and_an_icon() {
     for name in names() {
-        assert!(is_own(name) && materials::paint(State::parse(name)).is_some(), "{name}");
+        assert!(is_own(name) && materials::paint(BlockState::parse(name)).is_some(), "{name}");
         assert!(icon(name).pixels().filter(|pixel| pixel[3] > 0).count() > 60, "{name}");
     }
 }
@@ -54,7 +54,7 @@ fn properties_place_the_shape() {
 
 #[test]
 fn an_outer_corner_of_stairs_keeps_one_quarter() {
-    let model = shape::pieces(State::parse("oak_stairs[facing=east,half=top,shape=outer_left]"))[0].model();
+    let model = shape::pieces(BlockState::parse("oak_stairs[facing=east,half=top,shape=outer_left]"))[0].model();
     let lowest = model.quads.iter().flat_map(|quad| quad.corners).filter(|corner| corner.position.y == 0.0);
     assert_eq!(lowest.fold(Vec3::ZERO, |most, corner| most.max(corner.position)), Vec3::new(1.0, 0.0, 0.5));
 }
@@ -93,7 +93,7 @@ fn malformed_states_register() {
 
 #[test]
 fn a_texture_name_picks_its_face() {
-    assert_eq!(texture("oak_log_top"), materials::paint_or_plain(State::parse("oak_log")).on(Face::Up).image());
+    assert_eq!(texture("oak_log_top"), materials::paint_or_plain(BlockState::parse("oak_log")).on(Face::Up).image());
     assert_ne!(texture("oak_log_top"), texture("oak_log"));
 }
 

@@ -4,9 +4,8 @@ use image::RgbaImage;
 
 use super::colour::{Rgb, WHITE, channels};
 use super::rules::Rules;
-use super::state::State;
 use crate::error::{Error, Result};
-use crate::registry::{BiomeTint, Block, Fluid, FluidId, RegistryBuilder, SOURCE_HEIGHT, TextureId};
+use crate::registry::{BiomeTint, Block, BlockState, Fluid, FluidId, RegistryBuilder, SOURCE_HEIGHT, TextureId};
 
 const FLAME: Rgb = 0xffd9a4;
 const EMBER: Rgb = 0xffab6c;
@@ -53,7 +52,7 @@ pub(crate) enum Liquid {
 
 impl Liquid {
     /// The fluid that a block is, rather than holds.
-    pub(super) fn of(state: State) -> Option<Self> {
+    pub(super) fn of(state: BlockState) -> Option<Self> {
         match state.name {
             "water" | "bubble_column" => Some(Self::Water),
             "lava" => Some(Self::Lava),
@@ -75,7 +74,7 @@ pub(crate) fn animate<E: From<Error>>(
     block: Block,
     textures: impl FnOnce(&mut RegistryBuilder, Liquid) -> Result<Option<[TextureId; 2]>, E>,
 ) -> Result<Block, E> {
-    let state = State::parse(state);
+    let state = BlockState::parse(state);
     let (block, liquid, flow) = match Liquid::of(state) {
         Some(liquid) => {
             (Block::invisible(), Some(liquid), state.number("level").filter(|&level| level < 8).unwrap_or(0))
@@ -91,12 +90,12 @@ pub(crate) fn animate<E: From<Error>>(
 }
 
 /// Whether a block stands in water.
-pub(super) fn is_wet(state: State) -> bool {
+pub(super) fn is_wet(state: BlockState) -> bool {
     state.flag("waterlogged") || matches!(state.name, "kelp" | "kelp_plant" | "seagrass" | "tall_seagrass")
 }
 
 /// The level and colour of a state's light.
-pub(super) fn light(state: State) -> Option<(u8, Rgb)> {
+pub(super) fn light(state: BlockState) -> Option<(u8, Rgb)> {
     let light = match state.name {
         "light" => Some((state.number("level").unwrap_or(15), WHITE, When::Always)),
         name => LIGHTS.by_ending(name),

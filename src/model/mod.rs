@@ -1,5 +1,6 @@
 //! Block shapes, without textures: cuboids, quads and triangle meshes.
 
+mod motion;
 mod rectangle;
 
 pub(crate) use rectangle::{Cover, Rectangle, to_units};

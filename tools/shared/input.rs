@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
-use ashvox::Bounds;
 use ashvox::glam::IVec3;
 use ashvox::import::{self, Imported, Packs, Patch};
+use ashvox::{BlockState, Bounds};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::{refuse_if, values, warn};
@@ -113,7 +113,7 @@ impl Input {
 /// One message for all that the packs lack, with advice only if the game's assets would supply some of it.
 pub fn describe_lacking(path: &Path, unresolved: &[String], has_game_assets: bool) -> Option<String> {
     // The states of one block are one name.
-    let mut names: Vec<_> = unresolved.iter().map(|name| name.split('[').next().unwrap_or(name)).collect();
+    let mut names: Vec<_> = unresolved.iter().map(|name| BlockState::parse(name).id).collect();
     names.sort_unstable();
     names.dedup();
     let is_the_games = |name: &&str| {

@@ -3,11 +3,11 @@
 use super::cuboid::{CUBE, Cuboid, mirrored_if, turned};
 use super::{Piece, Pose, SIDES, facing};
 use crate::builtin::paint::{Paint, Pattern};
-use crate::builtin::state::State;
 use crate::geom::Face;
+use crate::registry::BlockState;
 
 /// A cube, on its side if it has an axis.
-pub fn cube(state: State, paint: Paint) -> Vec<Piece> {
+pub fn cube(state: BlockState, paint: Paint) -> Vec<Piece> {
     let pose = match state.get("axis") {
         "x" => Pose::Pointing(Face::East),
         "z" => Pose::Pointing(Face::South),
@@ -16,12 +16,12 @@ pub fn cube(state: State, paint: Paint) -> Vec<Piece> {
     vec![Piece::boxes([CUBE], paint).posed(pose)]
 }
 
-pub fn slab(state: State, paint: Paint) -> Vec<Piece> {
+pub fn slab(state: BlockState, paint: Paint) -> Vec<Piece> {
     let height = if state.get("type") == "double" { 16 } else { 8 };
     vec![Piece::boxes([mirrored_if(state.get("type") == "top", 1, [0, 0, 0, 16, height, 16])], paint)]
 }
 
-pub fn stairs(state: State, paint: Paint) -> Vec<Piece> {
+pub fn stairs(state: BlockState, paint: Paint) -> Vec<Piece> {
     let (corner, hand) = state.get("shape").split_once('_').unwrap_or_default();
     let steps: &[Cuboid] = match corner {
         "inner" => &[[0, 8, 0, 16, 16, 8], [0, 8, 8, 8, 16, 16]],
@@ -33,22 +33,27 @@ pub fn stairs(state: State, paint: Paint) -> Vec<Piece> {
 }
 
 /// A post, and the arms that `arms` gives for the value of each side's property.
-fn joined(state: State, post: Option<Cuboid>, arms: impl Fn(&str) -> &'static [Cuboid], paint: Paint) -> Vec<Piece> {
+fn joined(
+    state: BlockState,
+    post: Option<Cuboid>,
+    arms: impl Fn(&str) -> &'static [Cuboid],
+    paint: Paint,
+) -> Vec<Piece> {
     let arms = SIDES.into_iter().flat_map(|side| arms(state.side(side)).iter().map(move |&arm| turned(arm, side)));
     vec![Piece::boxes(post.into_iter().chain(arms), paint)]
 }
 
-pub fn fence(state: State, paint: Paint) -> Vec<Piece> {
+pub fn fence(state: BlockState, paint: Paint) -> Vec<Piece> {
     let rails = |value: &str| if value == "true" { &[[7, 5, 0, 9, 8, 6], [7, 11, 0, 9, 14, 6]][..] } else { &[] };
     joined(state, Some([6, 0, 6, 10, 16, 10]), rails, paint)
 }
 
-pub fn pane(state: State, paint: Paint) -> Vec<Piece> {
+pub fn pane(state: BlockState, paint: Paint) -> Vec<Piece> {
     let sheet = |value: &str| if value == "true" { &[[7, 0, 0, 9, 16, 7]][..] } else { &[] };
     joined(state, Some([7, 0, 7, 9, 16, 9]), sheet, paint)
 }
 
-pub fn wall(state: State, paint: Paint) -> Vec<Piece> {
+pub fn wall(state: BlockState, paint: Paint) -> Vec<Piece> {
     let arm = |value: &str| match value {
         "low" | "true" => &[[5, 0, 0, 11, 14, 8]][..],
         "tall" => &[[5, 0, 0, 11, 16, 8]],
@@ -58,7 +63,7 @@ pub fn wall(state: State, paint: Paint) -> Vec<Piece> {
     joined(state, (state.flag("up") || stands_alone).then_some([4, 0, 4, 12, 16, 12]), arm, paint)
 }
 
-pub fn gate(state: State, paint: Paint) -> Vec<Piece> {
+pub fn gate(state: BlockState, paint: Paint) -> Vec<Piece> {
     let leaf = if state.flag("open") {
         [[0, 5, 3, 2, 8, 7], [0, 11, 3, 2, 14, 7], [0, 5, 1, 2, 14, 3]]
     } else {
@@ -70,18 +75,18 @@ pub fn gate(state: State, paint: Paint) -> Vec<Piece> {
 
 const AGAINST_BACK: Cuboid = [0, 0, 13, 16, 16, 16];
 
-pub fn door(state: State, paint: Paint) -> Vec<Piece> {
+pub fn door(state: BlockState, paint: Paint) -> Vec<Piece> {
     let swung = mirrored_if(state.get("hinge") == "right", 0, [0, 0, 0, 3, 16, 16]);
     let pattern = if state.get("half") == "upper" { Pattern::Lattice } else { Pattern::Crate };
     vec![facing(state, [if state.flag("open") { swung } else { AGAINST_BACK }], Paint { pattern, ..paint })]
 }
 
-pub fn trapdoor(state: State, paint: Paint) -> Vec<Piece> {
+pub fn trapdoor(state: BlockState, paint: Paint) -> Vec<Piece> {
     let shut = mirrored_if(state.get("half") == "top", 1, [0, 0, 0, 16, 3, 16]);
     vec![facing(state, [if state.flag("open") { AGAINST_BACK } else { shut }], paint)]
 }
 
-pub fn portal(state: State, paint: Paint) -> Vec<Piece> {
+pub fn portal(state: BlockState, paint: Paint) -> Vec<Piece> {
     let across = if state.get("axis") == "z" { Face::East } else { Face::North };
     vec![Piece::boxes([turned([0, 0, 6, 16, 16, 10], across)], paint)]
 }

@@ -12,8 +12,8 @@ use self::cuboid::{CUBE, Cuboid, turned};
 use super::materials::{self, POTTERY};
 use super::paint::{Paint, Pattern};
 use super::rules::Rules;
-use super::state::State;
 use crate::geom::Face;
+use crate::registry::BlockState;
 
 const SIDES: [Face; 4] = [Face::North, Face::East, Face::South, Face::West];
 
@@ -23,7 +23,7 @@ pub fn is_invisible(name: &str) -> bool {
 }
 
 /// What a block is drawn with: nothing if it is invisible.
-pub fn pieces(state: State) -> Vec<Piece> {
+pub fn pieces(state: BlockState) -> Vec<Piece> {
     if is_invisible(state.name) {
         return Vec::new();
     }
@@ -43,13 +43,13 @@ pub fn pieces(state: State) -> Vec<Piece> {
 }
 
 /// Boxes that are written facing north, turned under textures that stay as they are.
-fn facing(state: State, cuboids: impl IntoIterator<Item = Cuboid>, paint: Paint) -> Piece {
+fn facing(state: BlockState, cuboids: impl IntoIterator<Item = Cuboid>, paint: Paint) -> Piece {
     let facing = state.facing().unwrap_or(Face::North);
     Piece::boxes(cuboids.into_iter().map(|cuboid| turned(cuboid, facing)), paint)
 }
 
 /// A solid that is written standing on the floor, stood on whichever side holds it.
-fn pointing(state: State, solid: Solid, paint: Paint) -> Piece {
+fn pointing(state: BlockState, solid: Solid, paint: Paint) -> Piece {
     let direction = match (state.get("face"), state.get("axis")) {
         ("floor", _) => Face::Up,
         ("ceiling", _) => Face::Down,
@@ -64,7 +64,7 @@ fn pointing(state: State, solid: Solid, paint: Paint) -> Piece {
 enum Form {
     Facing(&'static [Cuboid]),
     Pointing(&'static [Cuboid]),
-    Built(fn(State, Paint) -> Vec<Piece>),
+    Built(fn(BlockState, Paint) -> Vec<Piece>),
 }
 use Form::*;
 

@@ -62,22 +62,13 @@ impl Piece {
 
     /// Each surface's slot is the [`Face::index`] of the paint that it shows.
     pub fn model(&self) -> Model {
-        let mut model = match &self.solid {
+        let model = match &self.solid {
             Solid::Boxes(cuboids) => cuboid::model(cuboids),
             Solid::Cross(rows) => cross(f32::from(*rows) / 16.0),
             Solid::Sheet => sheet(),
             Solid::Crystals => crystals(),
         };
-        let motion = self.pose.motion();
-        let corners = model.quads.iter_mut().flat_map(|quad| &mut quad.corners);
-        for vertex in corners.chain(model.meshes.iter_mut().flat_map(|mesh| &mut mesh.vertices)) {
-            vertex.position = motion.transform_point3(vertex.position - 0.5) + 0.5;
-        }
-        for surface in model.quads.iter_mut().map(|quad| &mut quad.surface) {
-            let normal = surface.cull.map(|face| motion.transform_vector3(face.normal().as_vec3()));
-            surface.cull = normal.filter(|normal| normal.abs().max_element() > 0.999).map(Face::nearest);
-        }
-        model
+        model.moved(self.pose.motion())
     }
 }
 
