@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use ashvox::{BlockId, Registry};
+use ashvox::{BlockId, BlockState, Registry};
 
 const SLOTS: usize = 9;
 
@@ -20,7 +20,8 @@ impl Hotbar {
         let shown = registry
             .blocks()
             .filter(|&(block, _)| registry.block_box(block).is_some() || registry.fluid_height(block).is_some());
-        let kinds = shown.filter(|(_, state)| named.insert(state.split('[').next())).map(|(block, _)| block).collect();
+        let kinds =
+            shown.filter(|(_, state)| named.insert(BlockState::parse(state).id)).map(|(block, _)| block).collect();
         let mut hotbar = Self { slots: Vec::new(), chosen: 0, kinds };
         hotbar.turn_page();
         hotbar

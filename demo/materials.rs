@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use ashvox::{BlockId, BlockMaterial, Registry};
+use ashvox::{BlockId, BlockMaterial, BlockState, Registry};
 
 use crate::shared::input::shown;
 
@@ -35,8 +35,8 @@ impl Materials {
     pub fn load(assignments: &[(String, PathBuf)], registry: &Registry) -> Result<Self> {
         let watch = |(wanted, file): &(String, PathBuf)| {
             let is_wanted = |state: &str| {
-                let name = state.split('[').next().unwrap_or(state);
-                name == wanted || name.split_once(':').is_some_and(|(_, plain)| plain == wanted)
+                let state = BlockState::parse(state);
+                state.id == wanted || state.name == wanted
             };
             let blocks: Vec<_> = registry.blocks().filter(|(_, state)| is_wanted(state)).map(|(id, _)| id).collect();
             ensure!(!blocks.is_empty(), "the world has no block named {wanted:?}");

@@ -1,6 +1,6 @@
 //! Which blocks stop a body. A registry knows only how they look, so this goes by their names.
 
-use ashvox::{BlockId, Registry};
+use ashvox::{BlockId, BlockState, Registry};
 
 const PASSABLE: &str = "grass fern bush sapling mushroom fungus roots sprouts vine vines lichen reeds sugar_cane wheat \
     kelp kelp_plant seagrass \
@@ -21,7 +21,7 @@ impl Solidity {
 }
 
 fn is_passable(state: &str) -> bool {
-    let name = state.split('[').next().unwrap_or(state);
+    let name = BlockState::parse(state).id;
     let ends_in = |word| name.strip_suffix(word).is_some_and(|rest| rest.is_empty() || rest.ends_with(['_', ':']));
     PASSABLE.split_whitespace().any(ends_in)
 }

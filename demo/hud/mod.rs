@@ -103,7 +103,7 @@ impl Hud {
             self.painter.image(centre, icon)?;
         }
         let Some(state) = hotbar.in_hand().and_then(|block| registry.name(block)) else { return Ok(()) };
-        let name = state.split('[').next().unwrap_or(state);
+        let name = ashvox::BlockState::parse(state).id;
         self.painter.label(name, middle - Vec2::Y * 0.62 * SLOT, Vec2::new(0.5, 1.0))
     }
 }
