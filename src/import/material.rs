@@ -10,7 +10,7 @@ const CLOUD_DEPTH: f32 = 10.0;
 const DEFAULT_DENSITY: f32 = 0.05;
 
 /// The look that a .vox file gives one of its colour indices.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Material {
     /// In sRGB, with alpha.
     pub colour: [u8; 4],

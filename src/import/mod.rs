@@ -1,6 +1,7 @@
 //! Reads the files that users already have: models, schematics, saves, resource packs and meshes.
 //!
-//! [`open`] does it all in one call. To mix imported blocks with your own, use the readers themselves:
+//! [`open`] does it all in one call. A [`Library`] opens more files into the same registry, or into your own. To
+//! choose each look yourself, use the readers:
 //!
 //! ```no_run
 //! use ashvox::import::{Options, Packs, Structure};
@@ -24,6 +25,7 @@ mod cache;
 mod error;
 mod formats;
 mod json;
+mod library;
 mod limits;
 mod material;
 mod mesh;
@@ -42,6 +44,7 @@ mod write;
 pub use anvil::Save;
 pub use biomes::Biomes;
 pub use error::Error;
+pub use library::Library;
 pub use material::Material;
 pub use mesh::Mesh;
 pub use open::{Imported, Summary, inspect, open, uses_origin, uses_packs};

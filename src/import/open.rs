@@ -1,11 +1,12 @@
 //! From a path to a world, whatever the format.
 
-use std::collections::BTreeMap;
-use std::path::Path;
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
 
 use super::anvil::{self, Depth, Save};
 use super::biomes::{Biomes, Detail};
 use super::error::{Error, Outcome, blaming, plain_text};
+use super::library::{Catalogue, Library, add_state};
 use super::mesh::{self, Mesh};
 use super::options::Options;
 use super::pack::Packs;
@@ -14,7 +15,7 @@ use super::showcase;
 use super::store::extension;
 use super::structure::Structure;
 use crate::geom::Bounds;
-use crate::registry::RegistryBuilder;
+use crate::registry::{BlockId, BlockState, Registry, RegistryBuilder};
 use crate::world::World;
 
 /// A file's world, ready to draw.
@@ -25,7 +26,9 @@ pub struct Imported {
     pub world: World,
     /// The tight box around the blocks that are not air.
     pub bounds: Bounds,
-    /// What the packs lack, as [`Packs::unresolved`] lists it.
+    /// Opens more files into the world's registry, with the same packs.
+    pub library: Library,
+    /// What the packs lack, as [`Packs::unresolved`] lists it, but for what earlier files of the library lacked.
     pub unresolved: Vec<String>,
     /// What was skipped, such as damaged chunks.
     pub warnings: Vec<String>,
@@ -83,30 +86,28 @@ pub fn uses_packs(path: impl AsRef<Path>) -> bool {
 pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Imported, Error> {
     let path = path.as_ref();
     blaming(path, || {
-        let Loaded { blocks, builder, biomes, unresolved, has_game_assets } = load(path, options, Depth::Palettes)?;
-        let registry = builder.finish()?;
-        Ok(match blocks {
-            Opened::Structure(structure) => {
-                let world = structure.into_world(&registry, &biomes);
-                Imported {
-                    bounds: world.bounds(),
-                    world,
-                    unresolved,
-                    warnings: Vec::new(),
-                    has_game_assets,
-                    columns: None,
-                }
-            }
-            Opened::Save(mut save) => Imported {
-                bounds: save.bounds(),
-                warnings: save.warnings(),
-                columns: Some(save.take_patches()),
-                world: save.into_world(&registry, &biomes),
-                unresolved,
-                has_game_assets,
-            },
-        })
+        // Opened first, so that a mistyped pack is reported before a long scan.
+        let (mut catalogue, mut builder) = (Catalogue::open(&options.packs)?, RegistryBuilder::new());
+        let mut file = File::read(path, options, &catalogue.paths, Depth::Palettes)?;
+        let registered = file.register(&mut builder, &mut catalogue)?;
+        Ok(file.into_imported(Library::of(builder.finish()?, catalogue), registered))
     })
+}
+
+impl Library {
+    /// As [`open`], into this registry and with these packs instead of the options'. A block that brings its own look
+    /// and finds its name taken, as a colour of a second .vox file may, is named `5[copy=2]` and so on.
+    ///
+    /// # Errors
+    /// As for [`open`], and if the registry is full. It then gains none of the file's blocks.
+    pub fn open(&self, path: impl AsRef<Path>, options: &Options) -> Result<Imported, Error> {
+        let (path, packs) = (path.as_ref(), self.catalogue().paths.clone());
+        blaming(path, || {
+            let mut file = File::read(path, options, &packs, Depth::Palettes)?;
+            let registered = self.extend(|builder, catalogue| file.register(builder, catalogue))?;
+            Ok(file.into_imported(self.clone(), registered))
+        })
+    }
 }
 
 /// Counts a file's blocks and finds what the options' packs lack for them. A save of any size fits in memory.
@@ -116,15 +117,18 @@ pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Imported, Error
 pub fn inspect(path: impl AsRef<Path>, options: &Options) -> Result<Summary, Error> {
     let path = path.as_ref();
     blaming(path, || {
-        let Loaded { blocks, builder, biomes, unresolved, has_game_assets } = load(path, options, Depth::Blocks)?;
-        let (counts, bounds, warnings) = match blocks {
+        let (mut catalogue, mut builder) = (Catalogue::open(&options.packs)?, RegistryBuilder::new());
+        let mut file = File::read(path, options, &catalogue.paths, Depth::Blocks)?;
+        let registered = file.register(&mut builder, &mut catalogue)?;
+        let (counts, bounds, warnings) = match file.blocks {
             Opened::Structure(structure) => {
-                let world = structure.into_world(&builder.finish()?, &biomes);
+                let world = registered.world_of(*structure, &builder.finish()?);
                 let states = world.registry().blocks().map(|(_, state)| state);
                 (by_name(states.zip(world.counts())), world.bounds(), Vec::new())
             }
             Opened::Save(save) => (by_name(save.counts()), save.bounds(), save.warnings()),
         };
+        let Registered { unresolved, has_game_assets, .. } = registered;
         Ok(Summary { blocks: counts.values().sum(), bounds, counts, unresolved, warnings, has_game_assets })
     })
 }
@@ -132,7 +136,7 @@ pub fn inspect(path: impl AsRef<Path>, options: &Options) -> Result<Summary, Err
 fn by_name<'a>(states: impl Iterator<Item = (&'a str, u64)>) -> BTreeMap<String, u64> {
     let mut counts = BTreeMap::new();
     for (state, count) in states.filter(|&(_, count)| count > 0) {
-        *counts.entry(state.split('[').next().unwrap_or(state).to_owned()).or_default() += count;
+        *counts.entry(BlockState::parse(state).id.to_owned()).or_default() += count;
     }
     counts
 }
@@ -142,61 +146,109 @@ enum Opened {
     Save(Box<Save>),
 }
 
-/// A file's blocks, and a builder that holds their looks.
-struct Loaded {
+/// Where the looks of a file's blocks come from.
+enum Looks {
+    /// The shared packs, or the file's materials.
+    Shared,
+    /// A stack that has the file on top, and that later files do not share.
+    Pack(Packs),
+    Model(Packs, PathBuf),
+    Mesh(Mesh),
+}
+
+/// A file that has been read, and whose blocks have no ids yet.
+struct File {
     blocks: Opened,
-    builder: RegistryBuilder,
+    looks: Looks,
+    has_biomes: bool,
+}
+
+/// What a builder has gained for a file.
+struct Registered {
+    /// By the file's own names.
+    ids: HashMap<String, BlockId>,
     biomes: Biomes,
     unresolved: Vec<String>,
     has_game_assets: bool,
 }
 
-fn load(path: &Path, options: &Options, depth: Depth) -> Outcome<Loaded> {
-    let (mut packs, kind) = (options.packs.clone(), extension(path));
-    if path.is_file() && (kind == "json" || mesh::EXTENSIONS.contains(&&*kind)) {
-        return load_model(path, options);
+impl Registered {
+    fn world_of(&self, structure: Structure, registry: &Registry) -> World {
+        structure.into_world_by(registry, &self.biomes, |state| self.ids.get(state).copied())
     }
-    let is_save = anvil::is_save(path);
-    let is_pack = !is_save && (path.is_dir() || kind == "zip" || kind == "jar");
-    packs.extend(is_pack.then(|| path.to_owned()));
-    // Opened first, so that a mistyped pack is reported before a long scan.
-    let mut packs = Packs::open(packs)?;
-    // Blocks are counted only to be listed, and a list needs no biomes.
-    let detail = if depth == Depth::Blocks { Detail::Blocks } else { Detail::BlocksAndBiomes };
-    let blocks = match (is_save, is_pack) {
-        (true, _) => Opened::Save(Save::scan(path, options, depth)?.into()),
-        (_, true) => Opened::Structure(showcase::of_pack(path, options)?.into()),
-        _ => Opened::Structure(Structure::read(path, options, detail)?.into()),
-    };
-    let (states, has_biomes) = match &blocks {
-        Opened::Structure(structure) => (structure.states(), structure.has_biomes()),
-        Opened::Save(save) => {
-            (save.states().into_iter().map(|state| (state, None)).collect(), detail == Detail::BlocksAndBiomes)
-        }
-    };
-    let mut builder = RegistryBuilder::new();
-    let biomes = if has_biomes { packs.biomes(&mut builder)? } else { Biomes::default() };
-    for (state, material) in states {
-        let block = match material {
-            Some(material) => material.block(&mut builder).family(state),
-            None => packs.block(&mut builder, state)?,
-        };
-        builder.add_block(state, block)?;
-    }
-    Ok(Loaded { blocks, builder, biomes, unresolved: packs.unresolved(), has_game_assets: packs.has_game_assets() })
 }
 
-fn load_model(path: &Path, options: &Options) -> Outcome<Loaded> {
-    let mut builder = RegistryBuilder::new();
-    let (block, unresolved, has_game_assets) = if extension(path) == "json" {
-        let mut packs = Packs::open(&options.packs)?;
-        (packs.model_file(&mut builder, path)?, packs.unresolved(), packs.has_game_assets())
-    } else {
-        let mesh = Mesh::open(path)?;
-        (mesh.block(&mut builder, mesh.fit())?, mesh.unresolved().to_vec(), false)
-    };
-    let name = plain_text(&path.file_name().unwrap_or_default().to_string_lossy()).into_owned();
-    builder.add_block(&name, block)?;
-    let blocks = Opened::Structure(showcase::lay_out(&[name], options)?.into());
-    Ok(Loaded { blocks, builder, biomes: Biomes::default(), unresolved, has_game_assets })
+impl File {
+    fn read(path: &Path, options: &Options, packs: &[PathBuf], depth: Depth) -> Outcome<Self> {
+        let kind = extension(path);
+        let lone_block = || {
+            let name = plain_text(&path.file_name().unwrap_or_default().to_string_lossy()).into_owned();
+            showcase::lay_out(&[name], options)
+        };
+        // Blocks are counted only to be listed, and a list needs no biomes.
+        let detail = if depth == Depth::Blocks { Detail::Blocks } else { Detail::BlocksAndBiomes };
+        let (looks, structure) = if path.is_file() && kind == "json" {
+            (Looks::Model(Packs::open(packs)?, path.into()), lone_block()?)
+        } else if path.is_file() && mesh::EXTENSIONS.contains(&&*kind) {
+            (Looks::Mesh(Mesh::open(path)?), lone_block()?)
+        } else if anvil::is_save(path) {
+            let blocks = Opened::Save(Save::scan(path, options, depth)?.into());
+            return Ok(Self { blocks, looks: Looks::Shared, has_biomes: detail == Detail::BlocksAndBiomes });
+        } else if path.is_dir() || kind == "zip" || kind == "jar" {
+            let stack = Packs::open(packs.iter().map(PathBuf::as_path).chain([path]))?;
+            (Looks::Pack(stack), showcase::of_pack(path, options)?)
+        } else {
+            (Looks::Shared, Structure::read(path, options, detail)?)
+        };
+        Ok(Self { has_biomes: structure.has_biomes(), blocks: Opened::Structure(structure.into()), looks })
+    }
+
+    /// A save's states go in sorted order, so that their ids do not depend on the threads or the cache.
+    fn register(&mut self, builder: &mut RegistryBuilder, catalogue: &mut Catalogue) -> Outcome<Registered> {
+        let states = match &self.blocks {
+            Opened::Structure(structure) => structure.states(),
+            Opened::Save(save) => save.states().into_iter().map(|state| (state, None)).collect(),
+        };
+        let (lacked, mut ids) = (catalogue.packs.unresolved(), HashMap::new());
+        let biomes = if self.has_biomes { catalogue.biomes(builder)? } else { Biomes::default() };
+        for (state, material) in states {
+            let own_look = match &mut self.looks {
+                Looks::Shared => None,
+                Looks::Pack(packs) => Some(packs.block(builder, state)?),
+                Looks::Model(packs, path) => Some(packs.model_file(builder, path)?),
+                Looks::Mesh(mesh) => Some(mesh.block(builder, mesh.fit())?),
+            };
+            let id = match (own_look, material) {
+                (Some(block), _) => catalogue.add_own(builder, state, block)?,
+                (None, Some(material)) => catalogue.add_material(builder, state, material)?,
+                (None, None) => add_state(builder, &mut catalogue.packs, state)?,
+            };
+            ids.insert(state.to_owned(), id);
+        }
+        let (mut unresolved, has_game_assets) = match &self.looks {
+            Looks::Shared => (catalogue.packs.unresolved(), catalogue.packs.has_game_assets()),
+            Looks::Pack(packs) | Looks::Model(packs, _) => (packs.unresolved(), packs.has_game_assets()),
+            Looks::Mesh(mesh) => (mesh.unresolved().to_vec(), false),
+        };
+        unresolved.retain(|name| lacked.binary_search(name).is_err());
+        Ok(Registered { ids, biomes, unresolved, has_game_assets })
+    }
+
+    fn into_imported(self, library: Library, registered: Registered) -> Imported {
+        let registry = library.registry();
+        let (bounds, warnings, columns, world) = match self.blocks {
+            Opened::Structure(structure) => {
+                let world = registered.world_of(*structure, &registry);
+                (world.bounds(), Vec::new(), None, world)
+            }
+            Opened::Save(mut save) => (
+                save.bounds(),
+                save.warnings(),
+                Some(save.take_patches()),
+                save.into_world(&registry, &registered.biomes),
+            ),
+        };
+        let Registered { unresolved, has_game_assets, .. } = registered;
+        Imported { world, bounds, library, unresolved, warnings, has_game_assets, columns }
+    }
 }

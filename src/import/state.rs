@@ -4,8 +4,7 @@ use std::collections::HashMap;
 
 use super::error::{Outcome, plain_text, require};
 use super::limits;
-use crate::builtin::pairs;
-use crate::registry::BlockId;
+use crate::registry::{BlockId, BlockState};
 
 /// A block and its properties: `minecraft:oak_log[axis=y]`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,8 +24,8 @@ impl<'a> State<'a> {
     }
 
     pub fn parse(text: &'a str) -> Self {
-        let (block, properties) = text.split_once('[').unwrap_or((text, ""));
-        Self::new(block.trim(), pairs(properties.split(']').next().unwrap_or_default()))
+        let state = BlockState::parse(text);
+        Self::new(state.id, state.properties())
     }
 
     pub fn get(&self, property: &str) -> Option<&'a str> {

@@ -64,7 +64,17 @@ impl Structure {
 
     /// A world of these blocks. A state that the registry lacks becomes air.
     pub fn into_world(self, registry: &Registry, biomes: &Biomes) -> World {
-        let ids = ids_in(registry, &self.palette);
+        self.into_world_by(registry, biomes, |state| registry.id(state))
+    }
+
+    pub(super) fn into_world_by(
+        self,
+        registry: &Registry,
+        biomes: &Biomes,
+        id: impl Fn(&str) -> Option<BlockId>,
+    ) -> World {
+        let named = self.palette.entries().map(|(_, state)| id(state).unwrap_or_default());
+        let ids = Vec::from_iter([BlockId::AIR].into_iter().chain(named));
         let renumber = |(at, chunk): (IVec3, Chunk)| match chunk.palette() {
             blocks if blocks.iter().all(|&block| ids[block.index()] == block) => (at, chunk),
             &[only] => (at, Chunk::filled(ids[only.index()])),
@@ -206,10 +216,4 @@ impl fmt::Debug for Structure {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.debug_struct("Structure").field("chunks", &self.chunks.len()).finish_non_exhaustive()
     }
-}
-
-/// The registry's id for each of a palette's.
-fn ids_in(registry: &Registry, palette: &Palette) -> Vec<BlockId> {
-    let named = palette.entries().map(|(_, name)| registry.id(name).unwrap_or_default());
-    [BlockId::AIR].into_iter().chain(named).collect()
 }

@@ -14,7 +14,7 @@ use super::formats::schem::Metadata;
 use super::limits;
 use super::material::Material;
 use crate::geom::{Bounds, CHUNK_SIDE, chunk_of};
-use crate::registry::{BiomeId, BlockId, Registry};
+use crate::registry::{BiomeId, BlockId, BlockState, Registry};
 use crate::world::{Chunk, World};
 
 /// Minecraft 1.21.1. Editors upgrade block names from this version on.
@@ -141,7 +141,7 @@ fn block_name(registry: &Registry, block: BlockId) -> String {
 
 /// The look of a block that is named by a colour index of a .vox file, which no pack could give it.
 fn material(registry: &Registry, name: &str) -> Option<Material> {
-    let block = registry.id(name).filter(|_| name.parse::<u8>().is_ok())?;
+    let block = registry.id(name).filter(|_| BlockState::parse(name).id.parse::<u8>().is_ok())?;
     let light = registry.looks().blocks[block.index()].glow.map_or(0, |glow| glow.level);
     Some(Material { colour: registry.plain_colour(block)?, light })
 }

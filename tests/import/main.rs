@@ -8,6 +8,7 @@ mod cache;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod capped;
 mod fuzz;
+mod library;
 mod meshes;
 mod packs;
 mod samples;

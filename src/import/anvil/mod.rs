@@ -1,8 +1,8 @@
 //! Minecraft Java saves, from 1.13 on.
 //!
-//! A registry is frozen before its world exists, so a save is read twice: a scan finds its block states, and the
-//! world then streams the columns near the camera. The scan can also make the levels of detail, and a cache keeps what
-//! it finds, region by region.
+//! A scan finds a save's bounds, its damage and its states, and the world then streams the columns near the camera. A
+//! small scan hands the world the columns that it has read. The scan can also make the levels of detail, and a cache
+//! keeps what it finds, region by region. Without a scan, the source registers states as it meets them.
 
 mod census;
 mod climates;
@@ -15,10 +15,12 @@ mod regions;
 mod revision;
 mod scan;
 mod source;
+mod stash;
 mod survey;
 
 pub use census::Depth;
 pub use locate::is_save;
+pub use source::unscanned;
 
 use std::fmt;
 use std::path::Path;
@@ -27,6 +29,7 @@ use self::census::Census;
 use self::levels::Levels;
 use self::regions::Regions;
 use self::source::Source;
+use self::stash::Stash;
 use super::biomes::Biomes;
 use super::error::{Error, blaming, refuse, require};
 use super::nbt;
@@ -41,6 +44,7 @@ pub struct Save {
     regions: Regions,
     census: Census,
     levels: Option<Levels>,
+    stash: Stash,
 }
 
 impl Save {
@@ -56,7 +60,8 @@ impl Save {
         blaming(path, || {
             let regions = Regions::find(path, options)?;
             let depth = if options.levels && depth == Depth::Palettes { Depth::Levels } else { depth };
-            let (census, levels) = survey::survey(path, &regions, options, depth)?;
+            let stash = Stash::new();
+            let (census, levels) = survey::survey(path, &regions, options, depth, &stash)?;
             if census.finished_columns == 0 {
                 require!(census.old_columns == 0, "{}", nbt::TOO_OLD);
                 if let Some(damage) = census.damage.first() {
@@ -65,7 +70,7 @@ impl Save {
                 let is_whole = regions.wanted == Bounds::ALL.chunks();
                 require!(!is_whole, "it holds no finished chunks: blocks are in a save's `region` folder");
             }
-            Ok(Self { regions, census, levels })
+            Ok(Self { regions, census, levels, stash })
         })
     }
 
@@ -94,7 +99,7 @@ impl Save {
 
     /// The source that [`Self::into_world`] streams from, to wrap or to read directly.
     pub fn into_source(self, registry: &Registry, biomes: &Biomes) -> impl ChunkSource + use<> {
-        Source::new(self.regions, self.census, self.levels, registry, biomes.clone())
+        Source::new(self.regions, self.census, self.levels, self.stash, registry, biomes.clone())
     }
 
     /// One for each column that has something to see, unless the scan was to [`Depth::Blocks`].

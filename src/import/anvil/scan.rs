@@ -9,6 +9,7 @@ use super::census::{Census, Depth};
 use super::record;
 use super::region::Region;
 use super::regions;
+use super::stash::Stash;
 use crate::builtin;
 use crate::geom::{Bounds, Node};
 use crate::import::allowance::Allowance;
@@ -29,6 +30,8 @@ pub struct Scan<'a> {
     pub kept: Bounds,
     pub depth: Depth,
     pub allowance: &'a Allowance,
+    /// Is offered each column.
+    pub stash: Option<&'a Stash>,
     pub is_parallel: bool,
     /// Is called after each column.
     pub advance: &'a (dyn Fn() + Sync),
@@ -97,9 +100,12 @@ impl Scan<'_> {
     }
 
     fn column(&self, at: IVec2, Findings { census, has_read_errors, .. }: &mut Findings) -> Outcome<Column> {
-        let detail = if self.depth == Depth::Levels { Detail::BlocksAndBiomes } else { Detail::Blocks };
-        let added =
-            regions::visit(self.region, at, self.allowance, detail, |column| census.add(column, self.kept, self.depth));
+        let has_biomes = self.depth == Depth::Levels || self.stash.is_some();
+        let detail = if has_biomes { Detail::BlocksAndBiomes } else { Detail::Blocks };
+        let added = regions::visit(self.region, at, self.allowance, detail, |column| {
+            self.stash.iter().for_each(|stash| stash.put(at, &column, self.kept));
+            census.add(column, self.kept, self.depth)
+        });
         self.allowance.check()?;
         (self.advance)();
         let chunks = added.unwrap_or_else(|damage| {

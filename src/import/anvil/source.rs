@@ -1,23 +1,27 @@
 //! Serves a save's chunks and coarse columns to a streamed world.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
+use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use glam::{IVec2, IVec3, Vec3Swizzles};
 use rustc_hash::FxHashSet;
 
 use super::census::{Census, Depth};
-use super::column::Column;
+use super::column::{Column, Section};
 use super::levels::Levels;
 use super::record;
 use super::region::{self, Region};
 use super::regions::{self, Regions};
 use super::scan::{Findings, Scan};
+use super::stash::Stash;
 use crate::error::BoxError;
 use crate::geom::{Bounds, Node};
 use crate::import::biomes::Biomes;
 use crate::import::error::{Error, Outcome, blaming, plain_text, require};
-use crate::import::nbt::Entry;
+use crate::import::limits::{self, COARSE_SECTIONS};
+use crate::import::nbt::{self, Entry};
+use crate::import::options::Options;
 use crate::registry::Registry;
 use crate::world::{self, Chunk, ChunkSource};
 
@@ -25,10 +29,15 @@ use crate::world::{self, Chunk, ChunkSource};
 const CACHED_COLUMNS: usize = 256;
 
 type Decoded = Arc<OnceLock<world::Column>>;
+/// Adds block states to the registry.
+type Learn = Box<dyn Fn(&[String]) -> Outcome<()> + Send + Sync>;
 
 pub struct Source {
     regions: Regions,
     levels: Option<Levels>,
+    stash: Stash,
+    /// Only for a save that was not scanned.
+    learn: Option<Learn>,
     registry: Registry,
     biomes: Biomes,
     extent: Bounds,
@@ -40,12 +49,46 @@ pub struct Source {
     recent: Mutex<VecDeque<(IVec2, Decoded)>>,
 }
 
+/// The source of a save of which only the regions' headers are read beforehand.
+pub fn unscanned(path: &Path, options: &Options, registry: &Registry, biomes: Biomes, learn: Learn) -> Outcome<Source> {
+    let (regions, mut census) = (Regions::find(path, options)?, Census::new());
+    regions.allowance.lift();
+    for region in regions.wanted_regions() {
+        // One column of a damaged region is listed, so that loading it reports the damage.
+        let first = || vec![(region.position * region::SIDE).max(regions.wanted.min.xz())];
+        census.columns.extend(regions.wanted_columns(region).unwrap_or_else(|_| first()));
+    }
+    let ends = census.columns.iter().flat_map(|at| {
+        [COARSE_SECTIONS.start, COARSE_SECTIONS.end - 1].map(|y| Bounds::of_chunk(IVec3::new(at.x, y, at.y)))
+    });
+    census.bounds = ends.fold(Bounds::EMPTY, Bounds::union).intersection(regions.kept);
+    Ok(Source { learn: Some(learn), ..Source::new(regions, census, None, Stash::new(), registry, biomes) })
+}
+
 impl Source {
-    pub fn new(regions: Regions, census: Census, levels: Option<Levels>, registry: &Registry, biomes: Biomes) -> Self {
+    pub fn new(
+        regions: Regions,
+        census: Census,
+        levels: Option<Levels>,
+        stash: Stash,
+        registry: &Registry,
+        biomes: Biomes,
+    ) -> Self {
         let Census { bounds, mut columns, damaged_columns: reported, .. } = census;
         columns.sort_unstable_by_key(IVec2::to_array);
         let (registry, extent) = (registry.clone(), bounds.chunks());
-        Self { regions, levels, registry, biomes, extent, columns, reported, recent: Mutex::default() }
+        Self {
+            regions,
+            levels,
+            stash,
+            learn: None,
+            registry,
+            biomes,
+            extent,
+            columns,
+            reported,
+            recent: Mutex::default(),
+        }
     }
 
     fn slot(&self, at: IVec2) -> Decoded {
@@ -59,22 +102,47 @@ impl Source {
     }
 
     fn read(&self, at: IVec2) -> Result<Option<world::Column>, Error> {
+        if let Some(column) = self.stash.take(at, &self.registry, &self.biomes) {
+            return Ok(Some(column));
+        }
         let Some(region) = self.regions.holding(at) else { return Ok(None) };
-        regions::visit(region, at, &self.regions.allowance, self.biomes.detail(), |column| self.decode(column))
-            .map_err(|cause| Error::new(&region.path, cause))
+        let column = regions::visit(region, at, &self.regions.allowance, self.biomes.detail(), |it| self.decode(it));
+        blaming(&region.path, || match column? {
+            // It may have been listed only because the region's header is damaged.
+            None if self.learn.is_some() => region.columns().map(|_| None),
+            column => Ok(column),
+        })
     }
 
     fn decode(&self, column: Column) -> Outcome<world::Column> {
+        // A scan has reported these.
+        require!(self.learn.is_none() || !matches!(column, Column::Old), "{}", nbt::TOO_OLD);
         let Column::Finished(sections) = column else { return Ok(world::Column::default()) };
         let (mut spelling, kept) = (String::new(), self.regions.kept);
-        let mut id = |entry: &Entry| self.registry.id(&plain_text(entry.state().spell(&mut spelling)));
         let inside = sections.iter().filter(|section| !section.inside(kept).is_empty());
+        let registry = self.registry_for(inside.clone())?;
+        let mut id = |entry: &Entry| registry.id(&plain_text(entry.state().spell(&mut spelling)));
         inside
             .map(|section| {
                 let ids: Vec<_> = section.palette.iter().map(|entry| id(entry).unwrap_or_default()).collect();
                 Ok((section.chunk.y, self.biomes.apply(section.unpack(&ids, kept)?, section.climates.as_ref())))
             })
             .collect()
+    }
+
+    /// A snapshot that has the states of these sections, if they can be added.
+    fn registry_for<'a>(&self, sections: impl Iterator<Item = &'a Section<'a>>) -> Outcome<Registry> {
+        let Some(learn) = &self.learn else { return Ok(self.registry.clone()) };
+        let (registry, mut spelling, mut new) = (self.registry.latest(), String::new(), BTreeSet::new());
+        for state in sections.flat_map(|section| &section.palette).map(Entry::state).filter(|state| !state.is_air()) {
+            limits::check_name(state.spell(&mut spelling))?;
+            let name = plain_text(&spelling);
+            new.extend(registry.id(&name).is_none().then(|| name.into_owned()));
+        }
+        if !new.is_empty() {
+            learn(&Vec::from_iter(new))?;
+        }
+        Ok(registry.latest())
     }
 
     /// Makes a coarse column from the save, just as the scan did.
@@ -86,7 +154,8 @@ impl Source {
         let (columns, mut findings) =
             (Vec::from_iter(layer.cells().map(|at| at.xz()).filter(is_listed)), Findings::new());
         // The caller is one of many workers already.
-        let scan = Scan { region, kept, depth: Depth::Levels, allowance, is_parallel: false, advance: &|| () };
+        let scan =
+            Scan { region, kept, depth: Depth::Levels, allowance, stash: None, is_parallel: false, advance: &|| () };
         let column = scan.node(node, &columns, &mut findings)?;
         // The scan could read all the listed columns, so this damage is new.
         findings.census.damage.pop_first().map_or(Ok(()), Err)?;

@@ -11,6 +11,7 @@ use super::region::{self, Region};
 use super::regions::Regions;
 use super::revision::{Revision, Revisions};
 use super::scan::{Findings, Scan};
+use super::stash::{self, Stash};
 use super::{locate, record};
 use crate::import::cache::{Cache, Key, Scratch};
 use crate::import::error::Outcome;
@@ -21,6 +22,7 @@ struct Survey<'a> {
     depth: Depth,
     cache: Option<(Cache, Revisions)>,
     scratch: Scratch,
+    stash: Option<&'a Stash>,
     /// Is given a number of columns that are done.
     advance: &'a (dyn Fn(u64) + Sync),
 }
@@ -45,7 +47,13 @@ impl Surveyed {
 }
 
 /// There are levels only at [`Depth::Levels`].
-pub fn survey(path: &Path, regions: &Regions, options: &Options, depth: Depth) -> Outcome<(Census, Option<Levels>)> {
+pub fn survey(
+    path: &Path,
+    regions: &Regions,
+    options: &Options,
+    depth: Depth,
+    stash: &Stash,
+) -> Outcome<(Census, Option<Levels>)> {
     // The tables are read again for each region, so that only the threads' lists of columns are held.
     let count = |region| (region, regions.wanted_columns(region).map_or(0, |columns| columns.len() as u64));
     let wanted: Vec<_> = regions.wanted_regions().into_par_iter().map(count).collect();
@@ -60,7 +68,9 @@ pub fn survey(path: &Path, regions: &Regions, options: &Options, depth: Depth) -
             opened.inspect_err(|cause| log::warn!("{} is not used as a cache: {cause}", folder.display())).ok()
         });
     let cache = cache.map(|cache| (cache, Revisions::new(regions, depth)));
-    let mut survey = Survey { regions, depth, cache, scratch: Scratch::default(), advance: &advance };
+    // With levels, a renderer reads few columns at full detail.
+    let stash = (depth == Depth::Palettes && total <= stash::MOST_COLUMNS).then_some(stash);
+    let mut survey = Survey { regions, depth, cache, scratch: Scratch::default(), stash, advance: &advance };
 
     if let Some((cache, revisions)) = &mut survey.cache {
         let is_cached = |region| revisions.of(region).is_ok_and(|revision| cache.summary(revision.key).is_some());
@@ -97,7 +107,8 @@ impl Survey<'_> {
             Vec::new()
         });
         let advance = &|| (self.advance)(1);
-        let scan = Scan { region, kept: self.regions.kept, depth: self.depth, allowance, is_parallel: true, advance };
+        let (kept, depth, stash) = (self.regions.kept, self.depth, self.stash);
+        let scan = Scan { region, kept, depth, allowance, stash, is_parallel: true, advance };
         scan.node(region.node(), &columns, &mut findings)?;
 
         let Findings { census, records, has_read_errors, .. } = findings;

@@ -6,9 +6,9 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::builtin::pairs;
 use crate::import::limits;
 use crate::import::state::State;
+use crate::registry::pairs;
 
 /// A model as a blockstate places it.
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Eq, Hash)]

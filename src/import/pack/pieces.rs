@@ -212,7 +212,9 @@ mod tests {
             packs.assembler(&mut builder).layered(&layers[..count], [0, 80, 0], Role::Block).unwrap();
         }
         let registry = builder.finish().unwrap();
-        let [(_, alone), (_, covered)] = registry.animations() else { panic!("each texture is added once") };
+        let [(_, alone), (_, covered)] = &registry.animations()[0..registry.animations().len()] else {
+            panic!("each texture is added once")
+        };
         for (texture, right) in [(alone, [100, 0, 0, 255]), (covered, [0, 80, 0, 255])] {
             assert_eq!((&texture.ends[..], texture.interpolate), (&[0.2, 0.7][..], true));
             assert_eq!(texture.frames.iter().map(|frame| frame[(0, 0)][0]).collect::<Vec<_>>(), [200, 100]);
@@ -240,7 +242,7 @@ mod tests {
         let mut builder = RegistryBuilder::new();
         let _ = Packs::open([folder.path()]).unwrap().block(&mut builder, "water").unwrap();
         let registry = builder.finish().unwrap();
-        let last_frames = registry.animations().iter().map(|(_, texture)| &texture.frames[1]);
+        let last_frames = registry.animations().iter_from(0).map(|(_, texture)| &texture.frames[1]);
         let seen: Vec<_> = last_frames.map(|frame| (frame.dimensions(), frame[(1, 1)].0)).collect();
         assert_eq!(seen, [((2, 2), [1, 3, 0, 230]), ((2, 2), [1, 5, 0, 230])]);
     }
