@@ -1,22 +1,26 @@
-//! Finalising registries.
+//! Finishing registries, and adding to them.
 
 use anyhow::Result;
-use ashvox::{Block, BlockId, Bounds, Model, RegistryBuilder, World, builtin};
+use ashvox::{Block, BlockId, Bounds, Camera, Frame, Model, RegistryBuilder, World, builtin};
 use fastrand::Rng;
 
 use crate::assets::texture;
 use crate::row::{Row, Size, Work, time};
-use crate::{files, programs};
+use crate::{drawing, files, programs};
 
 /// 3,000 or 30,000 states of stairs, fences, slabs, plants and cubes, in the game's style.
 fn states(size: Size) -> Vec<String> {
+    so_many_states(size.times(3000))
+}
+
+fn so_many_states(count: usize) -> Vec<String> {
     let state = |number: usize| {
         let (kind, facing) = (number / 40, ["north", "east", "south", "west"][number % 4]);
         let material = ["oak", "stone", "brick", "spruce", "sandstone", "glass", "copper"][kind % 7];
         let shape = ["stairs", "fence", "slab", "wall", "sapling", "block"][kind % 6];
         format!("ashvox:k{kind}_{material}_{shape}[facing={facing},{facing}=true,power={}]", number % 40 / 4)
     };
-    (0..size.times(3000)).map(state).collect()
+    (0..count).map(state).collect()
 }
 
 fn builder_of(states: &[String]) -> Result<RegistryBuilder> {
@@ -63,6 +67,30 @@ fn sculpture(size: Size) -> Result<Work> {
     })
 }
 
+/// Adds stairs with a new texture and model to as many states as Minecraft 1.20.2 has, or a tenth, places them, and
+/// records and submits the frame that shows them. The device's time is left out.
+fn growing(size: Size) -> Result<Work> {
+    let (count, mut random) = (size.pick(2_428, 24_272), Rng::with_seed(1));
+    let registry = builder_of(&so_many_states(count))?.finish()?;
+    let (mut world, mut target) = (World::new(&registry), drawing::target([64, 64])?);
+    let camera = Camera::look_at([8.0, 12.0, -8.0], [8.0, 0.0, 8.0]);
+    world.fill(Bounds::new([0; 3], [15, 0, 15]), BlockId(1))?;
+    target.render(&Frame::new(&world, camera))?;
+    Work::timing_itself(count, move || {
+        let (image, name) = (texture(&mut random, 16, 16), random.u64(..).to_string());
+        let stairs = Model::new().cuboid([0.0; 3], [1.0, 0.5, 1.0]).cuboid([0.0, 0.5, 0.0], [1.0, 1.0, 0.5]);
+        let taken = time(|| {
+            let block = registry.extend(|builder| {
+                let block = Block::new(builder.add_model(stairs)?, [builder.add_texture(image)?]);
+                builder.add_block(&name, block)
+            })?;
+            world.set_block([8, 1, 8], block)?;
+            Ok(target.submit(&Frame::new(&world, camera))?)
+        })?;
+        Ok(target.wait().map(|()| taken)?)
+    })
+}
+
 /// A schematic with one block of each state.
 fn schem_of_states(size: Size) -> Result<files::Input> {
     let states = states(size);
@@ -86,6 +114,7 @@ pub fn rows() -> Vec<Row> {
         }),
         Row::new("registry: finish, many textures", "textures", textures),
         Row::new("registry: finish, one large model", "cuboids", sculpture),
+        Row::new("registry: add a block, in a frame", "states", growing),
         program("registry: ashvox render", "ashvox render -o out.png"),
     ]
 }
