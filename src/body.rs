@@ -4,7 +4,7 @@ use glam::{DQuat, DVec3, IVec3, Quat, Vec3};
 
 use crate::layout::{CHUNK_SIDE, MAX_REACH};
 use crate::registry::BlockId;
-use crate::world::World;
+use crate::world::{Hit, World};
 
 /// What a [`Body`] looks like. Any number of bodies can share one, which is stored on the device once.
 #[derive(Clone, Copy, Debug)]
@@ -145,5 +145,41 @@ impl<'a> Body<'a> {
     #[inline]
     fn unit_rotation(&self) -> DQuat {
         self.rotation.as_dquat().normalize()
+    }
+}
+
+impl World {
+    /// As [`Self::cast_ray`], through bodies too, but for those that are [held](Body::held) or not drawn. If the ray
+    /// meets a body first, its index comes with the hit, whose position and face are then those of its shape.
+    pub fn cast_ray_among(
+        &self,
+        bodies: &[Body],
+        origin: DVec3,
+        direction: DVec3,
+        reach: f64,
+        stops: impl Fn(BlockId) -> bool,
+    ) -> Option<(Option<usize>, Hit)> {
+        let (direction, registry) = (direction.try_normalize()?, self.registry().latest());
+        let mut nearest = self.cast_ray(origin, direction, reach, &stops).map(|hit| (None, hit));
+        let is_solid =
+            |body: &Body| !body.in_front && body.scale.is_finite() && body.scale.min_element() >= Body::LEAST_SCALE;
+        for (index, body) in bodies.iter().enumerate().filter(|(_, body)| is_solid(body)) {
+            let reach = nearest.map_or(reach, |(_, hit)| hit.distance);
+            let (origin, step) = (body.to_shape(origin), body.vector_to_shape(direction));
+            let Some(direction) = step.try_normalize().filter(|_| origin.is_finite()) else { continue };
+            let hit = match body.shape {
+                Shape::World(world) => world.cast_ray(origin, direction, reach * step.length(), &stops),
+                Shape::Block(block) if registry.name(block).is_some() && stops(block) => {
+                    // A model may stick out of its cell.
+                    let around = [-MAX_REACH, 1 + MAX_REACH].map(|side| DVec3::splat(side.into()));
+                    let met = registry.collider(block, IVec3::ZERO).meet_ray(origin, direction, around);
+                    met.map(|(distance, face)| Hit { position: IVec3::ZERO, block, face, distance })
+                }
+                Shape::Block(_) => None,
+            };
+            let hit = hit.map(|hit| Hit { distance: hit.distance / step.length(), ..hit });
+            nearest = hit.filter(|hit| hit.distance <= reach).map(|hit| (Some(index), hit)).or(nearest);
+        }
+        nearest
     }
 }

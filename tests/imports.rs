@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 /// Each may import those before it.
 const ORDER: [&str; 19] = [
-    "error", "colour", "layout", "geom", "sizing", "atlas", "model", "registry", "world", "store", "body", "light", "extract",
-    "sprite", "frame", "scene", "vulkan", "builtin", "import",
+    "error", "colour", "layout", "geom", "sizing", "atlas", "model", "registry", "world", "store", "body", "light",
+    "extract", "sprite", "frame", "scene", "vulkan", "builtin", "import",
 ];
 
 fn files_under(path: &Path) -> Vec<PathBuf> {

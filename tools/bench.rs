@@ -32,12 +32,14 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<()> {
     args.view.check()?;
-    args.input.check(std::slice::from_ref(&args.world))?;
+    args.input.check_with(std::slice::from_ref(&args.world), args.view.places.files())?;
     let mut settings = args.view.settings();
     settings.edges = args.view.edges.unwrap_or(Edges::Fast);
     let start = Instant::now();
-    let Shots { mut world, cameras, sight } = args.sequence.open(&args.world, &args.input, &args.view)?;
-    load_around(&mut world, cameras[0].eye, streamed_distance(&settings), &args.world, &args.input)?;
+    let Shots { mut world, cameras, sight, placed } = args.sequence.open(&args.world, &args.input, &args.view)?;
+    let (bodies, around_bodies) = (placed.bodies(), placed.surroundings());
+    let cubes = |camera: Camera| [&[(camera.eye, streamed_distance(&settings))], &around_bodies[..]].concat();
+    load_around(&mut world, &cubes(cameras[0]), &args.world, &args.input)?;
     let load_s = start.elapsed().as_secs_f64();
 
     let mut view = args.view.clone();
@@ -45,11 +47,11 @@ pub fn run(args: &Args) -> Result<()> {
     let mut target = view.headless()?;
     let gpu = target.renderer().gpu().clone();
     let mut draw = |camera: Camera, timed: bool| {
-        load_around(&mut world, camera.eye, streamed_distance(&settings), &args.world, &args.input)?;
+        load_around(&mut world, &cubes(camera), &args.world, &args.input)?;
         let mut settings = settings;
         settings.timed = timed;
         let start = Instant::now();
-        target.submit(&Frame::new(&world, camera).with_settings(settings))?;
+        target.submit(&Frame::new(&world, camera).with_settings(settings).with_bodies(&bodies))?;
         target.wait()?;
         let milliseconds = start.elapsed().as_secs_f64() * 1e3;
         sight.check_budget(&camera, target.renderer()).with_context(|| shown(&args.world))?;

@@ -7,7 +7,7 @@ use anyhow::Result;
 use ashvox::glam::UVec2;
 use ashvox::{DataSet, Projection, Registry};
 use serde_json::json;
-use tiff::encoder::colortype::{ColorType, Gray16, Gray32Float, RGB32Float};
+use tiff::encoder::colortype::{ColorType, Gray16, Gray32, Gray32Float, RGB32Float};
 use tiff::encoder::{Compression, DeflateLevel, TiffEncoder, TiffValue};
 use tiff::tags::{PhotometricInterpretation, SampleFormat};
 
@@ -23,7 +23,8 @@ const CAMERA: Kind = Kind {
 };
 pub const BLOCK_NAMES: Kind =
     Kind { name: "the block names of a data set", starts: |start| start.starts_with(b"[\n  \"air\"") };
-const PLANES: [&str; 4] = ["depth", "normal", "block", "position"];
+/// The last is only for pictures with bodies.
+const PLANES: [&str; 5] = ["depth", "normal", "block", "position", "body"];
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Format {
@@ -58,20 +59,24 @@ impl Format {
 }
 
 /// The files that [`encode`] makes.
-pub fn files(formats: &[Format], picture: &Path) -> Vec<(PathBuf, Kind)> {
-    let planes = formats.iter().flat_map(|format| PLANES.map(|plane| format.file(picture, plane)));
+pub fn files(formats: &[Format], has_bodies: bool, picture: &Path) -> Vec<(PathBuf, Kind)> {
+    let names = &PLANES[..PLANES.len() - usize::from(!has_bodies)];
+    let planes = formats.iter().flat_map(|format| names.iter().map(|plane| format.file(picture, plane)));
     planes.chain((!formats.is_empty()).then(|| (camera_file(picture), CAMERA))).collect()
 }
 
 /// The planes and the camera that go beside a picture, as `NAME.depth.npy` and so on.
-pub fn encode(data: &DataSet, formats: &[Format], picture: &Path) -> Result<Vec<Output>> {
+pub fn encode(data: &DataSet, formats: &[Format], has_bodies: bool, picture: &Path) -> Result<Vec<Output>> {
     let (planes, blocks) = (Planes { formats, picture, size: data.size() }, data.blocks());
-    let [depth, normal, block, position] = PLANES;
+    let [depth, normal, block, position, body] = PLANES;
     let mut files = vec![encode_camera(data, picture)];
     planes.encode::<Gray32Float>(depth, &data.depths(), &mut files)?;
     planes.encode::<RGB32Float>(normal, bytemuck::cast_slice(&data.normals()), &mut files)?;
     planes.encode::<Gray16>(block, &blocks.iter().map(|block| block.0).collect::<Vec<_>>(), &mut files)?;
     planes.encode::<RgbI32>(position, bytemuck::cast_slice(&data.positions()), &mut files)?;
+    if has_bodies {
+        planes.encode::<Gray32>(body, &data.bodies(), &mut files)?;
+    }
     Ok(files)
 }
 

@@ -41,7 +41,7 @@ pub fn of_earlier_run(folder: &Path, count: usize) -> Result<Vec<PathBuf>> {
     let pictures = numbers.into_iter().map(|number| picture(folder, number));
     let (ours, foreign): (Vec<_>, Vec<_>) = pictures.partition(|path| starts(path, picture::is_ours));
     let deleted = foreign.iter().filter(|path| !path.exists());
-    let data = ours.iter().chain(deleted).flat_map(|picture| data::files(&data::Format::ALL, picture));
+    let data = ours.iter().chain(deleted).flat_map(|picture| data::files(&data::Format::ALL, true, picture));
     let data = data.chain([(block_names(folder), data::BLOCK_NAMES)]).filter(|(path, kind)| starts(path, kind.starts));
     Ok(data.map(|(path, _)| path).chain(ours.iter().cloned()).collect())
 }

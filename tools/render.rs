@@ -14,7 +14,7 @@ use crate::shared::picture::Format;
 use crate::shared::sight::{Sight, has_edge};
 use crate::shared::view::View;
 use crate::shared::{print, refuse_if, tell, warn};
-use crate::shots::{Sequence, Shots, load_around, report_errors, streamed_distance};
+use crate::shots::{Sequence, Shots, load_around, streamed_distance};
 use crate::sink::{Place, Sink};
 use crate::{data, names, parts};
 
@@ -43,7 +43,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     let jobs = plan(args)?;
     args.view.check()?;
-    args.input.check(&args.worlds)?;
+    args.input.check_with(&args.worlds, args.view.places.files())?;
     // The driver starts up while the first file is read.
     let view = args.view();
     let mut starting = Some(thread::spawn({
@@ -133,8 +133,10 @@ fn plan(args: &Args) -> Result<Vec<(&Path, Place)>> {
 }
 
 fn render(args: &Args, target: &mut Headless, file: &Path, shots: Shots, place: Place) -> Result<()> {
-    let Shots { mut world, cameras, sight } = shots;
-    let (encoder, mut sink) = Sink::open(place, cameras.len(), &args.data, world.registry())?;
+    let Shots { mut world, cameras, sight, placed } = shots;
+    let (bodies, around_bodies) = (placed.bodies(), placed.surroundings());
+    let (encoder, mut sink) =
+        Sink::open(place, cameras.len(), &args.data, !bodies.is_empty(), &world.registry().latest())?;
     let bar = progress_bar("Drawing", cameras.len() as u64);
     let planes = if args.data.is_empty() { Planes::Colour } else { Planes::ColourAndData };
 
@@ -152,18 +154,18 @@ fn render(args: &Args, target: &mut Headless, file: &Path, shots: Shots, place: 
                 } else {
                     settings.distance.min(HELD_FOR_DATA)
                 };
-                load_around(&mut world, camera.eye, distance, file, &args.input)?;
-                let frame = Frame::new(&world, camera).with_settings(settings);
+                load_around(&mut world, &[&[(camera.eye, distance)], &around_bodies[..]].concat(), file, &args.input)?;
+                let frame = Frame::new(&world, camera).with_settings(settings).with_bodies(&bodies);
                 let fits = capture(target, frame, planes, &sight, &mut taken).with_context(|| shown(file))?;
                 shortest = shortest.into_iter().chain(fits).min();
-                report_errors(&mut world, file, &args.input)?;
+                args.input.report_errors(&mut world, file)?;
             }
             if let Some(number) = next.checked_sub(1) {
                 let oldest = taken.pop_front().map_or_else(|| target.next_capture(), |capture| Ok(Some(capture)));
                 let capture = oldest.with_context(|| shown(file))?.expect("it was started");
                 any_has_edge = any_has_edge || has_edge(&capture.picture);
                 if !any_has_edge && next == cameras.len() {
-                    let frame = Frame::new(&world, cameras[number]).with_settings(settings);
+                    let frame = Frame::new(&world, cameras[number]).with_settings(settings).with_bodies(&bodies);
                     sight.check_plain(frame, target, &name).with_context(|| shown(file))?;
                 }
                 let encoder = &encoder;

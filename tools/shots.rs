@@ -11,6 +11,7 @@ use ashvox::{Bounds, CHUNK_SIDE, Camera, Detail, Projection, Settings, World, im
 use serde::Deserialize;
 
 use crate::shared::input::{Input, shown};
+use crate::shared::placed::Placed;
 use crate::shared::sight::Sight;
 use crate::shared::view::View;
 
@@ -50,6 +51,7 @@ pub struct Shots {
     pub world: World,
     pub cameras: Vec<Camera>,
     pub sight: Sight,
+    pub placed: Placed,
 }
 
 impl Sequence {
@@ -75,7 +77,8 @@ impl Sequence {
             |eye: &DVec3| Bounds::around(eye.floor().as_ivec3(), (settings.distance + 3) * CHUNK_SIDE as u32);
         let within = eyes.iter().map(seen_from).reduce(Bounds::union);
         let imported = input.open(file, within, view.has_coarse_cells())?;
-        let patches = input.patches(file, &imported, within)?;
+        let placed = view.places.open(input, &imported.library)?;
+        let patches = [input.patches(file, &imported, within)?, placed.patches().concat()].concat();
 
         let is_aimed = path.is_some() || view.eye.or(view.target).is_some();
         let mut cameras = match path {
@@ -90,7 +93,7 @@ impl Sequence {
         let sight = Sight { patches: Some(patches), settings, aspect: view.aspect(), is_aimed };
         sight.check_range(&cameras).with_context(|| shown(file))?;
         sight.warn_of_cut(&cameras, &shown(file));
-        Ok(Shots { world: imported.world, cameras, sight })
+        Ok(Shots { world: imported.world, cameras, sight, placed })
     }
 }
 
@@ -108,19 +111,15 @@ fn read_path(file: &Path, fov: Option<f64>, frames: usize) -> Result<Vec<Camera>
     path.frames.iter().take(frames).enumerate().map(camera).collect()
 }
 
-/// Loads all that a camera sees of a world that streams from disk.
-pub fn load_around(world: &mut World, eye: DVec3, distance: u32, file: &Path, input: &Input) -> Result<()> {
-    world.stream_around(eye, distance).with_context(|| shown(file))?;
+/// Loads the chunks within some distances of some points, of a world that streams from disk.
+pub fn load_around(world: &mut World, cubes: &[(DVec3, u32)], file: &Path, input: &Input) -> Result<()> {
+    world.stream_around_each(cubes).with_context(|| shown(file))?;
     world.wait_until_ready();
-    report_errors(world, file, input)
+    input.report_errors(world, file)
 }
 
 /// How far a file's world has to be streamed. With levels of detail the renderer reads it, and the world need only know
 /// whether the eye is under water.
 pub fn streamed_distance(settings: &Settings) -> u32 {
     if settings.detail == Detail::Full { settings.distance } else { 0 }
-}
-
-pub fn report_errors(world: &mut World, file: &Path, input: &Input) -> Result<()> {
-    input.report(world.take_errors().iter().map(|error| format!("{}: {error}", shown(file))))
 }

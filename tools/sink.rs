@@ -35,13 +35,15 @@ pub struct Encoder<'a> {
     is_sequence: bool,
     format: Format,
     data: &'a [data::Format],
+    has_bodies: bool,
 }
 
 impl Encoder<'_> {
     /// The picture comes last, so that its data set is in place when it appears.
     pub fn encode(&self, number: usize, capture: Capture) -> Result<Vec<Output>> {
         let path = self.picture(number);
-        let mut files = capture.data.map_or(Ok(Vec::new()), |set| data::encode(&set, self.data, &path))?;
+        let mut files =
+            capture.data.map_or(Ok(Vec::new()), |set| data::encode(&set, self.data, self.has_bodies, &path))?;
         files.push(Output { path, kind: PICTURE, bytes: self.format.encode(&capture.picture)? });
         Ok(files)
     }
@@ -67,24 +69,27 @@ impl Sink {
         place: Place,
         count: usize,
         data: &'a [data::Format],
+        has_bodies: bool,
         registry: &Registry,
     ) -> Result<(Encoder<'a>, Self)> {
         let (encoder, block_names, earlier) = match place {
             Place::Stream(stream) => {
-                let encoder = Encoder { path: PathBuf::new(), is_sequence: false, format: stream.format, data };
+                let encoder =
+                    Encoder { path: PathBuf::new(), is_sequence: false, format: stream.format, data, has_bodies };
                 return Ok((encoder, Self::Stream(stream)));
             }
             Place::Picture(path, format) => {
                 let block_names = path.with_extension("blocks.json");
-                (Encoder { path, is_sequence: false, format, data }, block_names, Vec::new())
+                (Encoder { path, is_sequence: false, format, data, has_bodies }, block_names, Vec::new())
             }
             Place::Frames(path) => {
                 let (block_names, earlier) = (frames::block_names(&path), frames::of_earlier_run(&path, count)?);
-                (Encoder { path, is_sequence: true, format: Format::Png, data }, block_names, earlier)
+                (Encoder { path, is_sequence: true, format: Format::Png, data, has_bodies }, block_names, earlier)
             }
         };
         let block_names = (!data.is_empty()).then(|| data::block_names(registry, block_names)).transpose()?;
-        let of_frame = |picture: PathBuf| data::files(data, &picture).into_iter().chain([(picture, PICTURE)]);
+        let of_frame =
+            |picture: PathBuf| data::files(data, has_bodies, &picture).into_iter().chain([(picture, PICTURE)]);
         let files = (0..count).map(|number| encoder.picture(number)).flat_map(of_frame);
         let mut files = files.chain(block_names.iter().map(|names| (names.path.clone(), names.kind)));
         files.try_for_each(|(path, kind)| ensure_replaceable(&path, kind))?;

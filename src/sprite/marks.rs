@@ -134,7 +134,7 @@ impl Marks {
 }
 
 fn with_boxes<T>(world: &World, cell: IVec3, mark: impl FnOnce(DVec3, &[[Vec3; 2]]) -> T) -> T {
-    mark(cell.as_dvec3(), world.registry().block_box(world.block(cell)).as_slice())
+    mark(cell.as_dvec3(), world.block_boxes(cell))
 }
 
 fn check_point(point: DVec3) -> Result<()> {

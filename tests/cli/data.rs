@@ -11,7 +11,7 @@ use crate::folder::{Folder, YARD};
 const SIZE: [usize; 2] = [64, 48];
 
 /// The values of a file whose header is the one that `numpy.save` writes for this type and shape.
-fn array<T: bytemuck::Pod>(folder: &Folder, name: &str, kind: &str, shape: &str) -> Vec<T> {
+pub fn array<T: bytemuck::Pod>(folder: &Folder, name: &str, kind: &str, shape: &str) -> Vec<T> {
     let bytes = fs::read(folder.path(name)).unwrap();
     let literal = format!("{{'descr': '<{kind}', 'fortran_order': False, 'shape': {shape}, }}");
     assert_eq!(

@@ -11,6 +11,7 @@ mod flags;
 mod folder;
 mod levels;
 mod outputs;
+mod placed;
 mod results;
 mod sequences;
 #[cfg(target_os = "linux")]

@@ -1,6 +1,6 @@
 //! Bodies equal the ray cast, wherever they are and whatever the device's limits.
 
-use ashvox::glam::{DVec3, IVec3, Quat, Vec3, Vec4};
+use ashvox::glam::{DVec2, DVec3, IVec3, Quat, Vec3, Vec4};
 use ashvox::image::RgbaImage;
 use ashvox::{
     Background, Block, BlockId, Body, Bounds, Camera, Edges, Error, Face, Fog, Frame, GpuOptions, Lighting, Limits,
@@ -166,6 +166,27 @@ fn a_data_set_names_each_body_with_its_cell_and_normal() {
         let wrong = hits.len() - (0..hits.len()).filter(agrees).count();
         assert!(wrong <= GRAZING_PIXELS, "{wrong} pixels differ with {camera:?}");
     }
+}
+
+#[test]
+fn a_ray_meets_the_body_and_the_block_that_its_pixel_shows() {
+    let harbour = Harbour::new(IVec3::new(30_000_000, 0, 0), OPAQUE);
+    let (bodies, camera) = (harbour.bodies(13), harbour.cameras()[0]);
+    let size = DVec2::from(SIZE.map(f64::from));
+    let mut on_bodies = 0;
+    for (pixel, expected) in (0..).zip(nearest_hits_among(&harbour.world, &bodies, camera, SIZE)).step_by(7) {
+        let centre = DVec2::new((pixel % SIZE[0]).into(), (pixel / SIZE[0]).into()) + 0.5;
+        let (origin, direction) = camera.ray(2.0 * centre / size - 1.0, size.x / size.y);
+        let cast = |reach| harbour.world.cast_ray_among(&bodies, origin, direction, reach, |_| true);
+        let found = cast(1e3).map(|(body, hit)| (body, hit.position, hit.block, hit.face.index()));
+        assert_eq!(found, expected.map(|hit| (hit.body, hit.cell, hit.block, hit.face)), "pixel {pixel}");
+        if let Some(hit) = expected.filter(|hit| hit.body.is_some()) {
+            let distance = hit.depth / direction.normalize().dot(camera.direction.normalize());
+            assert!(cast(distance + 1e-5).is_some() && cast(distance - 1e-5).is_none(), "pixel {pixel}");
+            on_bodies += 1;
+        }
+    }
+    assert!(on_bodies > 200);
 }
 
 #[test]

@@ -283,3 +283,25 @@ fn unknown_blocks_outlive_edits_and_saves_of_their_chunk() {
     assert_eq!(Vec::from_iter((0..32).map(|x| world.block([x, 0, 0]))), expected);
     assert_eq!(world.unknown_blocks(), ["clay", "sand"]);
 }
+
+#[test]
+fn a_block_that_is_added_later_is_saved_and_read_by_its_name() {
+    let (store, far) = (Arc::new(MemoryStore::default()), IVec3::X * 500);
+    let mut world = loaded(&REGISTRY, store.clone());
+    world.set_block([0; 3], GOLD).unwrap();
+    world.save(&[]).unwrap();
+
+    let registry = registry_of(["stone"]);
+    let mut world = World::streamed(&registry, Plain::ENDLESS);
+    world.set_store(store.clone()).unwrap();
+    visit(&mut world, [0; 3]);
+    let gold = registry.extend(|builder| builder.add_block("gold", ashvox::Block::invisible())).unwrap();
+    [IVec3::X, far].into_iter().for_each(|cell| world.set_block(cell, gold).unwrap());
+    world.save(&[]).unwrap();
+    for cell in [far, IVec3::ZERO, IVec3::X] {
+        visit(&mut world, cell);
+        assert_eq!(world.block(cell), gold);
+    }
+    assert_eq!(loaded(&REGISTRY, store).counts()[GOLD.index()], 3);
+    assert!(Chunk::filled(gold).to_bytes(&registry).unwrap().ends_with(b"gold\0\0"));
+}

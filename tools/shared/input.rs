@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
-use ashvox::Bounds;
 use ashvox::glam::IVec3;
-use ashvox::import::{self, Imported, Packs, Patch};
+use ashvox::import::{self, Imported, Library, Packs, Patch};
+use ashvox::{BlockState, Bounds, World};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::{refuse_if, values, warn};
@@ -37,9 +37,16 @@ pub struct Input {
 impl Input {
     /// Refuses flags that would have no effect on any of these worlds.
     pub fn check(&self, worlds: &[PathBuf]) -> Result<()> {
+        self.check_with(worlds, [])
+    }
+
+    /// The same where files are placed in them, which the packs serve too.
+    pub fn check_with<'a>(&self, worlds: &[PathBuf], placed: impl IntoIterator<Item = &'a Path>) -> Result<()> {
         let is_origin_unused = self.origin != IVec3::ZERO && !worlds.iter().any(import::uses_origin);
         refuse_if(is_origin_unused, "--origin moves a structure, but a save keeps its coordinates")?;
-        let are_packs_unused = !self.packs.is_empty() && !worlds.iter().any(import::uses_packs);
+        let are_packs_unused = !self.packs.is_empty()
+            && !worlds.iter().any(import::uses_packs)
+            && !placed.into_iter().any(import::uses_packs);
         if are_packs_unused {
             // A pack that cannot be read is the more useful thing to hear of.
             Packs::open(&self.packs)?;
@@ -78,6 +85,16 @@ impl Input {
 
     pub fn open(&self, path: &Path, within: Option<Bounds>, levels: bool) -> Result<Imported> {
         let imported = self.read(within, levels, |options| import::open(path, options))?;
+        self.checked(path, imported)
+    }
+
+    /// Opens a file whole and at its own origin, beside one that is open.
+    pub fn open_into(&self, library: &Library, path: &Path) -> Result<Imported> {
+        let whole = |options: &import::Options| import::Options { origin: IVec3::ZERO, crop: None, ..options.clone() };
+        self.checked(path, self.read(None, false, |options| library.open(path, &whole(options)))?)
+    }
+
+    fn checked(&self, path: &Path, imported: Imported) -> Result<Imported> {
         let lacking = describe_lacking(path, &imported.unresolved, imported.has_game_assets);
         self.report(imported.warnings.iter().cloned().chain(lacking))?;
         Ok(imported)
@@ -108,12 +125,17 @@ impl Input {
         problems.iter().for_each(warn);
         Ok(())
     }
+
+    /// The same for the chunks that a file's world has failed to load.
+    pub fn report_errors(&self, world: &mut World, file: &Path) -> Result<()> {
+        self.report(world.take_errors().iter().map(|error| format!("{}: {error}", shown(file))))
+    }
 }
 
 /// One message for all that the packs lack, with advice only if the game's assets would supply some of it.
 pub fn describe_lacking(path: &Path, unresolved: &[String], has_game_assets: bool) -> Option<String> {
     // The states of one block are one name.
-    let mut names: Vec<_> = unresolved.iter().map(|name| name.split('[').next().unwrap_or(name)).collect();
+    let mut names: Vec<_> = unresolved.iter().map(|name| BlockState::parse(name).id).collect();
     names.sort_unstable();
     names.dedup();
     let is_the_games = |name: &&str| {

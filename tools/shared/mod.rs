@@ -6,6 +6,7 @@ pub mod framing;
 pub mod input;
 pub mod output;
 pub mod picture;
+pub mod placed;
 pub mod sight;
 pub mod signals;
 pub mod subject;

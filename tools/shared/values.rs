@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use ashvox::glam::{DVec3, IVec3, UVec2};
-use ashvox::{Background, Bounds, Detail};
+use ashvox::{Background, Body, Bounds, Detail};
 
 type Parsed<T> = Result<T, String>;
 
@@ -20,6 +20,30 @@ pub fn size(text: &str) -> Parsed<UVec2> {
 pub fn point(text: &str) -> Parsed<DVec3> {
     let point = DVec3::from(numbers::<f64, 3>(text, &[','], "X,Y,Z, such as -3,70.5,12")?);
     if point.is_finite() { Ok(point) } else { Err("the coordinates must be finite".into()) }
+}
+
+/// Where `--place` puts a file.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pose {
+    pub position: DVec3,
+    /// In degrees.
+    pub yaw: f64,
+    pub scale: f32,
+}
+
+pub fn pose(text: &str) -> Parsed<Pose> {
+    let rest = [",0,1", ",1"].get(text.matches(',').count().wrapping_sub(2)).unwrap_or(&"");
+    let all = numbers::<f64, 5>(
+        &format!("{text}{rest}"),
+        &[','],
+        "X,Y,Z, then perhaps a yaw and a scale, such as 10,64,-3,90",
+    )?;
+    let [x, y, z, yaw, scale] = all;
+    match all.iter().all(|number| number.abs() <= i32::MAX.into()) {
+        false => Err("the numbers must be within 2^31 of zero".into()),
+        true if (scale as f32) < Body::LEAST_SCALE => Err("the scale must be at least a millionth".into()),
+        true => Ok(Pose { position: DVec3::new(x, y, z), yaw, scale: scale as f32 }),
+    }
 }
 
 pub fn cell(text: &str) -> Parsed<IVec3> {

@@ -11,6 +11,7 @@ use ashvox::{
 };
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
+use super::placed::Places;
 use super::{device, framing, refuse_if, subject, values, warn};
 
 const DEFAULT_FOV: f64 = 70.0;
@@ -107,6 +108,8 @@ pub struct View {
     /// Whether hidden geometry is skipped; with exact edges the picture is the same
     #[arg(long, default_value = "on", value_parser = one_of(&[("on", true), ("off", false)]), action = clap::ArgAction::Set)]
     culling: bool,
+    #[command(flatten)]
+    pub places: Places,
 
     /// The Vulkan device: its number in `ashvox devices`, or part of its name [default: a discrete one]
     #[arg(long, value_name = "DEVICE", help_heading = "Device")]
@@ -125,6 +128,7 @@ impl View {
         refuse_if(self.fov.is_some() && self.style != Style::Perspective, "--fov needs --view perspective")?;
         let shows_time = self.light.lighting == Lighting::Smooth || self.background == Background::Sky;
         refuse_if(self.light.time.is_some() && !shows_time, "--time needs --lighting smooth or --background sky")?;
+        self.places.list()?;
         self.light.check()
     }
 

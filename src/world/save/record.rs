@@ -24,6 +24,7 @@ impl Chunk {
     /// # Errors
     /// [`Error::Invalid`] if it holds an id that the registry lacks.
     pub fn to_bytes(&self, registry: &Registry) -> Result<Vec<u8>> {
+        let registry = &registry.latest();
         check_ids(registry, self.palette())?;
         let (mut bytes, unknown) = (vec![VERSION], self.unknown());
         let block = |id| Entry::Name(registry.name(id).expect("the ids are checked"));
@@ -42,7 +43,7 @@ impl Chunk {
     /// # Errors
     /// [`Error::Invalid`] if the bytes are damaged, or come from a newer release.
     pub fn from_bytes(bytes: &[u8], registry: &Registry) -> Result<Self> {
-        let (mut reader, mut unknown) = (Reader(bytes), Unknown::default());
+        let (registry, mut reader, mut unknown) = (registry.latest(), Reader(bytes), Unknown::default());
         let [version] = reader.array()?;
         ensure!(
             version <= VERSION,
