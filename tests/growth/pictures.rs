@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use ashvox::glam::{IVec2, IVec3, UVec2};
 use ashvox::image::RgbaImage;
 use ashvox::{
-    Biome, BiomeId, Block, Bounds, BoxError, Camera, Chunk, ChunkSource, Detail, Edges, Filter, Fog, Frame, Gpu,
+    Biome, BiomeId, Block, Body, Bounds, BoxError, Camera, Chunk, ChunkSource, Detail, Edges, Filter, Fog, Frame, Gpu,
     GpuOptions, Headless, Lighting, Registry, RegistryBuilder, Settings, World,
 };
 
@@ -187,6 +187,26 @@ fn a_source_adds_blocks_from_its_workers_while_frames_are_drawn() {
             }
             assert_same(&host.picture(0), &expected, ("not waiting", detail));
             assert!(world.take_errors().is_empty() && world.registry().latest().blocks().len() > 20);
+        }
+    });
+}
+
+#[test]
+fn bodies_show_new_blocks_in_a_world_that_is_never_edited() {
+    with_gpu(|gpu| {
+        let draw = |target: &mut Headless, world: &World, count: usize| {
+            let block = |number: usize| world.registry().latest().id(&number.to_string()).unwrap();
+            let body = |number| Body::new(block(number), [3.0 * number as f64, 2.0, 6.0]).scaled(2.0);
+            let bodies = Vec::from_iter((0..count).map(body));
+            target.render(&frame(world, Lighting::Flat, Filter::Fast, Detail::Full).with_bodies(&bodies)).unwrap()
+        };
+        let [mut target, mut oracle] = [(); 2].map(|()| Headless::new(gpu, SIZE).unwrap());
+        let (world, mut before) = (World::new(&blocks::builder().finish().unwrap()), RgbaImage::default());
+        for count in 1..6 {
+            world.registry().extend(|builder| add(builder, count - 1)).unwrap();
+            let expected = draw(&mut oracle, &World::new(&blocks::finished(blocks::builder(), count)), count);
+            assert_same(&draw(&mut target, &world, count), &expected, count);
+            assert!(std::mem::replace(&mut before, expected) != before, "body {count} does not show");
         }
     });
 }

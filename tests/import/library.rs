@@ -4,7 +4,7 @@ use std::fs;
 
 use ashvox::glam::DVec3;
 use ashvox::import::{self, Library, Options};
-use ashvox::{Block, Bounds, Camera, Frame, Gpu, GpuOptions, Headless, RegistryBuilder, World};
+use ashvox::{Block, Bounds, Camera, Fog, Frame, Gpu, GpuOptions, Headless, RegistryBuilder, World};
 use fastnbt::nbt;
 use fastrand::Rng;
 
@@ -21,7 +21,10 @@ fn load_all(world: &mut World) -> Vec<String> {
 
 fn picture(target: &mut Headless, world: &World) -> image::RgbaImage {
     let camera = Camera::look_at([1.0; 3], [0.0; 3]).framing(world.bounds(), 1.0);
-    target.render(&Frame::new(world, camera)).unwrap()
+    let mut frame = Frame::new(world, camera);
+    // A save that was not scanned may go on beyond the distance, which would bring fog.
+    frame.settings.fog = Fog::Off;
+    target.render(&frame).unwrap()
 }
 
 fn target() -> Headless {
