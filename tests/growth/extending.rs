@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use ashvox::image::RgbaImage;
-use ashvox::{Block, BlockId, Error, Model, Registry, RegistryBuilder, Surface, Vertex, World};
+use ashvox::{Block, BlockId, Chunk, Error, Model, Registry, RegistryBuilder, Surface, Vertex, World};
 
 use crate::blocks::{self, add};
 
@@ -21,6 +21,13 @@ fn a_snapshot_stays_as_it_is_and_a_world_takes_new_ids_of_its_own_registry_only(
     world.set_block([1, 2, 3], new).unwrap();
     assert_eq!((world.registry().name(new), world.counts()), (Some("2"), vec![0, 0, 0, 1]));
     assert!(world.set_block([0; 3], BlockId(4)).is_err() && other_world.set_block([0; 3], new).is_err());
+}
+
+#[test]
+fn a_saved_chunk_names_blocks_that_are_newer_than_the_snapshot() {
+    let registry = blocks::finished(blocks::builder(), 1);
+    let chunk = Chunk::filled(registry.extend(|builder| add(builder, 1)).unwrap());
+    assert_eq!(Chunk::from_bytes(&chunk.to_bytes(&registry).unwrap(), &registry).unwrap(), chunk);
 }
 
 #[test]
