@@ -1,6 +1,6 @@
 //! Blocks and whole worlds that move: mobs, dropped items, doors and ships.
 
-use glam::{DQuat, DVec3, IVec3, Quat, Vec3};
+use glam::{DQuat, DVec3, IVec3, Quat, Vec3, Vec4};
 
 use crate::layout::{CHUNK_SIDE, MAX_REACH};
 use crate::registry::BlockId;
@@ -124,6 +124,13 @@ impl<'a> Body<'a> {
         self.vector_to_shape(point.into() - self.position)
     }
 
+    /// Whether its scale and its rotation make sense.
+    #[inline(always)]
+    pub(crate) fn is_drawn(&self) -> bool {
+        let sizes = self.scale.extend(self.rotation.length_squared());
+        (sizes.cmpge(Vec4::splat(Self::LEAST_SCALE)) & sizes.cmplt(Vec4::INFINITY)).all()
+    }
+
     /// None of it is further from its position.
     pub(crate) fn radius(&self) -> f64 {
         let chunks = match self.shape {
@@ -161,9 +168,7 @@ impl World {
     ) -> Option<(Option<usize>, Hit)> {
         let (direction, registry) = (direction.try_normalize()?, self.registry().latest());
         let mut nearest = self.cast_ray(origin, direction, reach, &stops).map(|hit| (None, hit));
-        let is_solid =
-            |body: &Body| !body.in_front && body.scale.is_finite() && body.scale.min_element() >= Body::LEAST_SCALE;
-        for (index, body) in bodies.iter().enumerate().filter(|(_, body)| is_solid(body)) {
+        for (index, body) in bodies.iter().enumerate().filter(|(_, body)| body.is_drawn() && !body.in_front) {
             let reach = nearest.map_or(reach, |(_, hit)| hit.distance);
             let (origin, step) = (body.to_shape(origin), body.vector_to_shape(direction));
             let Some(direction) = step.try_normalize().filter(|_| origin.is_finite()) else { continue };

@@ -6,14 +6,14 @@
 
 use std::sync::Arc;
 
-use glam::{IVec2, IVec3, Vec3A, Vec3Swizzles};
+use glam::{IVec2, IVec3, Vec3Swizzles};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::columns::Columns;
+use super::wanted::Wanted;
 use super::workers::Workers;
 use crate::geom::{Bounds, CHUNK_SIDE};
-use crate::layout::MAX_DISTANCE;
 use crate::layout::field::*;
 use crate::light::{Heights, Light, Volume, columns_around, neighbourhood};
 use crate::world::{Bookmark, Change, World};
@@ -24,62 +24,6 @@ const SLOT_WORDS: u32 = CELLS as u32 / 2;
 const IDLE_FRAMES: u64 = 256;
 /// Fewer chunks than this are lit sooner than other threads could be got to help.
 const PARALLEL_FROM: usize = 64;
-
-/// The chunks whose light a view needs. It takes a few nanoseconds for one that it has already.
-pub struct Wanted {
-    chunks: Vec<IVec3>,
-    /// The chunk that was last added at each place of a small grid that wraps round.
-    recent: Box<[u64; 1 << 13]>,
-    /// The camera's chunk, and the eye within it.
-    origin: IVec3,
-    eye: Vec3A,
-}
-
-impl Default for Wanted {
-    fn default() -> Self {
-        Self { chunks: Vec::new(), recent: bytemuck::zeroed_box(), origin: IVec3::ZERO, eye: Vec3A::ZERO }
-    }
-}
-
-impl Wanted {
-    /// Covers the difference between the host's rounding and a shader's, in blocks.
-    const MARGIN: f32 = 1.0 / 16.0;
-    /// Makes a chunk from the camera's positive, so that rounding towards zero rounds down.
-    const BIAS: i32 = 2 * MAX_DISTANCE as i32;
-    /// Of a box that is larger, only the chunks this near to the eye's side are lit.
-    const MOST_CHUNKS_AROUND: u32 = 8;
-
-    /// Later positions are from this eye, which is within this chunk.
-    pub fn look_from(&mut self, origin: IVec3, eye: Vec3A) {
-        self.recent.fill(0);
-        (self.origin, self.eye) = (origin, eye);
-    }
-
-    /// Adds the chunks of a box, given by its middle and half its size.
-    #[inline]
-    pub fn add(&mut self, middle: Vec3A, half: Vec3A) {
-        let chunk = |point: Vec3A| (point / CHUNK_SIDE as f32 + Self::BIAS as f32).as_ivec3();
-        let (middle, half) = (middle + self.eye, half + Self::MARGIN);
-        let (min, max) = (chunk(middle - half), chunk(middle + half));
-        if min == max { self.add_chunk(min) } else { self.add_chunks(Bounds { min, max }) }
-    }
-
-    #[inline(never)]
-    fn add_chunks(&mut self, chunks: Bounds) {
-        let nearest = IVec3::splat(Self::BIAS).clamp(chunks.min, chunks.max);
-        let reach = Bounds::around(nearest, Self::MOST_CHUNKS_AROUND);
-        chunks.intersection(reach).cells().for_each(|chunk| self.add_chunk(chunk));
-    }
-
-    #[inline]
-    fn add_chunk(&mut self, biased: IVec3) {
-        let [x, y, z] = biased.to_array().map(|coordinate| u64::from(coordinate as u16));
-        let (place, tag) = (x & 31 | (z & 31) << 5 | (y & 7) << 10, x | y << 16 | z << 32 | 1 << 48);
-        if std::mem::replace(&mut self.recent[place as usize], tag) != tag {
-            self.chunks.push(self.origin.wrapping_add(biased.wrapping_sub(IVec3::splat(Self::BIAS))));
-        }
-    }
-}
 
 struct Lit {
     /// The light of all its open cells, or else about their mean.

@@ -24,6 +24,7 @@ mod queue;
 mod range;
 mod relight;
 mod spans;
+mod wanted;
 mod workers;
 
 pub use bodies::BodyList;
@@ -38,7 +39,7 @@ pub use plan::{Fill, MultiDraw, Plan, Share, Sources, Style};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use glam::{IVec3, Vec3A};
+use glam::IVec3;
 use rayon::ThreadPool;
 
 use crate::error::Result;
@@ -164,7 +165,7 @@ impl Scene {
             for (origin, positions) in frame.lit_billboards() {
                 let (chunk, origin) = frame.camera.in_its_chunk(origin);
                 wanted.look_from(chunk, origin.into());
-                positions.for_each(|position| wanted.add(position, Vec3A::ZERO));
+                positions.for_each(|position| wanted.add(position, 0.0));
             }
         }
         self.light_field.update(world, most_bytes, &self.queue.workers);

@@ -2,15 +2,15 @@
 
 use glam::{DVec3, IVec3, Mat3A, Mat4, Quat, Vec3, Vec3A, Vec4};
 
-use super::resident::{Piece, Resident};
+use super::resident::{Place, Resident};
 use crate::body::Body;
 use crate::extract::{Summary, unpack_box};
 use crate::frame::{Frame, ViewKind};
 use crate::geom::{CHUNK_SIDE, chunk_at};
 use crate::layout::*;
 use crate::scene::frustum::Frustum;
-use crate::scene::light_field::Wanted;
 use crate::scene::page::Page;
+use crate::scene::wanted::Wanted;
 
 /// A body that is no further than this from its middle, in blocks, has the same light all over.
 const EVEN_RADIUS: f32 = 1.0;
@@ -67,14 +67,6 @@ pub struct Lister<'a> {
     is_data: bool,
 }
 
-/// A body's transform, but for its position.
-#[derive(Clone, Copy)]
-struct Pose {
-    rotation: Quat,
-    scale: Vec3A,
-    style: u32,
-}
-
 impl<'a> Lister<'a> {
     pub fn new(list: &'a mut BodyList, light: &'a mut Wanted, frame: &Frame, frustum: &Frustum) -> Self {
         let mut light = frame.is_lit().then_some(light);
@@ -98,63 +90,78 @@ impl<'a> Lister<'a> {
         }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn add(&mut self, number: usize, body: &Body, shape: &Resident) {
-        let [r, g, b] = body.tint;
-        let tint = if self.is_data { number as u32 + 1 } else { u32::from_le_bytes([r, g, b, 0]) };
-        let rotation = Quat::from_vec4(Vec4::from(body.rotation) / body.rotation.length());
-        let pose = Pose { rotation, scale: body.scale.into(), style: tint | BODY_IN_FRONT.put(body.in_front.into()) };
-        match &shape.only {
-            Some(piece) => self.add_piece(pose, (body.position - self.eye).as_vec3a(), IVec3::ZERO, piece, true),
-            None => self.add_pieces(pose, body, shape),
+        match shape.only {
+            Some(place) => self.add_whole(number, body, place),
+            None => self.add_pieces(number, body, shape),
+        }
+    }
+
+    /// A sphere around its origin holds it however it is turned, which spares the host the rotation.
+    #[inline(always)]
+    pub(super) fn add_whole(&mut self, number: usize, body: &Body, place: Place) {
+        let (position, scale) = ((body.position - self.eye).as_vec3a(), greatest_scale(body));
+        if self.admit(body, position, place.reach * scale) {
+            self.push(number, body, position, IVec3::ZERO, place, place.radius * scale <= EVEN_RADIUS);
         }
     }
 
     /// They share an anchor near the eye, so that they meet exactly and stay precise however large the shape is.
-    #[inline(never)]
-    fn add_pieces(&mut self, pose: Pose, body: &Body, shape: &Resident) {
-        let (extent, origin) = (shape.details.extent, body.position - self.eye);
-        let nearest = chunk_at(body.to_shape(self.eye)).min(extent.max).max(extent.min);
+    fn add_pieces(&mut self, number: usize, body: &Body, shape: &Resident) {
+        let origin = body.position - self.eye;
+        let nearest = chunk_at(body.to_shape(self.eye)).min(shape.extent.max).max(shape.extent.min);
         let from_eye =
             |anchor: IVec3| (origin + body.vector_to_world(anchor.as_dvec3() * f64::from(CHUNK_SIDE))).as_vec3a();
-        let position = from_eye(nearest);
-        for piece in &shape.details.pieces {
+        let axes = DVec3::AXES.map(|axis| body.vector_to_world(axis).as_vec3a());
+        let (position, to_world) = (from_eye(nearest), Mat3A::from_cols(axes[0], axes[1], axes[2]));
+        for piece in &shape.pieces {
             let beyond = (piece.chunk - nearest + MAX_BODY_CHUNK) & -(2 * MAX_BODY_CHUNK);
             let position = if beyond == IVec3::ZERO { position } else { from_eye(nearest + beyond) };
-            self.add_piece(pose, position, piece.chunk - nearest - beyond, piece, false);
+            let chunk = piece.chunk - nearest - beyond;
+            let middle = position + to_world * (piece.middle + (chunk * CHUNK_SIDE).as_vec3a());
+            if self.admit(body, middle, piece.place.radius * greatest_scale(body)) {
+                self.push(number, body, position, chunk, piece.place, false);
+            }
         }
+    }
+
+    /// Whether a sphere around some of a body may show. If so, its light is wanted.
+    #[inline(always)]
+    fn admit(&mut self, body: &Body, middle: Vec3A, radius: f32) -> bool {
+        // Whatever is not a number fails these.
+        let is_in_frustum = (self.sides * middle.extend(1.0)).cmpge(Vec4::splat(-radius)).all();
+        let is_in_range = middle.abs().cmplt(Vec3A::splat(self.range + radius)).all();
+        let shows = is_in_frustum & is_in_range & body.is_drawn();
+        if shows && let Some(light) = &mut self.light {
+            light.add(middle, radius);
+        }
+        shows
     }
 
     /// `position` is the anchor's from the eye, and `chunk` is the piece's from the anchor.
     #[inline(always)]
-    fn add_piece(&mut self, pose: Pose, position: Vec3A, chunk: IVec3, piece: &Piece, is_whole: bool) {
-        let Pose { rotation, scale, style } = pose;
-        let in_shape = if is_whole { piece.middle } else { piece.middle + (chunk * CHUNK_SIDE).as_vec3a() };
-        let (middle, radius) = (position + rotation * (in_shape * scale), (piece.half * scale).length());
-        // Whatever is not a number fails these.
-        let is_in_frustum = (self.sides * middle.extend(1.0)).cmpge(Vec4::splat(-radius)).all();
-        let is_sound =
-            (middle.abs() - radius).cmple(Vec3A::splat(self.range)) & scale.cmpge(Vec3A::splat(Body::LEAST_SCALE));
-        if !(is_in_frustum & is_sound.all() & (radius < f32::INFINITY)) {
-            return;
-        }
-        let is_even = is_whole & (radius <= EVEN_RADIUS);
-        if let Some(light) = &mut self.light {
-            light.add(middle, Vec3A::splat(if is_even { 0.0 } else { radius }));
-        }
-        let [x, y, z] = (chunk + MAX_BODY_CHUNK).as_uvec3().to_array();
-        let listed = &mut self.list.0.as_flattened_mut()[piece.list as usize];
-        listed.uses[piece.slot as usize] += 1;
+    fn push(&mut self, number: usize, body: &Body, position: Vec3A, chunk: IVec3, place: Place, is_even: bool) {
+        let ([r, g, b], [x, y, z]) = (body.tint, (chunk + MAX_BODY_CHUNK).as_uvec3().to_array());
+        let tint = if self.is_data { number as u32 + 1 } else { u32::from_le_bytes([r, g, b, 0]) };
+        let listed = &mut self.list.0.as_flattened_mut()[place.list as usize];
+        listed.uses[place.slot as usize] += 1;
         listed.segments.push(BodySegment {
             x: position.x,
             y: position.y,
             z: position.z,
-            slot: piece.slot,
-            rotation: (rotation * scale.z).to_array(),
-            scale_x: scale.x,
-            scale_y: scale.y,
-            style: style | BODY_EVENLY_LIT.put(is_even.into()),
+            slot: place.slot,
+            rotation: (body.rotation * (body.scale.z / body.rotation.length())).to_array(),
+            scale_x: body.scale.x,
+            scale_y: body.scale.y,
+            style: tint | BODY_IN_FRONT.put(body.in_front.into()) | BODY_EVENLY_LIT.put(is_even.into()),
             chunk: BODY_CHUNK_X.put(x) | BODY_CHUNK_Y.put(y) | BODY_CHUNK_Z.put(z),
         });
     }
+}
+
+/// As `max_element`, without the cost of its care for what is not a number.
+#[inline(always)]
+fn greatest_scale(body: &Body) -> f32 {
+    body.scale.to_array().into_iter().fold(0.0, |most, scale| if scale > most { scale } else { most })
 }

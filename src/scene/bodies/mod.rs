@@ -19,10 +19,21 @@ use crate::body::{Body, Shape};
 use crate::error::{Error, Result, ensure};
 use crate::registry::Registry;
 use crate::sizing::{Load, PageFormat, PageSize};
-use resident::Resident;
+use resident::{Place, Resident};
 
 /// A shape that no body has had for so many frames is freed.
 const IDLE_FRAMES: u64 = 1024;
+
+/// The shapes that [`Shapes::recent`] has room for.
+const RECENT: usize = 4096;
+
+/// A shape of one piece that a frame has found to be up to date.
+#[derive(Clone, Copy, Default)]
+struct Recent {
+    key: usize,
+    frame: u64,
+    place: Place,
+}
 
 /// What a frame has to spare for shapes.
 #[derive(Clone, Copy)]
@@ -46,6 +57,8 @@ pub struct Shapes {
     /// The chunks that the latest frame extracted.
     pub extracted: u64,
     by_key: FxHashMap<usize, Resident>,
+    /// By a hash of the key. It spares most of a crowd the search of the map.
+    recent: Vec<Recent>,
     workers: Workers,
     frame: u64,
     /// Whether a shape of the latest frame has chunks that are not yet placed.
@@ -81,7 +94,9 @@ impl Shapes {
     /// Frees the shapes that are no longer used: after one frame if memory is short.
     pub fn begin_frame(&mut self) {
         let patience = if std::mem::take(&mut self.is_short) { 0 } else { IDLE_FRAMES };
-        let is_unused = |shape: &Resident| shape.last_used + patience < self.frame || shape.world_is_dropped();
+        let is_unused = |shape: &Resident| {
+            shape.last_used < self.frame && (shape.last_used + patience < self.frame || shape.world_is_dropped())
+        };
         self.by_key.extract_if(|_, shape| is_unused(shape)).for_each(|(_, shape)| shape.free(&mut self.pages));
         let before = self.pages.list.len();
         self.pages.list.retain(|page| page.used.instances > 0);
@@ -97,9 +112,19 @@ impl Shapes {
         ensure!(bodies.len() <= most, Limit, "a view has {} bodies, and may have {most}", bodies.len());
         lister.fit(&self.pages.list);
         self.deferred.clear();
+        self.recent.resize(RECENT, Recent::default());
         for (number, body) in bodies.iter().enumerate() {
-            match self.by_key.get_mut(&key(body.shape)).and_then(|shape| shape.if_current(body.shape, self.frame)) {
-                Some(shape) => lister.add(number, body, shape),
+            let key = key(body.shape);
+            let recent = &mut self.recent[(key ^ key >> 12) % RECENT];
+            if (recent.key, recent.frame) == (key, self.frame) {
+                lister.add_whole(number, body, recent.place);
+                continue;
+            }
+            match self.by_key.get_mut(&key).and_then(|shape| shape.if_current(body.shape, self.frame)) {
+                Some(shape) => {
+                    *recent = shape.only.map_or(*recent, |place| Recent { key, frame: self.frame, place });
+                    lister.add(number, body, shape);
+                }
                 None => self.deferred.push(number),
             }
         }
