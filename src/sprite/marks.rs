@@ -7,6 +7,7 @@ use glam::{DVec3, IVec3, Vec3};
 use super::boxes::{Side, Union};
 use super::item::UvRect;
 use crate::atlas::ImageId;
+use crate::body::Body;
 use crate::error::{Result, ensure};
 use crate::world::World;
 
@@ -104,6 +105,25 @@ impl Marks {
     /// The same as there.
     pub fn outline_block(&mut self, world: &World, cell: impl Into<IVec3>, stroke: Stroke) -> Result<()> {
         with_boxes(world, cell.into(), |origin, boxes| self.outline(origin, boxes, stroke))
+    }
+
+    /// As [`Self::outline`], for boxes in a body's shape, so that the lines turn and scale with it.
+    ///
+    /// # Errors
+    /// The same as there.
+    pub fn outline_on_body(
+        &mut self,
+        body: &Body,
+        origin: impl Into<DVec3>,
+        boxes: &[[Vec3; 2]],
+        stroke: Stroke,
+    ) -> Result<()> {
+        let first = self.lines.len();
+        self.outline(origin, boxes, stroke)?;
+        let added = &mut self.lines[first..];
+        added.iter_mut().for_each(|line| line.ends = line.ends.map(|end| body.to_world(end)));
+        let checked = added.iter().flat_map(|line| line.ends).try_for_each(check_point);
+        checked.inspect_err(|_| self.lines.truncate(first))
     }
 
     /// Lays a part of an image over the shape that some boxes make, as cracks. It multiplies what is there, so it takes

@@ -348,6 +348,25 @@ fn the_outline_of_a_stair_is_its_silhouette_from_the_side() {
 }
 
 #[test]
+fn an_outline_on_a_body_is_that_of_its_boxes_where_they_then_are() {
+    let (stroke, atlases) = (Stroke { colour: RED, width: 2.0 }, Atlases::new());
+    let half_turn = glam::Quat::from_xyzw(0.0, 1.0, 0.0, 0.0);
+    let body = Body::new(BlockId::AIR, [4.0, 0.0, 2.0]).turned(half_turn).scaled(2.0);
+    let [mut posed, mut plain] = [(); 2].map(|()| Marks::new());
+    posed.outline_on_body(&body, [1.0, 0.0, 0.0], &STAIR, stroke).unwrap();
+    assert!(posed.outline_on_body(&body.scaled(1e20), [0.0; 3], &CUBE, stroke).is_err(), "and it adds nothing");
+    let boxes = [[Vec3::ZERO, Vec3::new(2.0, 1.0, 2.0)], [Vec3::new(0.0, 1.0, 1.0), Vec3::splat(2.0)]];
+    plain.outline([0.0; 3], &boxes, stroke).unwrap();
+    with_target([60, 60], |_, target| {
+        let [posed, plain] = [posed, plain].map(|marks| {
+            let frame = Frame::without_blocks(Camera::look_at([5.0, 3.0, -1.0], [1.0; 3])).with_settings(unlit());
+            target.render(&frame.with_sprites(&atlases, &[Layer::marks(&marks)])).unwrap()
+        });
+        assert!(posed == plain && plain.pixels().any(|pixel| pixel.0 == RED));
+    });
+}
+
+#[test]
 fn bad_marks_are_refused_and_add_nothing() {
     let (mut atlases, mut marks, stroke) = (Atlases::new(), Marks::new(), Stroke { colour: RED, width: 2.0 });
     let [image, canvas] = [(); 2].map(|()| atlases.add_to(atlas::Placement::Unmanaged, plain([1, 1], RED)).unwrap());
