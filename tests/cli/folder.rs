@@ -93,6 +93,7 @@ impl Folder {
             Command::new(if is_demo { env!("CARGO_BIN_EXE_ashvox-demo") } else { env!("CARGO_BIN_EXE_ashvox") });
         command.args(words).current_dir(&self.0);
         command.env("XDG_CACHE_HOME", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
+        command.env("XDG_DATA_HOME", self.path("data"));
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
         command
     }

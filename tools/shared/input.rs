@@ -36,6 +36,7 @@ pub struct Input {
 
 impl Input {
     /// Refuses flags that would have no effect on any of these worlds.
+    #[allow(dead_code, reason = "the demo may always have placed files")]
     pub fn check(&self, worlds: &[PathBuf]) -> Result<()> {
         self.check_with(worlds, [])
     }
