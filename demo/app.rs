@@ -8,7 +8,7 @@ use ashvox::glam::{DVec2, UVec2};
 use ashvox::{Filter, Headless, WindowOptions, WindowTarget};
 use winit::application::ApplicationHandler;
 use winit::dpi::PhysicalSize;
-use winit::event::{DeviceEvent, DeviceId, KeyEvent, MouseScrollDelta, WindowEvent};
+use winit::event::{DeviceEvent, DeviceId, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::keyboard::PhysicalKey;
 use winit::window::{CursorGrabMode, Window, WindowId};
@@ -19,6 +19,7 @@ use crate::hud::Hud;
 use crate::level::Level;
 use crate::pace::Pace;
 use crate::shared::device;
+use crate::shared::input::shown;
 use crate::shared::signals::Postponed;
 use crate::shared::view::View;
 use crate::{files, shared};
@@ -44,8 +45,23 @@ pub fn run(events: EventLoop<()>, level: Level, view: &View) -> Result<()> {
     app.outcome.and(ran.map_err(Into::into))
 }
 
-/// Exports what the player has not, to the temporary folder if the working folder takes no files.
+/// Saves the game. If it has no save or that fails, exports what the player has not: to the temporary folder if the
+/// working folder takes no files.
 fn save_edits(game: &mut Game) -> Result<()> {
+    match game.save() {
+        Ok(Some(path)) => {
+            shared::tell(format_args!("The game is saved in {}", shown(&path)));
+            Ok(())
+        }
+        Ok(None) => export_edits(game),
+        Err(error) => {
+            export_edits(game).unwrap_or_else(shared::warn);
+            Err(error)
+        }
+    }
+}
+
+fn export_edits(game: &mut Game) -> Result<()> {
     if !game.has_unsaved_edits() {
         return Ok(());
     }
@@ -186,7 +202,12 @@ impl Session {
                 action = Action::of_key(key, repeat).filter(|_| state.is_pressed() && !is_synthetic);
             }
             WindowEvent::MouseInput { state, .. } if state.is_pressed() && !self.has_mouse => self.hold_mouse(true),
-            WindowEvent::MouseInput { state, button, .. } if state.is_pressed() => action = Action::of_button(button),
+            WindowEvent::MouseInput { state, button, .. } => {
+                if button == MouseButton::Left {
+                    self.keys.is_digging = state.is_pressed();
+                }
+                action = Action::of_button(button).filter(|_| state.is_pressed());
+            }
             WindowEvent::MouseWheel { delta, .. } => {
                 self.scrolled -= match delta {
                     MouseScrollDelta::LineDelta(_, notches) => f64::from(notches),
@@ -197,25 +218,31 @@ impl Session {
             }
             _ => {}
         }
-        // A full disk or a damaged chunk is no reason to lose what was built.
-        if let Some(Err(error)) = action.map(|action| self.act(events, action)) {
+        let outcome = action.map_or(Ok(()), |action| self.act(events, action));
+        self.report(outcome);
+        Ok(())
+    }
+
+    /// A full disk or a damaged chunk is no reason to lose what was built.
+    fn report(&mut self, outcome: Result<()>) {
+        if let Err(error) = outcome {
             shared::warn(&error);
             self.hud.announce(format!("{error:#}"));
         }
-        Ok(())
     }
 
     fn act(&mut self, events: &ActiveEventLoop, action: Action) -> Result<()> {
         let (size, game, mut saved) = (self.size(), &mut self.game, Vec::new());
         self.pace.take_if(|_| matches!(action, Action::Nearer | Action::Further));
         match action {
-            Action::Break => game.break_block()?,
+            Action::Break => game.strike()?,
             Action::Place => game.place_block()?,
             Action::Pick => game.pick_block(),
             Action::Choose(slot) => game.hotbar.choose(slot),
             Action::Scroll(slots) => game.hotbar.scroll(slots),
             Action::MoreBlocks => game.hotbar.turn_page(),
             Action::Fly => game.toggle_flight(),
+            Action::Steer => game.toggle_helm(),
             Action::Nearer => game.look_nearer(),
             Action::Further => game.look_further(),
             Action::Export => saved = game.export(&files::working_folder()?)?,
@@ -260,8 +287,13 @@ impl Session {
         self.game.player.turn(self.keys.turning() * RADIANS_PER_SECOND * seconds);
         self.game.move_clock(self.keys.winding() * HOURS_PER_SECOND * seconds);
         self.game.advance(self.keys.intent(), seconds)?;
+        let outcomes = [self.game.dig(self.keys.is_digging && self.has_mouse, seconds), self.game.save_if_due()];
+        outcomes.into_iter().for_each(|outcome| self.report(outcome));
         self.keys.end_frame();
 
+        if let Some(news) = self.game.news.take() {
+            self.hud.announce(news);
+        }
         for news in self.game.materials.reload() {
             shared::tell(&news);
             self.hud.announce(news);
@@ -275,7 +307,8 @@ impl Session {
         }
         let (atlases, layers) = self.hud.compose(&self.game, self.target.renderer(), size, self.has_mouse)?;
         let materials = self.game.materials.assigned();
-        let frame = self.game.frame().with_materials(&materials).with_sprites(atlases, &layers);
+        let bodies = self.game.bodies_in_play(f64::from(size.x) / f64::from(size.y));
+        let frame = self.game.frame(&bodies).with_materials(&materials).with_sprites(atlases, &layers);
         if !std::mem::replace(&mut self.is_warm, true) {
             self.target.warm_up(&frame, size)?;
         }

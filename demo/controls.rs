@@ -13,7 +13,9 @@ Mouse, arrows  look
 W A S D        move (Ctrl: fast)
 Space, Shift   jump or rise, sink
 F              fly or walk
-Left, right    break, place
+E              steer the ship
+Left (hold)    dig
+Right          place
 Middle, Q      pick
 1-9, wheel     choose a block
 Tab            more blocks
@@ -39,6 +41,7 @@ pub enum Action {
     Scroll(isize),
     MoreBlocks,
     Fly,
+    Steer,
     Nearer,
     Further,
     Export,
@@ -57,6 +60,7 @@ impl Action {
             Key::KeyQ => Self::Pick,
             Key::Tab => Self::MoreBlocks,
             Key::KeyF => Self::Fly,
+            Key::KeyE => Self::Steer,
             Key::F1 => Self::Help,
             Key::F2 => Self::Screenshot,
             Key::F3 => Self::Statistics,
@@ -79,6 +83,8 @@ impl Action {
 /// The keys that count as held in this frame: a tap between two frames counts for one.
 #[derive(Default)]
 pub struct Keys {
+    /// Whether the left button is down.
+    pub is_digging: bool,
     down: HashSet<Key>,
     tapped: HashSet<Key>,
 }

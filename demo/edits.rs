@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use ashvox::glam::IVec3;
 use ashvox::{Bounds, World, chunk_of};
+use serde::{Deserialize, Serialize};
 
 use crate::files;
 use crate::shared::values::written;
@@ -15,12 +16,22 @@ const MARGIN: u32 = 2;
 /// An edit that would stretch every area beyond this many blocks a side starts a new one.
 const LONGEST: i64 = 256;
 
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Edits(Vec<Area>);
 
+#[derive(Clone, Serialize, Deserialize)]
 struct Area {
+    #[serde(with = "Corners")]
     bounds: Bounds,
+    /// Whether an export holds it as it is.
     is_saved: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Bounds")]
+struct Corners {
+    min: IVec3,
+    max: IVec3,
 }
 
 impl Edits {

@@ -2,12 +2,15 @@
 
 use std::path::Path;
 
-use anyhow::Result;
-use ashvox::import::{self, Packs, Patch};
+use anyhow::{Context, Result};
+use ashvox::import::{self, Library, Packs, Patch};
 use ashvox::{Bounds, Camera, World};
 
 use crate::materials::Materials;
+use crate::outdoors::Outdoors;
+use crate::save::{Autosave, Save, State};
 use crate::shared::input::{Input, shown};
+use crate::shared::placed::Placed;
 use crate::shared::view::{Style, View};
 use crate::terrain::{self, Terrain};
 
@@ -18,6 +21,11 @@ pub struct Level {
     pub name: String,
     pub world: World,
     pub materials: Materials,
+    pub placed: Placed,
+    pub outdoors: Option<Outdoors>,
+    pub autosave: Option<Autosave>,
+    /// The game so far, if it was saved.
+    pub state: Option<State>,
     /// Whether the world loads around the camera, and so may be too large to draw whole.
     pub streams: bool,
     start: Start,
@@ -29,24 +37,52 @@ enum Start {
 }
 
 impl Level {
-    pub fn generate(seed: u64, input: &Input) -> Result<Self> {
+    pub fn generate(seed: u64, save: Option<Save>, input: &Input, view: &View) -> Result<Self> {
         let registry = terrain::registry(input.read(None, false, |options| Packs::open(&options.packs))?)?;
+        let seed = save.as_ref().and_then(|save| save.state.as_ref()).map_or(seed, |state| state.seed);
         let terrain = Terrain::new(&registry, seed)?;
-        let start = Start::Standing(terrain.spawn());
+        let (spawn, name) = (terrain.spawn(), format!("seed {seed}"));
+        let (mut world, mut autosave, mut state) = (World::streamed(&registry, terrain), None, None);
+        if let Some(save) = save {
+            world.set_store(save.store).with_context(|| shown(&save.path))?;
+            (autosave, state) = (Some(Autosave::new(save.path)), save.state);
+        }
+        let outdoors = Outdoors::new(&mut world, seed, spawn, state.as_ref().map(|state| &state.ship))?;
+        let placed = match view.places.files().next() {
+            Some(_) => {
+                let library = input.read(None, false, |options| Library::new(&registry, &options.packs))?;
+                view.places.open(input, &library)?
+            }
+            None => Placed::default(),
+        };
         Ok(Self {
-            name: format!("seed {seed}"),
-            start,
-            streams: true,
-            world: World::streamed(&registry, terrain),
+            name,
+            world,
             materials: Materials::default(),
+            placed,
+            outdoors: Some(outdoors),
+            autosave,
+            state,
+            streams: true,
+            start: Start::Standing(spawn),
         })
     }
 
     pub fn open(path: &Path, input: &Input, view: &View) -> Result<Self> {
         let imported = input.open(path, None, view.has_coarse_cells())?;
-        let start = Start::Overlooking(input.patches(path, &imported, None)?);
-        let streams = !import::uses_origin(path);
-        Ok(Self { name: shown(path), world: imported.world, streams, start, materials: Materials::default() })
+        let placed = view.places.open(input, &imported.library)?;
+        let patches = [input.patches(path, &imported, None)?, placed.patches().concat()].concat();
+        Ok(Self {
+            name: shown(path),
+            world: imported.world,
+            materials: Materials::default(),
+            placed,
+            outdoors: None,
+            autosave: None,
+            state: None,
+            streams: !import::uses_origin(path),
+            start: Start::Overlooking(patches),
+        })
     }
 
     /// Where a file's blocks are.

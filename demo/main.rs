@@ -1,48 +1,62 @@
 //! `ashvox-demo`: a small game of walking, flying and building, made of the library's public API alone.
 #![deny(clippy::print_stdout, clippy::print_stderr, reason = "they panic on a closed or full stream")]
 
+mod animals;
 mod app;
-mod body;
 mod controls;
+mod cracks;
 mod edits;
 mod files;
 mod game;
+mod ground;
+mod hand;
 mod hotbar;
 mod hud;
+mod items;
 mod level;
 mod materials;
+mod outdoors;
 mod pace;
 mod player;
+mod save;
 #[path = "../tools/shared/mod.rs"]
 mod shared;
+mod ship;
 mod solidity;
 mod terrain;
+#[cfg(test)]
+mod testing;
+mod walker;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use clap::Parser;
 use winit::event_loop::EventLoop;
 
 use crate::game::Game;
 use crate::level::Level;
 use crate::materials::Materials;
+use crate::save::Save;
 use crate::shared::destination::Destination;
 use crate::shared::input::Input;
 use crate::shared::output::{Output, PICTURE, Staged, make_folder};
 use crate::shared::view::View;
 
-/// Walk, fly and build in an endless landscape, or in a world of your own. The controls are shown on screen.
+/// Walk, fly, sail and build in an endless landscape, or in a world of your own. The controls are shown on screen.
 #[derive(Parser)]
 #[command(name = "ashvox-demo", version)]
 #[command(group = clap::ArgGroup::new("reading").args(["origin", "crop", "strict"]).multiple(true).requires("world"))]
 struct Args {
     /// Anything that `ashvox render` takes. It is never written to [default: an endless landscape]
     world: Option<PathBuf>,
-    /// Which landscape
-    #[arg(long, value_name = "N", default_value_t = 14, allow_negative_numbers = true, conflicts_with = "world")]
-    seed: i128,
+    /// Which landscape [default: that of the save, or 14]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, conflicts_with = "world")]
+    seed: Option<i128>,
+    /// The file in which the landscape is saved [default: ashvox/saves/seed-N.ashvox in the user's data folder]
+    #[arg(long, value_name = "PATH|off")]
+    save: Option<PathBuf>,
     /// Write the first view to a .png or .jpg file, a folder or - instead of opening a window
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
@@ -60,16 +74,35 @@ fn main() -> ExitCode {
 }
 
 fn run(args: &Args) -> Result<()> {
+    let is_save_off = args.save.as_ref().is_some_and(|path| path.as_os_str() == "off");
+    let has_save_path = args.save.is_some() && !is_save_off;
+    shared::refuse_if(
+        has_save_path && args.world.is_some(),
+        "--save is for the landscape: edits of a WORLD are exported",
+    )?;
+    shared::refuse_if(
+        has_save_path && args.output.is_some(),
+        "--save needs a window: --output reads and writes no save",
+    )?;
     let destination = args.output.as_ref().map(|name| Destination::open(name, &args.view)).transpose()?;
     args.view.check()?;
-    args.world.iter().try_for_each(|world| args.input.check(std::slice::from_ref(world)))?;
+    if let Some(world) = &args.world {
+        args.input.check_with(std::slice::from_ref(world), args.view.places.files())?;
+    }
+    let destination = destination.ok_or_else(EventLoop::new);
     let mut view = args.view.clone().with_detail(args.view.detail.or(Some(game::DETAIL)));
     let mut level = match &args.world {
         Some(path) => Level::open(path, &args.input, &view)?,
-        None => Level::generate(args.seed as u64, &args.input)?,
+        None => {
+            let (seed, has_window) = (args.seed.map(|seed| seed as u64), matches!(destination, Err(Ok(_))));
+            let save = (has_window && !is_save_off).then(|| Save::open(args.save.as_deref(), seed)).transpose();
+            let save =
+                save.map_err(|error| anyhow!("{error:#}\nTo play without it, pass --save PATH or --save off."))?;
+            Level::generate(save::seed_or_default(seed), save, &args.input, &view)?
+        }
     };
-    level.materials = Materials::load(&args.material, level.world.registry())?;
-    let destination = match destination.ok_or_else(EventLoop::new) {
+    level.materials = Materials::load(&args.material, &level.world.registry().latest())?;
+    let destination = match destination {
         Ok(destination) => destination,
         Err(Ok(events)) => {
             // Screenshots are to show what the window does.

@@ -1,6 +1,7 @@
 //! Which blocks stop a body. A registry knows only how they look, so this goes by their names.
 
-use ashvox::{BlockId, BlockState, Registry};
+use ashvox::glam::IVec3;
+use ashvox::{BlockId, BlockState, Registry, World};
 
 const PASSABLE: &str = "grass fern bush sapling mushroom fungus roots sprouts vine vines lichen reeds sugar_cane wheat \
     kelp kelp_plant seagrass \
@@ -11,12 +12,18 @@ const PASSABLE: &str = "grass fern bush sapling mushroom fungus roots sprouts vi
 pub struct Solidity(Vec<bool>);
 
 impl Solidity {
+    /// Call it once all blocks are registered.
     pub fn new(registry: &Registry) -> Self {
-        Self(registry.blocks().map(|(_, state)| !is_passable(state)).collect())
+        Self(registry.latest().blocks().map(|(_, state)| !is_passable(state)).collect())
     }
 
     pub fn of(&self, block: BlockId) -> bool {
         self.0[block.index()]
+    }
+
+    /// Whether a cell has anything in it that stops a body, which air and water do not.
+    pub fn fills(&self, world: &World, cell: IVec3) -> bool {
+        self.of(world.block(cell)) && !world.block_boxes(cell).is_empty()
     }
 }
 

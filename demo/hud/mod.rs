@@ -1,7 +1,7 @@
 //! All that is drawn over the blocks: crosshair, hotbar, statistics, help and notices.
 
+mod aim;
 mod icons;
-mod outline;
 mod painter;
 mod statistics;
 
@@ -11,8 +11,9 @@ use anyhow::Result;
 use ashvox::Renderer;
 use ashvox::atlas::Atlases;
 use ashvox::glam::{UVec2, Vec2};
-use ashvox::sprite::{Batcher, Layer};
+use ashvox::sprite::Layer;
 
+use self::aim::AimMarks;
 use self::icons::Icons;
 use self::painter::{Painter, SHADE, WHITE};
 use self::statistics::FrameRate;
@@ -22,6 +23,7 @@ use crate::game::Game;
 const NOTICE_TIME: Duration = Duration::from_secs(5);
 /// Lengths on screen, in the painter's units.
 const MARGIN: f32 = 10.0;
+const OUTLINE: f32 = 2.0;
 const SLOT: f32 = 56.0;
 /// A narrower window has no room for the help beside the statistics.
 const WIDTH_FOR_HELP: f32 = 640.0;
@@ -30,7 +32,7 @@ pub struct Hud {
     pub shows_help: bool,
     pub shows_statistics: bool,
     painter: Painter,
-    outline: Batcher,
+    aim: AimMarks,
     icons: Icons,
     frame_rate: FrameRate,
     notice: Option<(String, Instant)>,
@@ -38,11 +40,12 @@ pub struct Hud {
 
 impl Hud {
     pub fn new() -> Result<Self> {
+        let mut painter = Painter::new()?;
         Ok(Self {
             shows_help: true,
             shows_statistics: true,
-            painter: Painter::new()?,
-            outline: Batcher::new(outline::SPRITES)?,
+            aim: AimMarks::new(&mut painter.atlases)?,
+            painter,
             icons: Icons::default(),
             frame_rate: FrameRate::default(),
             notice: None,
@@ -66,12 +69,7 @@ impl Hud {
         pixels: UVec2,
         has_mouse: bool,
     ) -> Result<(&Atlases, [Layer<'_>; 2])> {
-        let (camera, size) = (game.player.camera(), self.painter.begin(pixels)?);
-        self.outline.begin();
-        for sprite in game.aimed_box().into_iter().flat_map(|aimed| outline::sprites(aimed, camera, self.painter.blank))
-        {
-            self.outline.add(sprite)?;
-        }
+        let size = self.painter.begin(pixels)?;
         for (border, tint) in [(2.0, SHADE), (0.0, WHITE)] {
             self.painter.rectangle(size / 2.0, Vec2::new(18.0, 2.0) + border, tint)?;
             self.painter.rectangle(size / 2.0, Vec2::new(2.0, 18.0) + border, tint)?;
@@ -84,11 +82,12 @@ impl Hud {
             self.painter.label(HELP, Vec2::new(size.x - MARGIN, MARGIN), Vec2::X)?;
         }
         let notice = self.notice.as_ref().filter(|(_, since)| since.elapsed() < NOTICE_TIME);
-        if let Some(line) = notice.map(|(line, _)| &**line).or((!has_mouse).then_some("Click to play")) {
+        let hint = if has_mouse { game.hint() } else { Some("Click to play") };
+        if let Some(line) = notice.map(|(line, _)| &**line).or(hint) {
             self.painter.label(line, Vec2::new(size.x / 2.0, size.y - 2.2 * SLOT), Vec2::splat(0.5))?;
         }
         let (atlases, screen) = self.painter.finish()?;
-        Ok((atlases, [Layer::billboards(self.outline.build()?, camera.eye), screen]))
+        Ok((atlases, [Layer::marks(self.aim.compose(game, OUTLINE * pixels.y as f32 / size.y)?), screen]))
     }
 
     fn paint_hotbar(&mut self, game: &Game, renderer: &Renderer, middle: Vec2) -> Result<()> {

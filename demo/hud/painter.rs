@@ -18,7 +18,7 @@ const ROWS_PER_ZOOM: u32 = 700;
 pub struct Painter {
     pub atlases: Atlases,
     /// A white texel, for tinting.
-    pub blank: ImageId,
+    blank: ImageId,
     batcher: Batcher,
     font: Font,
     zoom: f32,

@@ -26,7 +26,7 @@ impl FrameRate {
 }
 
 pub fn text(game: &Game, renderer: &Renderer, rate: &FrameRate) -> String {
-    let (held, gpu, feet) = (renderer.statistics(), renderer.gpu(), game.player.feet);
+    let (held, gpu, feet) = (renderer.statistics(), renderer.gpu(), game.player.walker.feet);
     let distance = match game.settings.distance {
         distance if distance == Settings::default().distance => "all".into(),
         distance => distance.to_string(),

@@ -27,10 +27,10 @@ fn after(motion: DVec3, boxes: &[(&str, [i32; 2], i32)]) -> DVec3 {
         let eye = origin.as_dvec3() + EYE;
         let mut player = Player::new(Camera::look_at(eye, eye + FORWARD), Gait::Walking);
         for _ in 0..3 * rate {
-            let ground = Ground { world: &world, solidity: &solidity };
+            let ground = Ground { world: &world, solidity: &solidity, ship: None };
             player.advance(ground, Intent { motion, hurry: false }, 1.0 / f64::from(rate));
         }
-        player.feet - origin.as_dvec3()
+        player.walker.feet - origin.as_dvec3()
     });
     assert!(near.distance(far) < 1.0, "{near} at the origin and a high frame rate, but {far} far out at a low one");
     far

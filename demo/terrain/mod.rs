@@ -22,8 +22,8 @@ use ashvox::{Bounds, BoxError, Chunk, ChunkSource, MAX_LEVEL, Registry, Registry
 
 use self::blocks::Palette;
 use self::column::Column;
-use self::dice::Dice;
-use self::land::{CEILING, FLOOR, Field, Land};
+pub use self::dice::Dice;
+use self::land::{Biome, CEILING, FLOOR, Field, Land};
 
 /// How far the land goes on, in blocks. It leaves room for arithmetic on positions.
 const EDGE: i32 = 1 << 29;
@@ -60,6 +60,13 @@ impl Terrain {
             tunnels: [(); 2].map(|()| Field::new(&mut dice, 230.0, 1)),
             dice: Dice(dice.bits()),
         })
+    }
+
+    /// The cell over the ground at a spot where grass grows. A tree or a house may stand there.
+    pub fn pasture(&self, spot: IVec2) -> Option<IVec3> {
+        let is_inside = spot.cmpgt(IVec2::splat(-EDGE)).all() && spot.cmplt(IVec2::splat(EDGE)).all();
+        let (height, biome) = is_inside.then(|| self.land.survey(spot))?;
+        matches!(biome, Biome::Green | Biome::Taiga | Biome::Tundra).then(|| plot::raise(spot, height + 1))
     }
 }
 

@@ -3,15 +3,19 @@
 use std::fs;
 use std::process::Command;
 
+use ashvox::ChunkStore;
 use ashvox::image::{Rgba, RgbaImage};
 use ashvox::import::{self, Options};
+use ashvox::store::FileStore;
 
 use crate::display::{Display, Running, screen, wait_for};
-use crate::folder::{Folder, YARD, signal};
+use crate::folder::{Folder, YARD, run, signal};
 
 const LOOK: &str = "--filter fast --msaa 1";
 /// Looks north and down, at the side of the wall's block (8, 2, 0).
 const START: &str = "yard.schem --eye 8.5,4.5,8.5 --target 8.5,2.5,1 --size 400x300";
+const LANDSCAPE: &str = "ashvox-demo --size 400x300 --distance 2";
+const SAVE: &str = "data/ashvox/saves/seed-14.ashvox";
 /// The player's camera is rebuilt from angles, which can move a texel's edge across the centre of a pixel.
 const EDGE_PIXELS: usize = 4;
 
@@ -161,6 +165,99 @@ fn an_export_keeps_a_build_after_a_distant_edit() {
     catch_up(&folder, &display);
     // Five by five of the road around each hole.
     assert_eq!([exported(&folder, "ashvox:stone"), exported(&folder, "ashvox:bricks")], [[24, 0], [0, 24]]);
+}
+
+#[test]
+fn a_build_and_the_player_survive_a_restart() {
+    for ending in ["Escape", "TERM", "KILL"] {
+        let folder = Folder::new();
+        let display = Display::start(&folder.path(""));
+        // Looks east, at the ground a few blocks away.
+        let mut demo = play(&folder, &display, &mut folder.command(&format!("{LANDSCAPE} --target 1e6,-7e5,0")));
+        display.xdotool("key f 7 click 3");
+        catch_up(&folder, &display);
+        if ending == "KILL" {
+            wait_for("a save in the background", || {
+                folder.write("copy", folder.read(SAVE));
+                FileStore::open(folder.path("copy")).is_ok_and(|copy| !copy.positions().unwrap().is_empty())
+            });
+        }
+        if ending == "Escape" {
+            display.xdotool("key Escape Escape")
+        } else {
+            signal(&demo.0, ending)
+        }
+        wait_for("the end", || demo.0.try_wait().unwrap().is_some());
+        assert_eq!(demo.0.wait().unwrap().success(), ending == "Escape");
+        assert!(exported(&folder, "ashvox:bricks").is_empty(), "{ending}: the save holds it");
+
+        let saved = folder.read(SAVE);
+        folder.succeed(&format!("{LANDSCAPE} -o picture.png"));
+        assert!(folder.read(SAVE) == saved, "a picture changes no save");
+
+        wait_for("the window to go", || screen(&folder.path(""), (400, 300)).pixels().all(|pixel| pixel[2] == 0));
+        let _demo = play(&folder, &display, &mut folder.command(&format!("{LANDSCAPE} --validate")));
+        catch_up(&folder, &display);
+        // One click breaks the bricks only if the player still flies and looks at them.
+        display.xdotool("key F4 click 1 key F4");
+        catch_up(&folder, &display);
+        assert_eq!(exported(&folder, "ashvox:bricks"), [1, 0], "{ending}");
+    }
+}
+
+#[test]
+fn a_save_that_cannot_be_used_is_named_and_left_untouched() {
+    let folder = Folder::new();
+    let display = Display::start(&folder.path(""));
+    let refuses = |path: &str, reason: &str| {
+        let outcome = run(display.connect(&mut folder.command(&format!("{LANDSCAPE} --save {path}"))));
+        let is_clear = [path, reason, "--save off"].iter().all(|words| outcome.err.contains(words));
+        assert!(outcome.status == Some(1) && is_clear, "{}", outcome.err);
+    };
+    let mut demo = play(&folder, &display, &mut folder.command(&format!("{LANDSCAPE} --save game")));
+    refuses("game", "already open");
+    display.xdotool("key Escape Escape");
+    wait_for("the end", || demo.0.try_wait().unwrap().is_some());
+
+    let [mut newer, mut scrambled, mut cut] = [(); 3].map(|()| folder.read("game"));
+    newer[16] += 1;
+    scrambled[8192..].iter_mut().for_each(|byte| *byte = !*byte);
+    cut.truncate(10_000);
+    let yard = folder.read("yard.schem");
+    for (bytes, reason) in [(newer, "newer"), (scrambled, "damaged"), (cut, "damaged"), (yard, "not a saved world")] {
+        folder.write("game", &bytes);
+        refuses("game", reason);
+        assert!(folder.read("game") == bytes, "{reason}");
+    }
+    for unused in ["yard.schem", "-o picture.png"] {
+        assert_eq!(run(&mut folder.command(&format!("{LANDSCAPE} --save other {unused}"))).status, Some(2));
+    }
+    assert!(!folder.path("other").exists() && !folder.path("data").exists());
+}
+
+#[test]
+fn with_no_save_a_build_in_the_landscape_is_exported() {
+    let folder = Folder::new();
+    let display = Display::start(&folder.path(""));
+    let mut demo = play(&folder, &display, &mut folder.command(&format!("{LANDSCAPE} --target 1e6,-7e5,0 --save off")));
+    display.xdotool("key 7 click 3 key Escape Escape");
+    wait_for("the end", || demo.0.try_wait().unwrap().is_some());
+    assert_eq!(exported(&folder, "ashvox:bricks"), [1]);
+    assert!(!folder.path("data").exists() && !folder.path("off").exists());
+}
+
+#[test]
+fn a_placed_file_shows_as_in_render_and_in_the_landscape() {
+    let folder = Folder::new();
+    let view = "yard.schem --size 64x48 --detail full --place yard.schem 3,6,2,30,0.5";
+    assert_eq!(folder.draw(&format!("ashvox-demo {view}")), folder.draw(&format!("ashvox render {view}")));
+    // The landscape lacks this block, and is far below.
+    folder.schematic("slab.schem", [("ashvox:blue_wool", [0; 3], [7, 0, 7])]);
+    let view = "--eye 0,500,0 --target 1,490,1 --background transparent";
+    let [bare, placed] =
+        ["", "--place slab.schem -3,490,-3"].map(|flag| folder.draw(&format!("{LANDSCAPE} {view} {flag} --fog off")));
+    let Rgba([red, _, blue, alpha]) = placed[(200, 150)];
+    assert!(bare[(200, 150)][3] == 0 && alpha == 255 && blue > red);
 }
 
 #[cfg(feature = "shaderc")]
