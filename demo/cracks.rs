@@ -27,7 +27,7 @@ pub fn image(stage: usize) -> RgbaImage {
         let (mut dice, mut tip) = (Dice(branch.into()), Vec2::splat(SIDE as f32 / 2.0));
         for _ in 0..2 + stage * 5 / 4 {
             if let Some(texel) = image.get_pixel_mut_checked(tip.x as u32, tip.y as u32) {
-                *texel = Rgba([58, 52, 48, 255]);
+                *texel = Rgba([84, 76, 70, 255]);
             }
             tip += Vec2::from_angle(TAU * branch as f32 / BRANCHES as f32 + 2.0 * (dice.fraction() - 0.5));
         }

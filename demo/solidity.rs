@@ -12,13 +12,13 @@ const PASSABLE: &str = "grass fern bush sapling mushroom fungus roots sprouts vi
 pub struct Solidity(Vec<bool>);
 
 impl Solidity {
-    /// Call it once all blocks are registered.
     pub fn new(registry: &Registry) -> Self {
         Self(registry.latest().blocks().map(|(_, state)| !is_passable(state)).collect())
     }
 
+    /// Blocks that were registered later all do.
     pub fn of(&self, block: BlockId) -> bool {
-        self.0[block.index()]
+        self.0.get(block.index()).is_none_or(|&is_solid| is_solid)
     }
 
     /// Whether a cell has anything in it that stops a body, which air and water do not.

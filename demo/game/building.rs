@@ -18,7 +18,7 @@ impl Game {
         let reach = if self.player.gait == Gait::Flying { REACH_IN_FLIGHT } else { REACH_ON_FOOT };
         let reach = reach.min(f64::from(self.settings.distance.max(1)) * f64::from(CHUNK_SIDE));
         let (body, hit) = self.world.cast_ray_among(ship.as_slice(), camera.eye, camera.direction, reach, |_| true)?;
-        Some(Aim { hit, is_on_ship: body.is_some() }).filter(|_| !self.is_steering)
+        (!self.is_steering).then_some(Aim { hit, is_on_ship: body.is_some() })
     }
 
     /// A click breaks a plant, and in flight any block.

@@ -8,6 +8,7 @@ use clap::Parser;
 use super::*;
 use crate::Args;
 use crate::save::Save;
+use crate::ship::GANGWAY;
 
 const FRAME: f64 = 0.05;
 
@@ -53,6 +54,21 @@ fn a_seed_has_its_own_animals_and_a_ship_by_the_start() {
         positions(&game)
     });
     assert!(first == again && first != other);
+}
+
+#[test]
+fn the_ship_is_boarded_on_foot_from_the_ground() {
+    for seed in [14, 3, 10, 1, 2027] {
+        let mut game = start(seed, None);
+        let body = game.ship().unwrap().body();
+        let (foot, eye) = (body.to_world(GANGWAY), body.to_world(GANGWAY + DVec3::Y * 1.7));
+        let under = game.world.registry().name(game.world.block((foot - DVec3::Y * 0.5).floor().as_ivec3())).unwrap();
+        assert!(under != "air" && !under.contains("leaves"), "seed {seed}: {under}");
+        game.player = Player::new(Camera::look_at(eye, body.to_world(GANGWAY.with_x(0.0))), Gait::Walking);
+        play(&mut game, DVec3::NEG_Z, false, 3.0);
+        let feet = game.ship().unwrap().body().to_shape(game.player.walker.feet);
+        assert!(game.player.walker.footing == Footing::Ship && (feet.y - 1.0).abs() < 1e-4, "seed {seed}: {feet}");
+    }
 }
 
 #[test]

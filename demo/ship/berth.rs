@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use ashvox::glam::DVec3;
-use ashvox::{Camera, World};
+use ashvox::{BlockState, Camera, World};
 
 use super::plan::GANGWAY;
 use super::{PIVOT, Pose, Ship};
@@ -13,6 +13,8 @@ use crate::ground::Ground;
 const BEST: DVec3 = DVec3::new(9.0, 0.0, -26.0);
 /// How far from there the foot of the gangway may be, also up and down.
 const SEARCHED: i32 = 22;
+/// What the gangway may rest on. One cannot walk onto a tree or a roof.
+const SOIL: [&str; 6] = ["grass_block", "dirt", "sand", "gravel", "stone", "snow_block"];
 const HEADINGS: u32 = 16;
 
 impl Ship {
@@ -43,9 +45,10 @@ impl Ship {
     }
 }
 
-/// The top of the land above or below a point, unless it is under water.
+/// The top of the land above or below a point, if it is soil and not under water.
 fn dry_ground(land: Ground, point: DVec3) -> Option<DVec3> {
     let top = point + DVec3::Y * f64::from(SEARCHED);
     let hit = land.world.cast_ray(top, DVec3::NEG_Y, f64::from(2 * SEARCHED), |block| land.solidity.of(block))?;
-    Some(top - DVec3::Y * hit.distance).filter(|&foot| !land.is_fluid(foot + DVec3::Y * 0.5))
+    let is_soil = SOIL.contains(&BlockState::parse(land.world.registry().name(hit.block)?).name);
+    Some(top - DVec3::Y * hit.distance).filter(|&foot| is_soil && !land.is_fluid(foot + DVec3::Y * 0.5))
 }

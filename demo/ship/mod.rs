@@ -12,6 +12,8 @@ use ashvox::glam::{DVec3, IVec3, Quat};
 use ashvox::{BlockId, Body, Bounds, World};
 use serde::{Deserialize, Serialize};
 
+#[cfg(test)]
+pub use self::plan::GANGWAY;
 pub use self::plan::build;
 use crate::edits::Edits;
 use crate::ground::Ground;

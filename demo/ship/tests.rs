@@ -1,6 +1,5 @@
 use ashvox::Camera;
 
-use super::plan::GANGWAY;
 use super::*;
 use crate::player::{Gait, Player};
 use crate::solidity::Solidity;
