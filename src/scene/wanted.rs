@@ -9,7 +9,7 @@ const SIDE: f32 = CHUNK_SIDE as f32;
 /// Covers the difference between the host's rounding and a shader's, in blocks.
 const MARGIN: f32 = 1.0 / 16.0;
 /// A sphere with a smaller radius touches at most two chunks along each axis.
-const SMALL_RADIUS: f32 = SIDE / 2.0 - 1.0;
+pub const SMALL_RADIUS: f32 = SIDE / 2.0 - 1.0;
 /// Of a larger sphere, only the chunks this near to the eye's side are lit.
 const MOST_CHUNKS_AROUND: u32 = 8;
 /// Adding it to a float leaves the nearest integer in the low bits, which is several times as fast as a cast.
@@ -78,8 +78,9 @@ impl Wanted {
 
     #[inline(never)]
     fn push_between(&mut self, sum: IVec3) {
-        let chunks = Bounds { min: sum >> 1, max: (sum + 1) >> 1 };
-        self.chunks.extend(chunks.cells().map(|chunk| self.origin.wrapping_add(chunk)));
+        let (first, more) = (self.origin.wrapping_add(sum >> 1), sum & 1);
+        let corners = (0..8).map(|corner| IVec3::new(corner, corner >> 1, corner >> 2) & 1);
+        self.chunks.extend(corners.filter(|&step| step & more == step).map(|step| first.wrapping_add(step)));
     }
 }
 

@@ -10,7 +10,7 @@ use crate::geom::{CHUNK_SIDE, chunk_at};
 use crate::layout::*;
 use crate::scene::frustum::Frustum;
 use crate::scene::page::Page;
-use crate::scene::wanted::Wanted;
+use crate::scene::wanted::{SMALL_RADIUS, Wanted};
 
 /// A body that is no further than this from its middle, in blocks, has the same light all over.
 const EVEN_RADIUS: f32 = 1.0;
@@ -92,19 +92,21 @@ impl<'a> Lister<'a> {
 
     #[inline(never)]
     pub(super) fn add(&mut self, number: usize, body: &Body, shape: &Resident) {
-        match shape.only {
-            Some(place) => self.add_whole(number, body, place),
-            None => self.add_pieces(number, body, shape),
+        if !shape.only.is_some_and(|place| self.add_if_small(number, body, place)) {
+            self.add_pieces(number, body, shape);
         }
     }
 
-    /// A sphere around its origin holds it however it is turned, which spares the host the rotation.
+    /// A sphere around its origin holds it however it is turned, which spares the host the rotation. Returns false if
+    /// that sphere would want too much light.
     #[inline(always)]
-    pub(super) fn add_whole(&mut self, number: usize, body: &Body, place: Place) {
+    pub(super) fn add_if_small(&mut self, number: usize, body: &Body, place: Place) -> bool {
         let (position, scale) = ((body.position - self.eye).as_vec3a(), greatest_scale(body));
-        if self.admit(body, position, place.reach * scale) {
+        let is_small = place.reach * scale < SMALL_RADIUS;
+        if is_small && self.admit(body, position, place.reach * scale) {
             self.push(number, body, position, IVec3::ZERO, place, place.radius * scale <= EVEN_RADIUS);
         }
+        is_small
     }
 
     /// They share an anchor near the eye, so that they meet exactly and stay precise however large the shape is.

@@ -116,8 +116,7 @@ impl Shapes {
         for (number, body) in bodies.iter().enumerate() {
             let key = key(body.shape);
             let recent = &mut self.recent[(key ^ key >> 12) % RECENT];
-            if (recent.key, recent.frame) == (key, self.frame) {
-                lister.add_whole(number, body, recent.place);
+            if (recent.key, recent.frame) == (key, self.frame) && lister.add_if_small(number, body, recent.place) {
                 continue;
             }
             match self.by_key.get_mut(&key).and_then(|shape| shape.if_current(body.shape, self.frame)) {
