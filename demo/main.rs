@@ -87,7 +87,7 @@ fn run(args: &Args) -> Result<()> {
     let destination = args.output.as_ref().map(|name| Destination::open(name, &args.view)).transpose()?;
     args.view.check()?;
     if let Some(world) = &args.world {
-        args.input.check_with(std::slice::from_ref(world), args.view.places.files())?;
+        args.input.check(std::slice::from_ref(world), args.view.places.files())?;
     }
     let destination = destination.ok_or_else(EventLoop::new);
     let mut view = args.view.clone().with_detail(args.view.detail.or(Some(game::DETAIL)));

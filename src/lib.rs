@@ -1,8 +1,8 @@
 //! A fast, pixel-exact Vulkan voxel block renderer.
 //!
 //! Register blocks with a [`RegistryBuilder`], put them in a [`World`], and hand a [`Frame`] to a target: [`Headless`]
-//! for pictures, `WindowTarget` for a window, or a [`Renderer`] for your own command buffers. [`sprite`]s draw in the
-//! same frame, [`builtin`] has ready-made blocks, and `import` reads worlds and resource packs.
+//! for pictures, `WindowTarget` for a window, or a [`Renderer`] for your own command buffers. [`sprite`]s and each
+//! moving [`Body`] draw in the same frame, [`builtin`] has ready-made blocks, and `import` reads worlds and resource packs.
 //!
 //! The README has a whole program that starts from its own blocks. With ready-made ones:
 //!
@@ -63,6 +63,10 @@ pub use vulkan::{
 pub use vulkan::{Moment, Recording, WindowOptions, WindowTarget};
 pub use world::{Chunk, ChunkSource, ChunkStore, Column, Contact, Hit, Slide, World};
 pub use {ash, glam, image, rayon};
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/bodies.md")]
+struct Bodies;
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -4,13 +4,13 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use ashvox::{Camera, Detail, Edges, Frame, PassTimes};
+use ashvox::{Camera, Detail, Edges, PassTimes};
 use serde_json::json;
 
 use crate::print;
 use crate::shared::input::{Input, shown};
 use crate::shared::view::View;
-use crate::shots::{Sequence, Shots, load_around, streamed_distance};
+use crate::shots::{Sequence, Shots, frame, load_around, streamed_distance};
 
 /// Enough for both frames in flight to give back the memory that staged the first upload.
 const WARM_UP_FRAMES: usize = 5;
@@ -32,7 +32,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<()> {
     args.view.check()?;
-    args.input.check_with(std::slice::from_ref(&args.world), args.view.places.files())?;
+    args.input.check(std::slice::from_ref(&args.world), args.view.places.files())?;
     let mut settings = args.view.settings();
     settings.edges = args.view.edges.unwrap_or(Edges::Fast);
     let start = Instant::now();
@@ -51,7 +51,7 @@ pub fn run(args: &Args) -> Result<()> {
         let mut settings = settings;
         settings.timed = timed;
         let start = Instant::now();
-        target.submit(&Frame::new(&world, camera).with_settings(settings).with_bodies(&bodies))?;
+        target.submit(&frame(&world, camera, settings, &bodies))?;
         target.wait()?;
         let milliseconds = start.elapsed().as_secs_f64() * 1e3;
         sight.check_budget(&camera, target.renderer()).with_context(|| shown(&args.world))?;

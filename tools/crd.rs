@@ -85,7 +85,7 @@ pub fn run(args: &Args) -> Result<()> {
     )?;
     refuse_if(args.light.time.is_some(), "--time changes no size")?;
     args.light.check()?;
-    args.input.check(args.world.as_slice())?;
+    args.input.check(args.world.as_slice(), [])?;
     if args.distance.is_none() && args.budget.is_none() && !args.device {
         let asks_for_more = args.json || has_world || args.layout.is_some();
         refuse_if(asks_for_more, "give --distance, --budget or --device")?;

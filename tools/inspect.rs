@@ -22,7 +22,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    args.input.check(std::slice::from_ref(&args.world))?;
+    args.input.check(std::slice::from_ref(&args.world), [])?;
     let import::Summary { blocks, bounds, counts, unresolved, warnings, has_game_assets, .. } =
         args.input.read(None, false, |options| import::inspect(&args.world, options))?;
     let (size, min) = (bounds.size(), (!bounds.is_empty()).then_some(bounds.min));

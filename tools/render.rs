@@ -14,7 +14,7 @@ use crate::shared::picture::Format;
 use crate::shared::sight::{Sight, has_edge};
 use crate::shared::view::View;
 use crate::shared::{print, refuse_if, tell, warn};
-use crate::shots::{Sequence, Shots, load_around, streamed_distance};
+use crate::shots::{Sequence, Shots, frame, load_around, streamed_distance};
 use crate::sink::{Place, Sink};
 use crate::{data, names, parts};
 
@@ -43,7 +43,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     let jobs = plan(args)?;
     args.view.check()?;
-    args.input.check_with(&args.worlds, args.view.places.files())?;
+    args.input.check(&args.worlds, args.view.places.files())?;
     // The driver starts up while the first file is read.
     let view = args.view();
     let mut starting = Some(thread::spawn({
@@ -155,7 +155,7 @@ fn render(args: &Args, target: &mut Headless, file: &Path, shots: Shots, place: 
                     settings.distance.min(HELD_FOR_DATA)
                 };
                 load_around(&mut world, &[&[(camera.eye, distance)], &around_bodies[..]].concat(), file, &args.input)?;
-                let frame = Frame::new(&world, camera).with_settings(settings).with_bodies(&bodies);
+                let frame = frame(&world, camera, settings, &bodies);
                 let fits = capture(target, frame, planes, &sight, &mut taken).with_context(|| shown(file))?;
                 shortest = shortest.into_iter().chain(fits).min();
                 args.input.report_errors(&mut world, file)?;
@@ -165,7 +165,7 @@ fn render(args: &Args, target: &mut Headless, file: &Path, shots: Shots, place: 
                 let capture = oldest.with_context(|| shown(file))?.expect("it was started");
                 any_has_edge = any_has_edge || has_edge(&capture.picture);
                 if !any_has_edge && next == cameras.len() {
-                    let frame = Frame::new(&world, cameras[number]).with_settings(settings).with_bodies(&bodies);
+                    let frame = frame(&world, cameras[number], settings, &bodies);
                     sight.check_plain(frame, target, &name).with_context(|| shown(file))?;
                 }
                 let encoder = &encoder;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use ashvox::glam::DVec3;
-use ashvox::{Bounds, CHUNK_SIDE, Camera, Detail, Projection, Settings, World, import};
+use ashvox::{Body, Bounds, CHUNK_SIDE, Camera, Detail, Frame, Projection, Settings, World, import};
 use serde::Deserialize;
 
 use crate::shared::input::{Input, shown};
@@ -116,6 +116,12 @@ pub fn load_around(world: &mut World, cubes: &[(DVec3, u32)], file: &Path, input
     world.stream_around_each(cubes).with_context(|| shown(file))?;
     world.wait_until_ready();
     input.report_errors(world, file)
+}
+
+/// A frame that may have bodies sets memory aside for their light, so one without any does not say that it may.
+pub fn frame<'a>(world: &'a World, camera: Camera, settings: Settings, bodies: &'a [Body]) -> Frame<'a> {
+    let frame = Frame::new(world, camera).with_settings(settings);
+    if bodies.is_empty() { frame } else { frame.with_bodies(bodies) }
 }
 
 /// How far a file's world has to be streamed. With levels of detail the renderer reads it, and the world need only know

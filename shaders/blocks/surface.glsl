@@ -108,6 +108,8 @@ float untied(float depth) {
 void main() {
     Spot spot = find_spot();
     vec4 texel = sample_tile(spot.uv, spot.right, spot.down);
+    // As the pipeline's depth bias does for the rasteriser's depth.
+    if (BODY) spot.depth = min(spot.depth + fwidth(spot.depth) * (1.0 / 64.0), 1.0);
 #ifdef POINT
     gl_FragDepth = min(spot.depth, gl_FragCoord.z);
 #elif defined(WRITES_DEPTH)

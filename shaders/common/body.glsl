@@ -46,7 +46,9 @@ bool is_in_front(Pose pose) { return BODY && GET(pose.style, BODY_IN_FRONT) != 0
 bool is_evenly_lit(Pose pose) { return BODY && GET(pose.style, BODY_EVENLY_LIT) != 0; }
 
 // A body in front has its depths squeezed against the near plane, where they keep their order. An orthographic view's
-// depth is linear, and has fewer bits to spare there.
+// depth is linear, and has fewer bits to spare there. Any other body comes forward by the rounding of its pose, to win a
+// tie with the world's blocks.
 float squeezed(Pose pose, float z, float w) {
-    return is_in_front(pose) ? w - (w - z) * (ORTHOGRAPHIC ? 1.0 / 64.0 : 1.0 / 1024.0) : z;
+    if (!BODY) return z;
+    return is_in_front(pose) ? w - (w - z) * (ORTHOGRAPHIC ? 1.0 / 64.0 : 1.0 / 1024.0) : z * (ORTHOGRAPHIC ? 1.0 + 2e-7 : 1.0 + 4e-6);
 }

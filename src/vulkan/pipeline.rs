@@ -45,8 +45,8 @@ pub struct Graphics<'a> {
     /// Whether the premultiplied colour is laid over what is there, instead of replacing it.
     pub blend: bool,
     pub points: bool,
-    /// Whether depth is biased towards the eye by more than the rasteriser's rounding.
-    pub depth_bias: bool,
+    /// How many times depth is biased towards the eye by more than the rasteriser's rounding.
+    pub depth_bias: u8,
     pub per_sample: bool,
 }
 
@@ -90,9 +90,9 @@ impl Gpu {
         let raster = vk::PipelineRasterizationStateCreateInfo::default()
             .cull_mode(graphics.cull)
             .front_face(vk::FrontFace::COUNTER_CLOCKWISE)
-            .depth_bias_enable(graphics.depth_bias)
-            .depth_bias_constant_factor(4.0)
-            .depth_bias_slope_factor(1.0 / 64.0)
+            .depth_bias_enable(graphics.depth_bias > 0)
+            .depth_bias_constant_factor(4.0 * f32::from(graphics.depth_bias))
+            .depth_bias_slope_factor(f32::from(graphics.depth_bias) / 64.0)
             .line_width(1.0);
         let Formats { colour, depth, samples } = graphics.formats;
         let multisample = vk::PipelineMultisampleStateCreateInfo::default()

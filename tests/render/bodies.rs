@@ -121,6 +121,34 @@ fn a_turned_room_has_no_crack_between_its_chunks() {
 }
 
 #[test]
+fn a_body_wins_where_its_faces_lie_in_those_of_the_worlds_blocks() {
+    let mut world = empty_world();
+    let (mut copy, cube) = (World::new(world.registry()), Bounds::new([-20; 3], [19; 3]));
+    world.fill(cube, BlockId(1)).unwrap();
+    copy.fill(cube, BlockId(2)).unwrap();
+    let bodies = [Body::new(&copy, [0.0; 3]).turned(Quat::from_rotation_y(std::f32::consts::FRAC_PI_2))];
+    let cameras =
+        [[45.3, 52.1, 61.7], [0.1, 70.0, 0.2], [17.2, 21.6, 18.1]].map(|eye| Camera::look_at(eye, [0.0, 15.0, 0.0]));
+    let orthographic = cameras.map(|camera| camera.with_projection(Projection::Orthographic { height: 50.0 }));
+    for (samples, edges) in [(1, Edges::Exact), (1, Edges::Fast), (4, Edges::Exact)] {
+        let mut studio = Studio::with(SIZE, samples, GpuOptions::default());
+        studio.settings.edges = edges;
+        for camera in cameras.into_iter().chain(orthographic.into_iter().take(2)) {
+            let alone = shoot(&mut studio, &World::new(world.registry()), &bodies, camera);
+            let frame = Frame::new(&world, camera).with_settings(studio.settings).with_bodies(&bodies);
+            studio.target.start_capture(&frame, Planes::ColourAndData).unwrap();
+            let capture = studio.target.next_capture().unwrap().unwrap();
+            let of_world = capture.data.unwrap().blocks().iter().filter(|&&block| block == BlockId(1)).count();
+            let wrong = [differing(&capture.picture, &alone, 2), of_world];
+            assert!(
+                wrong.iter().all(|&wrong| wrong <= MOST_WRONG),
+                "{wrong:?}: {samples} samples, {edges:?}, {camera:?}"
+            );
+        }
+    }
+}
+
+#[test]
 fn a_held_block_covers_the_wall_that_it_reaches_into() {
     let (mut studio, mut world) = (Studio::new(SIZE), empty_world());
     world.fill(Bounds::new([-9, -9, -1], [9, 9, -1]), BlockId(1)).unwrap();

@@ -35,14 +35,8 @@ pub struct Input {
 }
 
 impl Input {
-    /// Refuses flags that would have no effect on any of these worlds.
-    #[allow(dead_code, reason = "the demo may always have placed files")]
-    pub fn check(&self, worlds: &[PathBuf]) -> Result<()> {
-        self.check_with(worlds, [])
-    }
-
-    /// The same where files are placed in them, which the packs serve too.
-    pub fn check_with<'a>(&self, worlds: &[PathBuf], placed: impl IntoIterator<Item = &'a Path>) -> Result<()> {
+    /// Refuses flags that would have no effect on any of these worlds, or of the files that are placed in them.
+    pub fn check<'a>(&self, worlds: &[PathBuf], placed: impl IntoIterator<Item = &'a Path>) -> Result<()> {
         let is_origin_unused = self.origin != IVec3::ZERO && !worlds.iter().any(import::uses_origin);
         refuse_if(is_origin_unused, "--origin moves a structure, but a save keeps its coordinates")?;
         let are_packs_unused = !self.packs.is_empty()

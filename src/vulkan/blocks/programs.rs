@@ -155,7 +155,7 @@ impl Program {
             depth_write: true,
             blend: false,
             points: false,
-            depth_bias: false,
+            depth_bias: 0,
             per_sample: false,
         };
         let over_the_picture = |vertex, fragment, depth_test| Graphics {
@@ -261,14 +261,16 @@ fn blocks<'a>(
         Fragment::ExactDepth => spirv!("exact_depth.frag"),
         Fragment::Translucent => spirv!("translucent.frag"),
     };
-    let solid =
-        Graphics { vertex, fragment: material.map_or(built_in, |material| &material.spirv[kind as usize]), ..solid };
+    // A body wins a tie with the world's blocks. A shader that writes depth sees to that itself.
+    let depth_bias = u8::from(options.body && kind != Fragment::ExactDepth);
+    let fragment = material.map_or(built_in, |material| &material.spirv[kind as usize]);
+    let solid = Graphics { vertex, fragment, depth_bias, ..solid };
     match kind {
         Fragment::Translucent => translucent(solid),
         _ if pass.overhangs => Graphics {
             // An overhang wins a tie whether it is drawn first or last.
             depth_test: vk::CompareOp::GREATER_OR_EQUAL,
-            depth_bias: kind == Fragment::Fast,
+            depth_bias: depth_bias + u8::from(kind == Fragment::Fast),
             per_sample: kind == Fragment::ExactDepth && options.samples > 1,
             ..solid
         },

@@ -112,7 +112,7 @@ impl Pipelines {
         };
         let graphics = Graphics {
             points: false,
-            depth_bias: false,
+            depth_bias: 0,
             per_sample: false,
             vertex,
             fragment,
