@@ -56,7 +56,7 @@ pub struct Pages {
     next_id: u64,
     /// Whether a limit kept the newest page from holding all that was known to be coming.
     fell_short: bool,
-    /// Their bytes when they last grew, or when a page last began to drain.
+    /// Their bytes when they last grew, or the least since then at which a page began to drain.
     last_peak: u64,
 }
 
@@ -147,13 +147,17 @@ impl Pages {
     pub fn start_draining(&mut self, allowance: Allowance) -> Option<u64> {
         // A new page would be at least as wide as the newest, so an older format could start a move that gains nothing.
         let (bytes, format) = (self.bytes(), self.list.last()?.size.format);
+        // Until a page that has just drained is freed, the pages seem too large by its size, and the moves would not end.
+        if self.list.iter().any(|page| page.draining) {
+            return None;
+        }
         let ample = PageSize { capacity: at_least_a_small_page(self.used().scaled(3, 2)), format }.bytes();
         // Pages that are shrinking go on to a closer fit, for as long as each move gains something. Otherwise what is
         // left would depend on the order in which chunks once arrived.
         let most = if bytes < self.last_peak { ample + ample / 2 } else { 2 * ample };
         let worthwhile = bytes > most && bytes + ample <= allowance.bytes;
         let page = self.list.iter_mut().max_by_key(|page| page.size.bytes()).filter(|_| worthwhile)?;
-        (page.draining, self.last_peak) = (true, bytes);
+        (page.draining, self.last_peak) = (true, bytes.min(self.last_peak));
         Some(page.id)
     }
 }
