@@ -3,15 +3,17 @@
 mod atmosphere;
 mod data_set;
 mod daylight;
+mod lens;
 mod material;
 mod settings;
 
 pub use atmosphere::Atmosphere;
 pub use data_set::DataSet;
+pub use lens::{Lens, Tile};
 pub use material::BlockMaterial;
 pub use settings::{Background, Detail, Edges, Filter, Fog, Lighting, Settings};
 
-use glam::{DMat4, DVec3, UVec2, Vec3A};
+use glam::{DMat4, DVec2, DVec3, UVec2, Vec3A};
 
 use crate::atlas::Atlases;
 use crate::body::Body;
@@ -64,6 +66,9 @@ pub struct Frame<'a> {
     /// The part of the picture that it fills, if not all.
     pub viewport: Option<Viewport>,
     pub(crate) part: Option<Viewport>,
+    pub(crate) tile: Option<Tile>,
+    /// How many pixels its samples are moved by.
+    pub(crate) jitter: DVec2,
     pub(crate) sprites: Option<Sprites<'a>>,
     pub(crate) bodies: Option<&'a [Body<'a>]>,
     pub(crate) materials: &'a [(BlockId, &'a BlockMaterial)],
@@ -84,6 +89,8 @@ impl<'a> Frame<'a> {
             settings: Settings::default(),
             viewport: None,
             part: None,
+            tile: None,
+            jitter: DVec2::ZERO,
             sprites: None,
             bodies: None,
             materials: &[],
@@ -136,6 +143,14 @@ impl<'a> Frame<'a> {
     /// put together from parts, and has the same pixels.
     pub fn with_part(self, origin: impl Into<UVec2>, size: impl Into<UVec2>) -> Self {
         Self { part: Some(Viewport { origin: origin.into(), size: size.into() }), ..self }
+    }
+
+    /// The same frame as one tile of a larger picture, which may be of any size. The view shows as much as it has
+    /// pixels for, from `corner` on, also beyond the picture's edge. Tiles of one size join without a seam.
+    ///
+    /// A tile can have neither sprites nor a data set.
+    pub fn as_tile(self, picture: impl Into<UVec2>, corner: impl Into<UVec2>) -> Self {
+        Self { tile: Some(Tile { picture: picture.into(), corner: corner.into() }), ..self }
     }
 
     /// As [`Camera::clip_from_eye`]. An orthographic view's depth grows from 16,384 blocks to hold all that is in
@@ -242,6 +257,10 @@ impl<'a> Views<'a> {
             }
             let has_bodies = frame.bodies.is_some_and(|bodies| !bodies.is_empty());
             ensure!(frame.world.is_some() || !has_bodies, Invalid, "bodies need a world to be in, even an empty one");
+            if let Some(Tile { picture, .. }) = frame.tile {
+                ensure!(picture.min_element() > 0, Invalid, "a tile's picture of {picture} has no pixels");
+                ensure!(frame.sprites.is_none(), Invalid, "a tile cannot have sprites");
+            }
             frame.sprites.as_ref().map_or(Ok(()), Sprites::check)?;
         }
         let worlds = list.iter().filter_map(|frame| frame.world);

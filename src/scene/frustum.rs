@@ -6,8 +6,8 @@ use glam::{IVec3, Mat4, UVec2, Vec2, Vec3, Vec4, Vec4Swizzles};
 use rustc_hash::FxHashMap;
 
 use crate::extract::Cluster;
-use crate::frame::{Frame, Viewport};
-use crate::geom::{Bounds, CHUNK_SIDE, Face, Projection};
+use crate::frame::{Frame, Lens, Viewport};
+use crate::geom::{Bounds, CHUNK_SIDE, Face};
 use crate::layout::{MAX_DISTANCE, MESH_RUN, RUNS};
 
 /// In blocks. It covers rounding, and overlays that are lifted off a cell's side.
@@ -61,7 +61,8 @@ impl Frustum {
         let distance =
             (settings.distance.min(MAX_DISTANCE) as i32).min(cut.map_or(i32::MAX, |shells| shells as i32 - 1));
         let cube = u32::try_from(distance).map_or(Bounds::EMPTY, |distance| Bounds::around(chunk, distance));
-        let clip_from_eye = frame.clip_from_eye(f64::from(size.x) / f64::from(size.y)).as_mat4();
+        let lens = Lens::of(frame, size);
+        let clip_from_eye = (lens.crop() * frame.clip_from_eye(lens.aspect())).as_mat4();
         let Viewport { origin, size: part } = frame.part.unwrap_or(Viewport::whole(size));
         let [least, greatest] =
             [origin, origin.saturating_add(part)].map(|corner| 2.0 * corner.as_vec2() / size.as_vec2() - 1.0);
@@ -76,7 +77,7 @@ impl Frustum {
             selection: None,
             sides: Mat4::from_cols(x - least.x * w, greatest.x * w - x, y - least.y * w, greatest.y * w - y)
                 .transpose(),
-            is_orthographic: matches!(camera.projection, Projection::Orthographic { .. }),
+            is_orthographic: lens.is_orthographic,
             culls: settings.culling,
             margin: world.map_or(0, |world| world.registry().latest().max_padding().saturating_sub(1)) as f32
                 + TOLERANCE,

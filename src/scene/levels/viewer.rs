@@ -4,7 +4,7 @@ use std::f32::consts::SQRT_2;
 
 use glam::{DVec3, UVec2, Vec3};
 
-use crate::frame::{Detail, Frame};
+use crate::frame::{Detail, Frame, Lens};
 use crate::geom::{Bounds, CHUNK_SIDE, Camera, Node};
 use crate::scene::Frustum;
 
@@ -53,7 +53,8 @@ impl Viewer {
             Detail::Full => 0.0,
             Detail::Pixels(pixels) => pixels.max(coarsened.unwrap_or(0.0)),
         };
-        let excess = |camera: Camera| (f64::from(size.y) / 2.0 / camera.half_extent(1.0).y) as f32 / pixels;
+        let height = Lens::of(frame, size).picture.y;
+        let excess = |camera: Camera| (f64::from(height) / 2.0 / camera.half_extent(1.0).y) as f32 / pixels;
         let (own, usual) = (excess(frame.camera), excess(Camera::look_at([0.0; 3], [1.0; 3])));
         // A long lens must not fill the memory with detail all round. An orthographic view pans, and does not turn.
         let (outside, surround) = match (all_round, frustum.is_orthographic) {

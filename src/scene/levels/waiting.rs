@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::supply::{Order, RECENT_COLUMNS};
 use super::{Levels, Room};
-use crate::frame::{Detail, Frame, Viewport};
+use crate::frame::{Detail, Frame, Tile, Viewport};
 use crate::geom::{Camera, Node, chunk_at};
 use crate::scene::Request;
 use crate::world::World;
@@ -24,16 +24,18 @@ struct Shot {
     distance: u32,
     size: UVec2,
     part: Option<Viewport>,
+    tile: Option<Tile>,
 }
 
 impl Shot {
-    fn of(frame @ &Frame { camera, settings, part, .. }: &Frame, picture: UVec2) -> Self {
+    fn of(frame @ &Frame { camera, settings, part, tile, .. }: &Frame, picture: UVec2) -> Self {
         Self {
             camera,
             detail: settings.detail,
             distance: settings.distance,
             size: frame.viewport_in(picture).size,
             part,
+            tile,
         }
     }
 }

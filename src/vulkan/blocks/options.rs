@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec2, Vec3};
 
-use crate::frame::{Atmosphere, Background, Edges, Filter, Fog, Frame, Lighting, ViewKind, Viewport};
+use crate::frame::{Atmosphere, Background, Edges, Filter, Fog, Frame, Lens, Lighting, ViewKind, Viewport};
 use crate::geom::{Camera, Projection};
 use crate::layout::*;
 use crate::registry::Registry;
@@ -108,20 +108,17 @@ pub fn uniforms(
     atmosphere: &Atmosphere,
     registry: Option<&Registry>,
 ) -> View {
-    let (camera, day) = (frame.camera, &atmosphere.day);
-    let ([right, down, forward], half) = (camera.axes(), camera.half_extent(f64::from(size.x) / f64::from(size.y)));
-    let pixel = 2.0 * half.y / f64::from(size.y);
+    let (lens, day) = (Lens::of(frame, size), &atmosphere.day);
+    let ([right, down, _], pixel) = (frame.camera.axes(), lens.pixel);
     let vector = |vector: DVec3| vector.as_vec3().extend(0.0).to_array();
     let padded = |vector: Vec3| vector.extend(0.0).to_array();
-    let ahead = if let Projection::Perspective { .. } = camera.projection { forward } else { DVec3::ZERO };
-    let corner = half + origin.as_dvec2() * pixel;
     // Through a very long lens, or very far away, the rounding of a position is coarser than the rasteriser's grid.
-    let rounding = f32::EPSILON * if frustum.is_orthographic { frame.reach(half.x / half.y) as f32 } else { 1.0 };
+    let rounding = f32::EPSILON * if frustum.is_orthographic { frame.reach(lens.aspect()) as f32 } else { 1.0 };
     View {
         clip_from_eye: frustum.clip_from_eye.to_cols_array(),
         eye: padded(frustum.eye),
         forward: padded(frustum.forward),
-        ray_corner: vector(ahead - right * corner.x - down * corner.y),
+        ray_corner: vector(lens.ray(-origin.as_dvec2())),
         ray_right: vector(right * pixel),
         ray_down: vector(down * pixel),
         background: atmosphere.background,

@@ -11,7 +11,7 @@ use image::RgbaImage;
 use super::canvas::{Canvas, Output};
 use super::capture::{Capture, Planes, Readback};
 use crate::atlas::{Atlases, ImageId};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, ensure};
 use crate::frame::DataSet;
 use crate::frame::{Background, Detail, Edges, Fog, Lighting, Settings};
 use crate::frame::{Frame, ViewKind, Views};
@@ -177,6 +177,7 @@ impl Headless {
         let (mut list, first) = (views.list.to_vec(), views.list[0]);
         let data = (planes == Planes::ColourAndData).then(|| DataSet::of(&first, first.viewport_in(size).size));
         if let Some(data) = &data {
+            ensure!(first.tile.is_none(), Invalid, "a tile cannot have a data set");
             self.ready_data_images(data.size())?;
             let detail = if first.settings.detail == Detail::Full { Detail::Full } else { Detail::Pixels(0.0) };
             let background = Background::Colour([0; 4]);
