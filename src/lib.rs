@@ -45,7 +45,10 @@ mod world;
 
 pub use body::{Body, Shape};
 pub use error::{BoxError, Error, Result};
-pub use frame::{Background, BlockMaterial, DataSet, Detail, Edges, Filter, Fog, Frame, Lighting, Settings, Viewport};
+pub use frame::{
+    Background, BlockMaterial, DataSet, Detail, Dimension, Edges, Filter, Fog, Frame, Ground, Lighting, Settings,
+    Viewport,
+};
 pub use geom::{Bounds, CHUNK_SIDE, Camera, Face, MAX_LEVEL, Projection, chunk_of};
 pub use light::Light;
 pub use model::{Model, Surface, Vertex};

@@ -45,10 +45,11 @@ Spot cast_rays() {
     for (int number = 0; SAMPLES > 1 && number < SAMPLES; number++) {
         spot.coverage |= int(cross_face(floor(gl_FragCoord.xy) + 0.5 + sample_offset(number), rays, axis).on_face) << number;
     }
-    spot.position = into_world(pose(), from_face(hit.point, axis));
     spot.depth = squeezed(pose(), ORTHOGRAPHIC ? 1.0 - view.depth_scale * hit.ahead : NEAR_PLANE / hit.ahead, 1.0);
 
     spot.in_cells = clamp(hit.point.xy - edges.xy, vec2(TEXTURE_INSET), edges.zw - edges.xy - TEXTURE_INSET);
+    // The pixel's centre may be off the face, and deep in the shadow of the block beside it.
+    spot.position = into_world(pose(), from_face(vec3(SHADOWS ? edges.xy + spot.in_cells : hit.point.xy, hit.point.z), axis));
     spot.uv = mapping.xy + mapping.zw * spot.in_cells;
     // The derivatives in closed form, since `dFdx` would have to wait for the division. Edge on, they are all but infinite.
     vec2 scale = mapping.zw * clamp(ORTHOGRAPHIC ? hit.pace : hit.pace * hit.ahead, -1e12, 1e12);

@@ -4,6 +4,8 @@
 
 layout(binding = BINDING_MODELS) readonly buffer Models { ModelFace faces[]; };
 
+layout(constant_id = OPTION_TRANSLUCENT) const bool IS_TRANSLUCENT = false;
+
 struct Face {
     uint facing;
     // Its corners from the eye, in the order of `to_face`.
@@ -59,19 +61,24 @@ Face fetch_face() {
     vec3 normal = BODY ? turned(face.pose.turn, normal_of(face.facing)) : normal_of(face.facing);
     hand_on_pose(face.pose);
     if (BODY) tint *= shade_on(model.paint.style, normal);
-    if (LIGHTING != LIGHTING_NONE && GET(model.paint.style, STYLE_CANOPY) != 0) {
-        tint *= canopy_shade(from_face(face.low, axis), placement.cell_size.x);
+    vec3 sky = daylight_on(normal, tint.a);
+    vec4 towards_sun = vec4(to_face(normal, view.shadows.axis), sun_share(normal, tint.a));
+    if (LIGHTING != LIGHTING_NONE && !IS_TRANSLUCENT && GET(model.paint.style, STYLE_CANOPY) != 0) {
+        tint.rgb *= canopy_shade(from_face(face.low, axis), placement.cell_size.x);
     }
     LightGrid light = light_grid(pointer, face.last);
     face.light_scale = SMOOTH ? light.scale : vec2(0);
     details = uvec4(with_rank(model.paint.style, record), floatBitsToUint(face.low.z), DATA_VIEW ? cells_of(record, placement) : light.words);
 #ifdef POINT
     // The light at its middle serves for all of a face this small.
-    vec2 middle = face.start + 0.5 * face.size;
-    if (SMOOTH) tint.rgb *= light_of(pointer, face.last, middle, daylight_on(normal));
+    vec4 even = SMOOTH ? light_of(pointer, face.last, face.start + 0.5 * face.size, sky) : vec4(1);
+    vec3 middle = from_face(0.5 * (face.low + face.high), axis);
+    tint.rgb *= SHADOWS ? with_sun(even, towards_sun.w * unshadowed(middle, towards_sun.xyz, even.a), tint.a) : even.rgb;
 #else
-    daylight = SMOOTH ? vec4(daylight_on(normal), light.row) : vec4(0);
-    if (SMOOTH && is_evenly_lit(face.pose)) daylight.rgb = light_around(placement, daylight.rgb);
+    vec4 outside = SMOOTH && is_evenly_lit(face.pose) ? light_around(placement, sky) : vec4(sky, 1);
+    daylight = SMOOTH ? vec4(outside.rgb, light.row) : vec4(0);
+    if (SMOOTH && BODY) sky_root = outside.a;
+    if (SHADOWS) sunward = towards_sun;
 #endif
 #ifdef EXACT
     edges = vec4(face.low.xy, face.high.xy);

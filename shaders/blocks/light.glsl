@@ -5,6 +5,7 @@ layout(constant_id = OPTION_LIGHTING) const uint LIGHTING = LIGHTING_NONE;
 const bool SMOOTH = LIGHTING == LIGHTING_SMOOTH;
 
 #include "common/light_field.glsl"
+#include "common/sunlight.glsl"
 
 layout(binding = BINDING_LIGHT) readonly buffer Light { uint light_words[]; };
 
@@ -33,7 +34,8 @@ vec2 blend_corners(uint word, vec4 weights) {
 }
 
 // The linear light at a place within the cells, which is in blocks from their least corner times `LightGrid::scale`.
-vec3 light_at(uvec2 words, float row, vec2 place, vec3 daylight) {
+// Then the square root of the share of sky light.
+vec4 light_at(uvec2 words, float row, vec2 place, vec3 daylight) {
     const float PER_BYTE = 1.0 / 255.0;
     uint cell = uint(int(dot(floor(place), vec2(1, row))));
     float across = fract(place.x), upper = fract(place.y) * PER_BYTE, lower = PER_BYTE - upper;
@@ -42,28 +44,25 @@ vec3 light_at(uvec2 words, float row, vec2 place, vec3 daylight) {
     vec4 roots = blend_corners(words.x + cell, weights).xxxy;
     if (words.y != words.x) roots.gb = blend_corners(words.y + cell, weights);
     // Lamps add nothing where the sun already gives full light.
-    return 1.0 - (1.0 - roots.rgb * roots.rgb) * (1.0 - roots.a * roots.a * daylight);
+    return vec4(1.0 - (1.0 - roots.rgb * roots.rgb) * (1.0 - roots.a * roots.a * daylight), roots.a);
 }
 
 // Keeps a place within an instance's cells, which a model may leave.
 vec2 within_cells(vec2 place, uvec2 last) { return clamp(place, vec2(TEXTURE_INSET), vec2(last) + (1.0 - TEXTURE_INSET)); }
 
 // The light at one place of an instance, for a vertex shader.
-vec3 light_of(uint pointer, uvec2 last, vec2 place, vec3 daylight) {
+vec4 light_of(uint pointer, uvec2 last, vec2 place, vec3 daylight) {
     LightGrid grid = light_grid(pointer, last);
     return light_at(grid.words, grid.row, within_cells(place, last) * grid.scale, daylight);
 }
 
 // The world's light on a body, at a point from the eye.
-vec3 world_light(vec3 from_eye, vec3 daylight) { return added_light(view.chunk.xyz, view.eye.xyz + from_eye, view.min_light, daylight); }
+vec4 world_light(vec3 from_eye, vec3 daylight) { return added_light(view.chunk.xyz, view.eye.xyz + from_eye, view.min_light, daylight); }
+
+float with_contrast(float shade) { return SMOOTH ? pow(max(shade, 0.01), SMOOTH_CONTRAST) : shade; }
 
 // How much of the light a surface of a body keeps, by the direction in which it now faces.
 float shade_on(uint style, vec3 normal) {
     if (LIGHTING == LIGHTING_NONE || GET(style, STYLE_SHADED) == 0) return 1.0;
-    return dot(vec3(SHADE_X, normal.y > 0.0 ? 1.0 : SHADE_DOWN, SHADE_Z), normal * normal);
-}
-
-// The colour of full sky light on a surface.
-vec3 daylight_on(vec3 normal) {
-    return view.sky_light.rgb + view.sun_light.rgb * min(2.0 * max(dot(normal, view.sun.xyz), 0.0), 1.0);
+    return with_contrast(dot(vec3(SHADE_X, normal.y > 0.0 ? 1.0 : SHADE_DOWN, SHADE_Z), normal * normal));
 }

@@ -19,9 +19,11 @@ void main() {
     }
     uint pointer = hand_on_paint(vertex.paint, index);
     hand_on_pose(placement.pose);
-    vec3 point = into_world(placement.pose, from_eye(placement, local)), sky = daylight_on(vec3(0, 1, 0));
-    if (SMOOTH && BODY) sky = is_evenly_lit(placement.pose) ? light_around(placement, sky) : world_light(point, sky);
-    vec3 light = SMOOTH ? light_of(pointer, uvec2(0), vec2(local.xz) / float(UNITS_PER_BLOCK), sky) : vec3(1);
+    vec3 point = into_world(placement.pose, from_eye(placement, local));
+    vec4 sky = vec4(daylight_on(vec3(0, 1, 0), 1.0), 1);
+    if (SMOOTH && BODY) sky = is_evenly_lit(placement.pose) ? light_around(placement, sky.rgb) : world_light(point, sky.rgb);
+    vec4 light = SMOOTH ? light_of(pointer, uvec2(0), vec2(local.xz) / float(UNITS_PER_BLOCK), sky.rgb) : vec4(1);
+    if (SMOOTH) sky_root = light.a * sky.a;
     details = uvec4(with_rank(vertex.paint.style, record), 0, DATA_VIEW ? cells_of(record, placement) : uvec2(0));
     daylight = vec4(0);
     outer_uv = vec2(vertex.u, vertex.v);

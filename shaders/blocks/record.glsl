@@ -29,7 +29,7 @@ uint hand_on_paint(Paint paint, uint index) {
         colour = light_words[GET(pointer, POINTER_WORD)];
         pointer += PUT(1, POINTER_WORD);
     }
-    float shade = LIGHTING == LIGHTING_NONE || BODY ? 1.0 : float(int(paint.colour >> 24)) * (1.0 / float(FULL_SHADE));
+    float shade = LIGHTING == LIGHTING_NONE || BODY ? 1.0 : with_contrast(float(int(paint.colour >> 24)) * (1.0 / float(FULL_SHADE)));
     tint = vec4(from_roots(bytes_of(colour).rgb), 1.0) * shade;
     return pointer;
 }
@@ -67,7 +67,7 @@ void hand_on_pose(Pose pose) {
 }
 
 // The world's light takes the place of a body's sky. This is that light at the middle of the record's segment.
-vec3 light_around(Placement placement, vec3 daylight) {
+vec4 light_around(Placement placement, vec3 daylight) {
     uint box = segments[placement.slot].bounds;
     vec3 middle = vec3(placement.corner & -CHUNK_SIDE) + 0.5 * (unpack_corner(GET(box, BOX_LEAST)) + unpack_corner(GET(box, BOX_GREATEST)));
     return world_light(into_world(placement.pose, middle - placement.eye), daylight);

@@ -19,7 +19,6 @@
 layout(constant_id = OPTION_MESH) const bool MESH = false;
 layout(constant_id = OPTION_CUTOUT) const bool CUTOUT = false;
 layout(constant_id = OPTION_OVERHANGS) const bool OVERHANGS = false;
-layout(constant_id = OPTION_FOG) const bool FOG = false;
 
 // The point of a surface that a pixel shows.
 struct Spot {
@@ -36,6 +35,14 @@ struct Spot {
     int coverage;
 };
 
+// The light on it.
+struct Lit {
+    vec3 light;
+    // The square root of the share of sky light, and the share of the sun.
+    float sky_root;
+    float sun;
+};
+
 Pose pose() { return BODY ? Pose(body_turn, uintBitsToFloat(body_rest.xyz), body_rest.w) : Pose(vec4(0, 0, 0, 1), vec3(1), 0); }
 
 #ifdef EXACT
@@ -46,6 +53,7 @@ Pose pose() { return BODY ? Pose(body_turn, uintBitsToFloat(body_rest.xyz), body
 #endif
 #ifdef TRANSLUCENT
 #include "translucency/append.glsl"
+#include "blocks/water.glsl"
 #endif
 
 #ifdef DATA
@@ -78,24 +86,32 @@ vec3 normal_at(Spot spot) {
     return BODY ? turned(body_turn, normal) : normal;
 }
 
-vec3 light_on(Spot spot) {
-#ifndef POINT
+Lit light_on(Spot spot, vec3 normal) {
+#ifdef POINT
+    return Lit(vec3(1), 1.0, 1.0);
+#else
     // A mesh's vertices have no normal to shade it by.
-    float shade = BODY && MESH ? shade_on(details.x, normal_at(spot)) : 1.0;
-    if (MESH) return shade * (SMOOTH ? clamp(vec3(coordinates.zw, position.w), 0.0, 1.0) : vec3(1));
-    vec3 sky = daylight.rgb;
-    if (SMOOTH && BODY && !is_evenly_lit(pose())) sky = world_light(spot.position, sky);
-    if (SMOOTH) return light_at(details.zw, daylight.w, spot.in_cells, sky);
-#endif
-    return vec3(1);
-}
+    float shade = BODY && MESH ? shade_on(details.x, normal) : 1.0;
+    if (!SMOOTH) return Lit(vec3(shade), 1.0, 1.0);
+    vec4 light;
+    if (MESH) {
+        light = vec4(max(vec3(coordinates.zw, position.w), 0.0), clamp(sky_root, 0.0, 1.0));
+    } else {
+        vec4 outside = vec4(daylight.rgb, BODY ? sky_root : 1.0);
+        if (BODY && !is_evenly_lit(pose())) outside = world_light(spot.position, outside.rgb);
+        light = light_at(details.zw, daylight.w, spot.in_cells, outside.rgb) * vec4(1, 1, 1, outside.a);
+    }
+    if (!SHADOWS) return Lit(shade * light.rgb, light.a, light.a);
 
-// Where there is no fog, its factor is zero, so fog that comes and goes needs no other pipeline.
-vec4 with_fog(vec4 surface, vec3 from_eye) {
-    if (!FOG) return surface;
-    float squared = dot(from_eye, from_eye), nearness = inversesqrt(squared);
-    float fog = clamp(squared * nearness * view.fog.x + view.fog.y, 0.0, 1.0);
-    return mix(surface, ORTHOGRAPHIC ? background(view.forward.xyz, 1.0) : background(from_eye, nearness), fog * fog);
+    vec4 towards_sun = sunward;
+    if (MESH) {
+        // A leaf is lit through from behind, and takes the sun as the ground does.
+        towards_sun.xyz = to_face(dot(normal, view.light.xyz) < 0.0 ? -normal : normal, view.shadows.axis);
+        towards_sun.w = sun_share(GET(details.x, STYLE_SHADED) != 0 ? normal : vec3(0, 1, 0), shade * tint.a);
+    }
+    float sun = unshadowed(spot.position, towards_sun.xyz, light.a);
+    return Lit(shade * with_sun(light, sun * towards_sun.w, shade * tint.a), light.a, sun);
+#endif
 }
 
 // A surface that sticks out of its cell can lie in the very plane of another block's, and whichever was drawn first
@@ -128,13 +144,16 @@ void main() {
     data_pixel[DATA_NORMAL_XY] = packSnorm2x16(normal.xy);
     data_pixel[DATA_DEPTH] = bitfieldInsert(floatBitsToUint(dot(spot.position, view.forward.xyz)), uint(BODY), 31, 1);
 #else
+    vec3 normal = normal_at(spot);
+    Lit lit = light_on(spot, normal);
 #ifdef MATERIAL
-    texel = apply_material_(spot, texel, light_on(spot), normal_at(spot));
+    texel = apply_material_(spot, texel, lit.light, normal);
 #else
-    texel.rgb *= tint.rgb * light_on(spot);
+    texel.rgb *= tint.rgb * lit.light;
 #endif
 #ifdef TRANSLUCENT
-    colour = with_fog(vec4(texel.rgb, 1.0) * texel.a, spot.position);
+    bool is_water = SMOOTH && GET(details.x, STYLE_WATER) != 0 && normal.y > 0.5;
+    colour = with_fog(is_water ? water_from_above(texel, spot.position, lit) : vec4(texel.rgb, 1.0) * texel.a, spot.position);
     gl_SampleMask[0] = append_to_list(colour, spot.depth, texel.a > 0.0 ? spot.coverage : 0);
 #else
     colour = with_fog(vec4(texel.rgb, 1.0), spot.position);

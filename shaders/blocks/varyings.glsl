@@ -33,7 +33,11 @@ layout(location = 7) DIRECTION vec2 outer_uv;
 // among its cells of light or a mesh's red and green light.
 layout(location = 8) centroid DIRECTION vec4 coordinates;
 // From the eye, then a mesh's blue light.
-layout(location = 9) DIRECTION vec4 position;
+layout(location = 9) centroid DIRECTION vec4 position;
+// The square root of the share of sky light: on a mesh, and around a small body.
+layout(location = 13) DIRECTION float sky_root;
+// For a face with shadows: its normal in the order of the maps' axis, then its `sun_share`.
+layout(location = 14) flat DIRECTION vec4 sunward;
 #ifdef EXACT
 // The change of a face's place among its cells of light over one block, and the place of its least corner.
 layout(location = 10) flat DIRECTION vec4 light_mapping;

@@ -43,9 +43,9 @@ vec4 field_at(ivec3 origin, vec3 point) {
 }
 
 // The linear light that the world's sky and lamps add to the least light at such a point, given the colour of full sky
-// light.
-vec3 added_light(ivec3 origin, vec3 point, float least, vec3 daylight) {
+// light. Then the square root of the share of sky light.
+vec4 added_light(ivec3 origin, vec3 point, float least, vec3 daylight) {
     vec4 roots = field_at(origin, point);
     vec3 lamps = max(roots.rgb * roots.rgb - least, 0.0) / max(1.0 - least, 1e-6);
-    return 1.0 - (1.0 - lamps) * (1.0 - roots.a * roots.a * daylight);
+    return vec4(1.0 - (1.0 - lamps) * (1.0 - roots.a * roots.a * daylight), roots.a);
 }

@@ -10,7 +10,7 @@ layout(binding = BINDING_RANGES) readonly buffer Listed { uint listed[]; };
 
 bool box_passes(uint box, vec3 origin, vec3 size, uint run) {
     // What the last frame saw is nearly all still in view, and its instances are tested anyway.
-    if (!TESTS_OCCLUSION) return true;
+    if (PHASE == PHASE_SEEN || PHASE == PHASE_ALL) return true;
     vec3 least = origin + (unpack_corner(GET(box, BOX_LEAST)) - BOX_MARGIN) * size;
     vec3 greatest = origin + (unpack_corner(GET(box, BOX_GREATEST)) + BOX_MARGIN) * size;
     if (run < MESH_RUN && !can_face_eye(run, least, greatest) || !in_frustum(least, greatest)) return false;

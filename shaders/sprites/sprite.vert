@@ -48,7 +48,7 @@ void main() {
     // What is added to the picture is light itself.
     if (LIT && tile.additive == 0) {
         float least = ambience.daylight.w;
-        vec3 added = added_light(ambience.chunk.xyz, ambience.origin.xyz + sprite.pose.xyz, least, ambience.daylight.rgb);
+        vec3 added = added_light(ambience.chunk.xyz, ambience.origin.xyz + sprite.pose.xyz, least, ambience.daylight.rgb).rgb;
         tint.rgb *= mix(vec3(least), vec3(1), added);
     }
     frame = sprite.frame;

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::Frame;
 use super::daylight::Daylight;
-use super::settings::{Background, Fog};
+use super::settings::{Background, Dimension, Fog};
 use crate::colour;
 use crate::geom::{CHUNK_SIDE, chunk_at};
 use crate::layout::MAX_DISTANCE;
@@ -12,6 +12,8 @@ use crate::registry::BakedFluid;
 
 /// The share of the render distance at which fog begins.
 const FOG_START: f32 = 0.55;
+/// In the nether, the haze begins at the eye, and hides all that is so many blocks away.
+const NETHER_SIGHT: f32 = 224.0;
 /// The square root of how much murk there is right at the eye.
 const MURK_AT_THE_EYE: f32 = 0.45;
 
@@ -27,7 +29,7 @@ impl Atmosphere {
     /// `distance` is the chunk render distance that the frame asks for and the budget allows.
     pub fn of(frame: &Frame, distance: i32) -> Self {
         let settings = frame.settings;
-        let mut day = Daylight::at(settings.time_of_day);
+        let mut day = frame.daylight();
         let eye = chunk_at(frame.camera.eye);
         let world_reach = frame.world.map_or(0, |world| world.extent().farthest(eye));
         let streamed = frame.world.filter(|_| !frame.passes_streaming()).and_then(|world| world.streamed_distance(eye));
@@ -55,6 +57,10 @@ impl Atmosphere {
             Background::Sky => [0.0, 0.0, 0.0, 1.0],
             Background::Colour(colour) => colour::premultiply(colour).to_array(),
         };
+        let is_within = frame.world.is_some_and(|world| world.extent().contains(eye)) && !frame.is_orthographic();
+        if settings.dimension == Dimension::Nether && settings.fog != Fog::Off && is_within {
+            return Self { day, background, fog: Some([end.min(NETHER_SIGHT).recip(), 0.0]) };
+        }
         let is_foggy = settings.fog == Fog::On || settings.fog == Fog::Auto && i64::from(distance) < world_reach.into();
         let slope = 1.0 / (end * (1.0 - FOG_START));
         Self { day, background, fog: is_foggy.then_some([slope, -end * FOG_START * slope]) }

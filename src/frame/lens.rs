@@ -2,8 +2,7 @@
 
 use glam::{DMat4, DVec2, DVec3, UVec2};
 
-use super::Frame;
-use crate::geom::Projection;
+use super::{Exposure, Frame};
 
 /// A part of a larger picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,7 +22,7 @@ pub struct Lens {
     /// The side of a pixel.
     pub pixel: f64,
     pub is_orthographic: bool,
-    axes: [DVec3; 3],
+    pub axes: [DVec3; 3],
 }
 
 impl Lens {
@@ -32,9 +31,9 @@ impl Lens {
         Self {
             picture,
             size,
-            corner: corner.as_dvec2() + frame.jitter,
+            corner: corner.as_dvec2() + frame.exposure.map_or(DVec2::ZERO, Exposure::jitter),
             pixel: 2.0 * frame.camera.half_extent(1.0).y / f64::from(picture.y),
-            is_orthographic: matches!(frame.camera.projection, Projection::Orthographic { .. }),
+            is_orthographic: frame.is_orthographic(),
             axes: frame.camera.axes(),
         }
     }

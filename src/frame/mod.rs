@@ -3,18 +3,21 @@
 mod atmosphere;
 mod data_set;
 mod daylight;
+mod exposure;
 mod lens;
 mod material;
 mod settings;
 
 pub use atmosphere::Atmosphere;
 pub use data_set::DataSet;
+pub use exposure::Exposure;
 pub use lens::{Lens, Tile};
 pub use material::BlockMaterial;
-pub use settings::{Background, Detail, Edges, Filter, Fog, Lighting, Settings};
+pub use settings::{Background, Detail, Dimension, Edges, Filter, Fog, Ground, Lighting, Settings};
 
-use glam::{DMat4, DVec2, DVec3, UVec2, Vec3A};
+use glam::{DMat4, DVec3, UVec2, Vec3A};
 
+use self::daylight::Daylight;
 use crate::atlas::Atlases;
 use crate::body::Body;
 use crate::error::{Result, ensure};
@@ -46,6 +49,8 @@ pub enum ViewKind {
     Colour,
     /// The cell, normal and depth of the nearest surface, for a [`DataSet`].
     Data,
+    /// The depth alone, for a shadow map.
+    Depth,
 }
 
 /// Everything that one view shows.
@@ -67,8 +72,7 @@ pub struct Frame<'a> {
     pub viewport: Option<Viewport>,
     pub(crate) part: Option<Viewport>,
     pub(crate) tile: Option<Tile>,
-    /// How many pixels its samples are moved by.
-    pub(crate) jitter: DVec2,
+    pub(crate) exposure: Option<Exposure>,
     pub(crate) sprites: Option<Sprites<'a>>,
     pub(crate) bodies: Option<&'a [Body<'a>]>,
     pub(crate) materials: &'a [(BlockId, &'a BlockMaterial)],
@@ -90,7 +94,7 @@ impl<'a> Frame<'a> {
             viewport: None,
             part: None,
             tile: None,
-            jitter: DVec2::ZERO,
+            exposure: None,
             sprites: None,
             bodies: None,
             materials: &[],
@@ -161,9 +165,8 @@ impl<'a> Frame<'a> {
 
     /// How far ahead of the eye an orthographic view must reach, for the world and the bodies.
     pub(crate) fn reach(&self, aspect: f64) -> f64 {
-        let is_orthographic = matches!(self.camera.projection, Projection::Orthographic { .. });
         let (forward, range) = (self.camera.axes()[2], f64::from(self.settings.distance.min(MAX_DISTANCE) + 1));
-        let bodies = self.bodies.filter(|_| is_orthographic).unwrap_or_default().iter();
+        let bodies = self.bodies.filter(|_| self.is_orthographic()).unwrap_or_default().iter();
         let of_bodies =
             bodies.map(|body| (body.position - self.camera.eye).dot(forward) + body.radius()).fold(0.0, f64::max);
         self.reach_of_world(aspect).max(of_bodies.min(range * f64::from(CHUNK_SIDE) * forward.abs().element_sum()))
@@ -211,6 +214,20 @@ impl<'a> Frame<'a> {
     /// Whether it shows the light of a world.
     pub(crate) fn is_lit(&self) -> bool {
         self.world.is_some() && self.settings.lighting == Lighting::Smooth
+    }
+
+    pub(crate) fn is_orthographic(&self) -> bool {
+        matches!(self.camera.projection, Projection::Orthographic { .. })
+    }
+
+    pub(crate) fn has_shadows(&self) -> bool {
+        self.is_lit() && self.settings.shadows && self.settings.dimension != Dimension::Nether
+    }
+
+    /// In clear air.
+    pub(crate) fn daylight(&self) -> Daylight {
+        let day = Daylight::of(&self.settings, self.has_shadows());
+        self.exposure.filter(|_| self.has_shadows()).map_or(day, |exposure| exposure.light(day))
     }
 
     /// As [`Layer::lit_billboards`], for each layer that has them.

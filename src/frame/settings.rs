@@ -1,5 +1,7 @@
 //! How blocks are drawn.
 
+use glam::Vec3;
+
 use crate::error::{Result, ensure};
 
 /// How surfaces are lit.
@@ -10,7 +12,7 @@ pub enum Lighting {
     None,
     /// A shade for each direction, in linear light: 1.0 up, 0.8 north and south, 0.6 east and west, 0.5 down.
     Flat,
-    /// That shade, with ambient occlusion, sky light by the time of day, and coloured light from blocks.
+    /// A stronger shade, with ambient occlusion, sky light by the time of day, and coloured light from blocks.
     #[default]
     Smooth,
 }
@@ -79,6 +81,28 @@ pub enum Detail {
     Pixels(f32),
 }
 
+/// Which of the game's skies, fogs and lights a world has.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Dimension {
+    /// Days and nights.
+    #[default]
+    Overworld,
+    /// A red haze and a dim light everywhere, with no sun and no shadows.
+    Nether,
+    /// A dark violet sky, and a pale light that never moves.
+    End,
+}
+
+/// An endless level ground, which takes shadows. It is seen only from above, and is no part of a data set.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Ground {
+    /// Its y.
+    pub height: f64,
+    /// In sRGB. With an alpha of zero only the shadows show, as translucent black.
+    pub colour: [u8; 4],
+}
+
 /// The choices that can change from one frame to the next. Set its fields, or chain the method that each has:
 ///
 /// ```
@@ -98,6 +122,14 @@ pub struct Settings {
     pub lighting: Lighting,
     /// The hour, which moves the sun and colours the sky, the fog and sky light. The default is 10.
     pub time_of_day: f32,
+    /// The direction towards the sun, if not that of the hour. Its height then decides the colours. Any length but zero.
+    pub sun: Option<Vec3>,
+    /// Whether, with smooth lighting, the sun and the moon cast shadows. They take up to an eighth of the budget.
+    pub shadows: bool,
+    /// The sky, fog and light.
+    pub dimension: Dimension,
+    /// What lies under the blocks.
+    pub ground: Option<Ground>,
     /// The seconds that animated textures have run for.
     pub time: f64,
     /// The linear light, from 0 to 1, that smooth lighting gives even the darkest place. The default, 0.02, leaves
@@ -125,6 +157,10 @@ impl Default for Settings {
             detail: Detail::Full,
             lighting,
             time_of_day: 10.0,
+            sun: None,
+            shadows: false,
+            dimension: Dimension::Overworld,
+            ground: None,
             time: 0.0,
             min_light: 0.02,
             fog,
@@ -153,6 +189,10 @@ impl Settings {
         with_detail(detail: Detail);
         with_lighting(lighting: Lighting);
         with_time_of_day(time_of_day: f32);
+        with_sun(sun: Option<Vec3>);
+        with_shadows(shadows: bool);
+        with_dimension(dimension: Dimension);
+        with_ground(ground: Option<Ground>);
         with_time(time: f64);
         with_min_light(min_light: f32);
         with_fog(fog: Fog);
@@ -163,7 +203,20 @@ impl Settings {
         with_timed(timed: bool);
     }
 
+    /// [`Self::min_light`], or what the dimension has everywhere.
+    pub(crate) fn least_light(&self) -> f32 {
+        self.min_light.max(match self.dimension {
+            Dimension::Overworld => 0.0,
+            Dimension::Nether => 0.3,
+            Dimension::End => 0.1,
+        })
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
+        let has_direction = self.sun.is_none_or(|sun| sun.try_normalize().is_some());
+        ensure!(has_direction, Invalid, "the sun's direction must be finite, and not zero");
+        let is_in_range = self.ground.is_none_or(|ground| ground.height.abs() <= i32::MAX.into());
+        ensure!(is_in_range, Invalid, "the ground's height is outside the range of block positions");
         ensure!(self.time_of_day.is_finite() && self.time.is_finite(), Invalid, "the time must be finite");
         ensure!(
             (0.0..=1.0).contains(&self.min_light),

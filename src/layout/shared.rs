@@ -29,6 +29,14 @@ shared! {
         SHADE_X: float = 0.6;
         SHADE_Z: float = 0.8;
         SHADE_DOWN: float = 0.5;
+        /// Smooth lighting raises the shade to this power, which is the game's contrast: it shades in sRGB.
+        SMOOTH_CONTRAST: float = 2.25;
+        /// A surface takes all of the sun once the cosine between them is one over this.
+        SUN_GAIN: float = 2.5;
+        /// How many blocks from its casters a shadow on the ground ends.
+        LONGEST_SHADOW: float = 1024.0;
+        /// The length of `ShadowMaps::cascades`.
+        MAX_CASCADES: int = 16;
         /// A body's segment is less than so many chunks from its anchor.
         MAX_BODY_CHUNK: int = 512;
         /// The instances that one culling work item covers.
@@ -56,6 +64,8 @@ shared! {
         PHASE_VISIBLE: uint = 2;
         /// Everything: culling is off.
         PHASE_ALL: uint = 3;
+        /// What is in the frustum, hidden or not: for shadow maps.
+        PHASE_IN_VIEW: uint = 4;
 
         // The words of a data view's pixel, which are all zero where the ray meets nothing. The cell is packed by the
         // `CELL_` fields, the normal is three signed fractions of 16 bits, and the depth is a float, in blocks. For a body
@@ -82,6 +92,9 @@ shared! {
         BINDING_COUNTS: uint = 13;
         BINDING_RECORD_LIGHTS: uint = 14;
         BINDING_LIGHT: uint = 15;
+        BINDING_SHADOW_MAPS: uint = 19;
+        /// As `BINDING_DEPTH`, for a view with one sample.
+        BINDING_PLAIN_DEPTH: uint = 20;
 
         // Specialisation constants.
         OPTION_PHASE: uint = 0;
@@ -104,7 +117,13 @@ shared! {
         OPTION_OVERHANGS: uint = 14;
         OPTION_DRAW_COUNT: uint = 15;
         OPTION_BODY: uint = 16;
-        OPTIONS: uint = 17;
+        OPTION_SHADOWS: uint = 17;
+        OPTION_TRANSLUCENT: uint = 18;
+        OPTIONS: uint = 19;
+
+        SHADOWS_NONE: uint = 0;
+        SHADOWS_OF_BLOCKS: uint = 1;
+        SHADOWS_OF_BODIES_TOO: uint = 2;
 
         LIGHTING_NONE: uint = 0;
         LIGHTING_FLAT: uint = 1;
@@ -199,6 +218,8 @@ shared! {
         STYLE_HEIGHT = 11..22;
         /// Whether it is the top of closed leaves, which stands for many crowns in a coarse level.
         STYLE_CANOPY = 22..23;
+        /// For a translucent surface instead: whether it is water, or a fluid like it.
+        STYLE_WATER = 22..23;
         /// Whether the direction that it faces darkens it, which a body's shaders work out anew.
         STYLE_SHADED = 23..24;
         /// Decides between overhangs that share a plane. Vertex shaders put it in place of the size.
@@ -366,6 +387,32 @@ shared! {
             draws: uint,
         }
 
+        /// Where points, from the eye, lie in a view's shadow maps. Those are flat along the axis that is nearest to the
+        /// light, and coordinates are in the order of the faces on that axis.
+        ShadowMaps {
+            /// For each: how the first two coordinates change with the third along a ray of light, then the eye's texel.
+            cascades: vec4[16],
+            /// Depth is `third * x + y`.
+            depth: vec2,
+            /// In blocks. It doubles from each cascade to the next.
+            first_texel: float,
+            /// The square of one over the distance at which the first cascade ends, or zero if it never does.
+            first_reach: float,
+            last_cascade: int,
+            axis: uint,
+            /// One over a map's side.
+            step: float,
+            /// The layer of the first cascade's map of bodies.
+            body_layer: float,
+            /// Maps with texels up to this size are known to hold every roof.
+            trusted_texel: float,
+            /// The share of sky light that a still finds with these maps.
+            traced_sky: float,
+            /// Nonzero if the light is a sample of the sky.
+            samples_sky: uint,
+            unused: uint,
+        }
+
         /// The frame's camera and settings. Positions are relative to the least corner of the camera's chunk.
         View {
             clip_from_eye: mat4,
@@ -378,8 +425,10 @@ shared! {
             ray_down: vec4,
             /// Linear and premultiplied.
             background: vec4,
-            /// The direction of the sun, then how much of the stars shows.
+            /// The direction of the sun, which is zero if there is none, then how much of the stars shows.
             sun: vec4,
+            /// The direction that `sun_light` comes from, then how high that is, from 0 to 1.
+            light: vec4,
             zenith: vec4,
             horizon: vec4,
             /// What the sun adds to the sky around it.
@@ -387,6 +436,13 @@ shared! {
             /// Sky light on every surface, and the extra on those that face the sun.
             sky_light: vec4,
             sun_light: vec4,
+            /// Linear, with straight alpha.
+            ground: vec4,
+            /// From the eye, the box around all that casts a shadow. Then the ground's height from the eye, and one over
+            /// the brightness that the ground has in the open.
+            casters_least: vec4,
+            casters_greatest: vec4,
+            shadows: ShadowMaps,
             /// The camera's chunk.
             chunk: ivec4,
             /// The least and greatest chunk that is drawn.

@@ -235,6 +235,9 @@ impl<'a> Baker<'a> {
                 .values_mut()
                 .flat_map(|mesh| &mut mesh.vertices)
                 .for_each(|vertex| vertex.paint.style |= STYLE_SLOPES.put(1));
+            if !fluid.glows {
+                surfaces.mark_as_water();
+            }
             let look = self.bake(owner, surfaces)?;
             let only = look.sheets.into_iter().flatten().chain(self.looks.parts[look.parts].iter().copied()).next();
             Ok::<_, crate::Error>(only.expect("the model has one surface").instance)

@@ -87,6 +87,15 @@ impl Surfaces {
         tops.share() + self.meshes.values().map(Triangles::area_from_above).sum::<f32>()
     }
 
+    /// Only translucent surfaces can be.
+    pub fn mark_as_water(&mut self) {
+        let water = |traits: &Traits| STYLE_WATER.put((traits.opacity == Opacity::Translucent).into());
+        self.rectangles.iter_mut().for_each(|painted| painted.paint.style |= water(&painted.traits));
+        for (traits, mesh) in &mut self.meshes {
+            mesh.vertices.iter_mut().for_each(|vertex| vertex.paint.style |= water(traits));
+        }
+    }
+
     /// For a cube of dense cutouts, as leaves are: the same cube, opaque.
     pub fn closed(&self) -> Option<Self> {
         let is_dense_side = |&Painted { rectangle, traits, coverage, .. }: &Painted| {

@@ -21,7 +21,7 @@ impl Baking {
     /// Views without smooth light can use what is baked for one that has it.
     pub fn of(views: Views) -> Self {
         let lit = views.list.iter().find(|frame| frame.is_lit());
-        Self { light: lit.map(|frame| (frame.settings.min_light.sqrt() * 255.0).round() as u8) }
+        Self { light: lit.map(|frame| (frame.settings.least_light().sqrt() * 255.0).round() as u8) }
     }
 
     pub fn has_light(self) -> bool {

@@ -49,6 +49,8 @@ pub struct Frustum {
     /// A row for the plane of each.
     sides: Mat4,
     pub is_orthographic: bool,
+    /// Whether what lies behind the eye shows too.
+    is_endless: bool,
     culls: bool,
     /// How far geometry can lie outside its chunk, with the tolerance.
     margin: f32,
@@ -66,7 +68,6 @@ impl Frustum {
         let Viewport { origin, size: part } = frame.part.unwrap_or(Viewport::whole(size));
         let [least, greatest] =
             [origin, origin.saturating_add(part)].map(|corner| 2.0 * corner.as_vec2() / size.as_vec2() - 1.0);
-        let [x, y, w] = [0, 1, 3].map(|row| clip_from_eye.row(row));
         Self {
             chunk,
             eye,
@@ -75,13 +76,33 @@ impl Frustum {
             distance,
             range: cube.intersection(frame.range()),
             selection: None,
-            sides: Mat4::from_cols(x - least.x * w, greatest.x * w - x, y - least.y * w, greatest.y * w - y)
-                .transpose(),
+            sides: sides(clip_from_eye, least, greatest),
             is_orthographic: lens.is_orthographic,
+            is_endless: false,
             culls: settings.culling,
             margin: world.map_or(0, |world| world.registry().latest().max_padding().saturating_sub(1)) as f32
                 + TOLERANCE,
         }
+    }
+
+    /// What a shadow map shows of the same grid, with positions from the same eye.
+    pub fn for_shadows(&self, clip_from_eye: Mat4, light: Vec3) -> Self {
+        Self {
+            forward: -light,
+            clip_from_eye,
+            selection: None,
+            sides: sides(clip_from_eye, Vec2::NEG_ONE, Vec2::ONE),
+            is_orthographic: true,
+            is_endless: true,
+            culls: true,
+            ..*self
+        }
+    }
+
+    /// Whether a box may touch the view somewhere on a way.
+    pub fn touches_on(&self, [least, greatest]: [Vec3; 2], way: Vec3) -> bool {
+        let to_sides = self.sides * (least + greatest).extend(2.0) + self.sides.abs() * (greatest - least).extend(0.0);
+        (to_sides + (self.sides * way.extend(0.0)).max(Vec4::ZERO) * 2.0).cmpge(Vec4::ZERO).all()
     }
 
     /// `None` if nothing of the cluster shows.
@@ -131,7 +152,8 @@ impl Frustum {
         let to_sides = self.sides * centre.extend(2.0);
         let reaches = self.sides.abs() * size.extend(0.0);
         // The sides of an orthographic view do not meet at the eye, and so go on behind it.
-        let (ahead, reach) = (self.forward.dot(centre), self.forward.abs().dot(size));
+        let ahead = if self.is_endless { f32::INFINITY } else { self.forward.dot(centre) };
+        let reach = self.forward.abs().dot(size);
         match [1.0, -1.0].map(|sign| (to_sides + sign * reaches).cmpge(Vec4::ZERO).all() && ahead + sign * reach >= 0.0)
         {
             [false, _] => Overlap::None,
@@ -160,4 +182,10 @@ impl Frustum {
         }
         (rectangle, farthest)
     }
+}
+
+/// Of a rectangle in clip space.
+fn sides(clip_from_eye: Mat4, least: Vec2, greatest: Vec2) -> Mat4 {
+    let [x, y, w] = [0, 1, 3].map(|row| clip_from_eye.row(row));
+    Mat4::from_cols(x - least.x * w, greatest.x * w - x, y - least.y * w, greatest.y * w - y).transpose()
 }

@@ -23,6 +23,7 @@ mod plan;
 mod queue;
 mod range;
 mod relight;
+mod shadows;
 mod spans;
 mod wanted;
 mod workers;
@@ -35,6 +36,7 @@ pub use overdraw::Overdraw;
 pub use page::Page;
 pub use pages::{Allowance, Pages};
 pub use plan::{Fill, MultiDraw, Plan, Share, Sources, Style};
+pub use shadows::{MapsSize, Redraw, Shadows};
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -43,7 +45,7 @@ use glam::IVec3;
 use rayon::ThreadPool;
 
 use crate::error::Result;
-use crate::frame::Views;
+use crate::frame::{Frame, Views};
 use crate::geom::Bounds;
 use crate::light::Seams;
 use crate::registry::Registry;
@@ -57,6 +59,7 @@ use placing::Placer;
 use queue::{CHUNKS_PER_FRAME, Queue};
 use range::{ChunkRange, Focus};
 use relight::{Editable, extract_edits};
+use shadows::Changes;
 use workers::{Job, Workers};
 
 /// What a frame asks of the scene.
@@ -82,6 +85,7 @@ pub struct Scene {
     pub extraction_time: Duration,
     /// Counts the frames in which blocks changed, or all of them went.
     pub edits: u64,
+    pub changes: Changes,
     registry: Option<Registry>,
     follower: Follower,
     range: ChunkRange,
@@ -107,20 +111,24 @@ impl Scene {
     pub fn update(&mut self, world: &World, request: Request) {
         let (before, baking, uses_levels) =
             (self.grid.pages.bytes(), Baking::of(request.views), request.views.use_levels());
-        if self.follower.baking != baking || self.levels.is_some() != uses_levels || !self.follower.follows(world) {
+        let starts_afresh =
+            self.follower.baking != baking || self.levels.is_some() != uses_levels || !self.follower.follows(world);
+        if starts_afresh {
             self.clear();
             self.follower = Follower::new(baking);
             self.levels = uses_levels.then(|| Levels::new(world, self.queue.workers.pool.clone()));
         }
         self.registry = Some(world.registry().latest());
         let (news, format) = (self.follower.catch_up(world), self.format(world));
-        self.edits += u64::from(news.all_edited || !news.edited.is_empty());
+        (self.changes.has_edits, self.changes.is_total) = (news.all_edited || !news.edited.is_empty(), starts_afresh);
+        self.edits += u64::from(self.changes.has_edits);
         if let Some(levels) = &mut self.levels {
             let room = levels::Room::new(&mut self.grid.pages, format, request, before);
             self.extraction_time += levels.update(world, request, room, news, &mut self.follower);
         } else {
             self.update_chunks(world, request, news, before);
         }
+        self.gather_changes(world);
         self.grid.pages.list.retain(|page| page.used.instances > 0);
         self.registry.iter_mut().for_each(Registry::catch_up);
     }
@@ -158,6 +166,20 @@ impl Scene {
         Ok(())
     }
 
+    /// After that: what a rectangle of one of a view's shadow maps shows. It lists the bodies if the map is theirs.
+    pub fn casters(&self, view: usize, frame: &Frame, seen: &Frustum, redraw: &Redraw, list: &mut BodyList) -> Frustum {
+        let mut frustum = seen.for_shadows(redraw.clip_from_eye, redraw.light.as_vec3());
+        list.clear();
+        if redraw.is_of_bodies {
+            let bodies = frame.bodies.unwrap_or_default();
+            self.shapes.list_casters(bodies, &mut Lister::for_shadows(list, frame, &frustum));
+            frustum.range = Bounds::EMPTY;
+        } else if let Some(levels) = &self.levels {
+            frustum.selection = Some(levels.casters(view, &frustum, frame.chunks_in_range()).into());
+        }
+        frustum
+    }
+
     /// After that: finds the world's light where the bodies and the billboards are.
     pub fn light(&mut self, world: &World, views: Views, most_bytes: u64) {
         let wanted = &mut self.light_field.wanted;
@@ -169,6 +191,14 @@ impl Scene {
             }
         }
         self.light_field.update(world, most_bytes, &self.queue.workers);
+    }
+
+    fn gather_changes(&mut self, world: &World) {
+        self.changes.boxes.clear();
+        self.grid.pages.list.iter_mut().for_each(|page| self.changes.boxes.append(&mut page.changed));
+        for node in self.levels.iter_mut().flat_map(Levels::take_switched) {
+            self.changes.add_chunks(node.chunks().intersection(world.extent()));
+        }
     }
 
     /// `before` is the size of the pages at the frame's start.

@@ -2,10 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use glam::DVec3;
+
 use super::census::Census;
 use super::spans::Spans;
-use crate::extract::{Contents, Extracted, Summary};
-use crate::layout::{PART_BATCH, Segment, WorkHead};
+use crate::extract::{Contents, Extracted, Summary, unpack_box};
+use crate::layout::{CHUNK_SIDE, PART_BATCH, Segment, WorkHead};
 use crate::sizing::{Load, PageSection, PageSize};
 
 /// Where a chunk's segments are. Their instances follow one another, and so does their light.
@@ -31,6 +33,8 @@ pub struct Page {
     /// A free slot has the default. The last is in use.
     pub slots: Vec<Summary>,
     pub census: Census,
+    /// Around each solid segment that has come or gone, until someone takes them.
+    pub changed: Vec<[DVec3; 2]>,
     spans: Spans,
     light_spans: Spans,
     free_slots: BTreeSet<u32>,
@@ -56,6 +60,7 @@ impl Page {
             draining: false,
             slots,
             census,
+            changed: Vec::new(),
             spans,
             light_spans,
             free_slots,
@@ -88,6 +93,7 @@ impl Page {
             self.instances += u64::from(summary.instances());
             self.batches = self.batches.max(summary.batches());
             self.census.add(slot, &summary);
+            self.changed.extend(box_if_solid(&summary));
             self.unwritten.insert(slot, (summary.header, contents));
             self.slots.resize_with(self.slots.len().max(slot as usize + 1), Summary::default);
             self.slots[slot as usize] = summary;
@@ -104,6 +110,7 @@ impl Page {
             let summary = std::mem::take(&mut self.slots[slot as usize]);
             self.instances -= u64::from(summary.instances());
             self.census.remove(slot, &summary);
+            self.changed.extend(box_if_solid(&summary));
             self.free_slots.insert(slot);
             self.unwritten.insert(slot, Default::default());
         }
@@ -157,4 +164,10 @@ impl Page {
         }
         Ok(unwritten.values().map(|(_, contents)| contents.instances.len() as u64).sum())
     }
+}
+
+fn box_if_solid(segment @ Summary { header, .. }: &Summary) -> Option<[DVec3; 2]> {
+    let corner = header.chunks().min.as_dvec3() * f64::from(CHUNK_SIDE);
+    let within = unpack_box(header.bounds, glam::Vec3::ZERO, header.cell_size().as_vec3());
+    (!segment.is_translucent()).then(|| within.map(|offset| corner + offset.as_dvec3()))
 }

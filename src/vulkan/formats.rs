@@ -28,6 +28,11 @@ impl Formats {
         Self { colour: Format::R32G32B32A32_UINT, samples: 1, ..self }
     }
 
+    /// Those of a shadow map.
+    pub fn for_shadows(gpu: &Gpu) -> Self {
+        Self { colour: Format::UNDEFINED, depth: gpu.best_depth_format(), samples: 1 }
+    }
+
     /// What a barrier on the depth image must name.
     pub fn depth_aspects(self) -> Aspect {
         if DEPTHS_WITH_STENCIL.contains(&self.depth) { Aspect::DEPTH | Aspect::STENCIL } else { Aspect::DEPTH }

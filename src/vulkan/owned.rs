@@ -54,18 +54,14 @@ impl Gpu {
         Ok(Owned { raw: created?, gpu: self.clone() })
     }
 
-    /// A sampler that takes the nearest texel, of one mip level or of two that it blends, and clamps to the edge. All
+    /// A sampler that takes the nearest texel, of one mip level or of two that it blends, and repeats. All
     /// renderers share the two, since a device may allow only 4,000.
     pub(super) fn nearest_sampler(&self, levels: vk::SamplerMipmapMode) -> Result<Sampler> {
         let shared = &mut self.shared_samplers()[usize::from(levels == vk::SamplerMipmapMode::LINEAR)];
         if let Some(sampler) = shared.upgrade() {
             return Ok(Sampler(sampler));
         }
-        let info = vk::SamplerCreateInfo::default()
-            .mipmap_mode(levels)
-            .max_lod(vk::LOD_CLAMP_NONE)
-            .address_mode_u(vk::SamplerAddressMode::CLAMP_TO_EDGE)
-            .address_mode_v(vk::SamplerAddressMode::CLAMP_TO_EDGE);
+        let info = vk::SamplerCreateInfo::default().mipmap_mode(levels).max_lod(vk::LOD_CLAMP_NONE);
         // SAFETY: the sampler needs no optional feature.
         let sampler = Arc::new(self.own(unsafe { self.device().create_sampler(&info, None) })?);
         *shared = Arc::downgrade(&sampler);

@@ -25,8 +25,8 @@ pub const MULTIPLY: Factors = [vk::BlendFactor::DST_COLOR, vk::BlendFactor::ZERO
 /// The attachments that a pipeline draws into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Formats {
+    /// Each is `UNDEFINED` for none.
     pub colour: vk::Format,
-    /// `UNDEFINED` for none.
     pub depth: vk::Format,
     pub samples: u32,
 }
@@ -34,6 +34,7 @@ pub struct Formats {
 /// A pipeline for triangle lists whose vertices the shader fetches, with a dynamic viewport and scissor.
 pub struct Graphics<'a> {
     pub vertex: &'a [u8],
+    /// Empty for none.
     pub fragment: &'a [u8],
     /// Specialisation constants, by id.
     pub options: &'a [u32],
@@ -72,14 +73,12 @@ impl Gpu {
         graphics: &Graphics,
         [source, destination]: Factors,
     ) -> Result<Pipeline> {
-        let (vertex, fragment, entries) =
-            (self.shader(graphics.vertex)?, self.shader(graphics.fragment)?, entries(graphics.options));
+        let (vertex, entries) = (self.shader(graphics.vertex)?, entries(graphics.options));
+        let fragment = (!graphics.fragment.is_empty()).then(|| self.shader(graphics.fragment)).transpose()?;
         let constants =
             vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::cast_slice(graphics.options));
-        let stages = [
-            stage(vk::ShaderStageFlags::VERTEX, &vertex, &constants),
-            stage(vk::ShaderStageFlags::FRAGMENT, &fragment, &constants),
-        ];
+        let mut stages = vec![stage(vk::ShaderStageFlags::VERTEX, &vertex, &constants)];
+        stages.extend(fragment.as_ref().map(|fragment| stage(vk::ShaderStageFlags::FRAGMENT, fragment, &constants)));
         let input = vk::PipelineVertexInputStateCreateInfo::default();
         let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(if graphics.points {
             vk::PrimitiveTopology::POINT_LIST
@@ -110,12 +109,13 @@ impl Gpu {
             .dst_color_blend_factor(destination)
             .src_alpha_blend_factor(source)
             .dst_alpha_blend_factor(destination)];
-        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&attachments);
+        let count = usize::from(colour != vk::Format::UNDEFINED);
+        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&attachments[..count]);
         let dynamic = vk::PipelineDynamicStateCreateInfo::default()
             .dynamic_states(&[vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR]);
         let colours = [colour];
         let mut formats = vk::PipelineRenderingCreateInfo::default()
-            .color_attachment_formats(&colours)
+            .color_attachment_formats(&colours[..count])
             .depth_attachment_format(depth);
         let info = vk::GraphicsPipelineCreateInfo::default()
             .stages(&stages)

@@ -286,7 +286,12 @@ fn stage<'a>(frame: &'a Frame, picture: UVec2, options: &RendererOptions) -> Sta
         camera,
         depth: frame.reach(f64::from(size.x) / f64::from(size.y)),
         among_blocks: frame.world.is_some(),
-        daylight: frame.is_lit().then(|| Atmosphere::of(frame, 0).day.on_the_ground().extend(frame.settings.min_light)),
+        daylight: frame.is_lit().then(|| {
+            Atmosphere::of(&Frame { exposure: None, ..*frame }, 0)
+                .day
+                .on_the_ground()
+                .extend(frame.settings.least_light())
+        }),
     }
 }
 

@@ -30,6 +30,7 @@ pub struct Attachments {
 #[derive(Clone, Copy)]
 pub struct Rendering {
     pub viewport: Viewport,
+    /// Null for none.
     pub colour: vk::ImageView,
     pub resolve: Option<vk::ImageView>,
     pub depth: Option<vk::ImageView>,
@@ -88,7 +89,7 @@ impl Recorder<'_> {
         let info = vk::RenderingInfo::default()
             .render_area(area)
             .layer_count(1)
-            .color_attachments(&colours)
+            .color_attachments(&colours[..usize::from(rendering.colour != vk::ImageView::null())])
             .depth_attachment(&depth);
         let (origin, size) = (rendering.viewport.origin.as_vec2(), rendering.viewport.size.as_vec2());
         let viewport = vk::Viewport::default().x(origin.x).y(origin.y).width(size.x).height(size.y).max_depth(1.0);

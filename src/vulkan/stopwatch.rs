@@ -21,6 +21,8 @@ const VALID_BITS: u64 = (1 << 36) - 1;
 pub struct PassTimes {
     /// Copying chunks and atlases to the device.
     pub upload: Duration,
+    /// Culling and drawing the shadow maps.
+    pub shadows: Duration,
     /// Testing chunks and instances, in every phase.
     pub culling: Duration,
     /// Building depth pyramids.

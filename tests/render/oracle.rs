@@ -33,6 +33,10 @@ pub fn colour(block: BlockId, face: usize) -> [u8; 4] {
 }
 
 pub fn empty_world() -> World {
+    painted_world(colour)
+}
+
+pub fn painted_world(colour: fn(BlockId, usize) -> [u8; 4]) -> World {
     let mut builder = RegistryBuilder::new();
     for (id, (boxes, _)) in (1..).zip(KINDS) {
         let model =
@@ -101,7 +105,43 @@ pub fn trace_among(world: &World, bodies: &[Body], camera: Camera, size: [u32; 2
 }
 
 /// Each pixel's hits, row by row.
-fn cast(world: &World, bodies: &[Body], camera: Camera, [width, height]: [u32; 2]) -> impl Iterator<Item = Vec<Hit>> {
+fn cast(world: &World, bodies: &[Body], camera: Camera, size: [u32; 2]) -> impl Iterator<Item = Vec<Hit>> {
+    let hits = caster(world, bodies);
+    rays(camera, size).map(move |(origin, direction, near)| hits(origin, direction, near))
+}
+
+/// For each pixel, whether the sun shines on its surface. `None` where there is none, or the sun only grazes it.
+pub fn sunlit(world: &World, bodies: &[Body], camera: Camera, size: [u32; 2], sun: DVec3) -> Vec<Option<bool>> {
+    let (hits, sun) = (caster(world, bodies), sun.normalize());
+    let is_lit = |(origin, direction, near): (DVec3, DVec3, f64)| {
+        let hit = *hits(origin, direction, near).first()?;
+        let normal = DVec3::AXES[hit.face / 2] * [-1.0, 1.0][hit.face % 2];
+        let normal = hit.body.map_or(normal, |body| bodies[body].rotation.as_dquat().normalize() * normal);
+        let is_clear = || hits(origin + direction * hit.depth + normal * 1e-5, sun, 0.0).is_empty();
+        (!(0.0..0.15).contains(&normal.dot(sun))).then(|| normal.dot(sun) > 0.0 && is_clear())
+    };
+    rays(camera, size).map(is_lit).collect()
+}
+
+/// Each pixel's origin, direction and least depth.
+fn rays(camera: Camera, [width, height]: [u32; 2]) -> impl Iterator<Item = (DVec3, DVec3, f64)> {
+    let forward = camera.direction.normalize();
+    let right = forward.cross(DVec3::Y).normalize();
+    (0..width * height).map(move |pixel| {
+        let (x, y) = (pixel % width, pixel / width);
+        let from_centre = |pixel: u32, count: u32| {
+            f64::from(2 * pixel + 1) / f64::from(height) - f64::from(count) / f64::from(height)
+        };
+        let aside = right * from_centre(x, width) + forward.cross(right) * from_centre(y, height);
+        match camera.projection {
+            Projection::Perspective { fov } => (camera.eye, forward + aside * (fov.to_radians() / 2.0).tan(), 0.1),
+            Projection::Orthographic { height } => (camera.eye + aside * height / 2.0, forward, 0.0),
+        }
+    })
+}
+
+/// Gives a ray's hits, in order.
+fn caster(world: &World, bodies: &[Body]) -> impl Fn(DVec3, DVec3, f64) -> Vec<Hit> {
     let bounds = world.bounds();
     let shapes = Vec::from_iter(bodies.iter().map(|body| {
         let mut shape = World::new(world.registry());
@@ -113,18 +153,7 @@ fn cast(world: &World, bodies: &[Body], camera: Camera, [width, height]: [u32; 2
         let matrix = DMat3::from_quat(body.rotation.as_dquat().normalize()) * DMat3::from_diagonal(body.scale.into());
         (shape.bounds(), shape, matrix.inverse())
     }));
-    let forward = camera.direction.normalize();
-    let right = forward.cross(DVec3::Y).normalize();
-    (0..width * height).map(move |pixel| {
-        let (x, y) = (pixel % width, pixel / width);
-        let from_centre = |pixel: u32, count: u32| {
-            f64::from(2 * pixel + 1) / f64::from(height) - f64::from(count) / f64::from(height)
-        };
-        let aside = right * from_centre(x, width) + forward.cross(right) * from_centre(y, height);
-        let (origin, direction, near) = match camera.projection {
-            Projection::Perspective { fov } => (camera.eye, forward + aside * (fov.to_radians() / 2.0).tan(), 0.1),
-            Projection::Orthographic { height } => (camera.eye + aside * height / 2.0, forward, 0.0),
-        };
+    move |origin, direction, near| {
         let mut hits = surfaces(world, bounds, origin, direction, near);
         for (index, (body, (bounds, shape, inverse))) in bodies.iter().zip(&shapes).enumerate() {
             let (origin, direction) = (inverse * (origin - body.position), inverse * direction);
@@ -137,7 +166,7 @@ fn cast(world: &World, bodies: &[Body], camera: Camera, [width, height]: [u32; 2
         let is_behind = |hit: &Hit| !hit.body.is_some_and(|body| bodies[body].in_front);
         hits.sort_by(|a, b| is_behind(a).cmp(&is_behind(b)).then(a.depth.total_cmp(&b.depth)));
         hits
-    })
+    }
 }
 
 /// The faces that a ray enters by, in order, up to the first opaque one.

@@ -71,15 +71,12 @@ impl<'a> Lister<'a> {
     pub fn new(list: &'a mut BodyList, light: &'a mut Wanted, frame: &Frame, frustum: &Frustum) -> Self {
         let mut light = frame.is_lit().then_some(light);
         light.iter_mut().for_each(|wanted| wanted.look_from(frustum.chunk, frustum.eye.into()));
+        Self { light, is_data: frame.kind == ViewKind::Data, ..Self::for_shadows(list, frame, frustum) }
+    }
+
+    pub fn for_shadows(list: &'a mut BodyList, frame: &Frame, frustum: &Frustum) -> Self {
         let range = ((frustum.distance + 1) * CHUNK_SIDE) as f32;
-        Self {
-            list,
-            light,
-            eye: frame.camera.eye,
-            sides: frustum.unit_sides(),
-            range,
-            is_data: frame.kind == ViewKind::Data,
-        }
+        Self { list, light: None, eye: frame.camera.eye, sides: frustum.unit_sides(), range, is_data: false }
     }
 
     /// Makes room for the pages as they are now.

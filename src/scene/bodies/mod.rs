@@ -98,6 +98,7 @@ impl Shapes {
             shape.last_used < self.frame && (shape.last_used + patience < self.frame || shape.world_is_dropped())
         };
         self.by_key.extract_if(|_, shape| is_unused(shape)).for_each(|(_, shape)| shape.free(&mut self.pages));
+        self.pages.list.iter_mut().for_each(|page| page.changed.clear());
         let before = self.pages.list.len();
         self.pages.list.retain(|page| page.used.instances > 0);
         if self.pages.list.len() != before {
@@ -135,6 +136,14 @@ impl Shapes {
             }
         }
         Ok(())
+    }
+
+    /// Lists bodies that [`Self::list`] has had in this frame, but for those in front, which cast no shadow.
+    pub fn list_casters(&self, bodies: &[Body], lister: &mut Lister) {
+        lister.fit(&self.pages.list);
+        for body in bodies.iter().filter(|body| !body.in_front) {
+            self.by_key.get(&key(body.shape)).into_iter().for_each(|shape| lister.add(0, body, shape));
+        }
     }
 
     /// Extracts what is new or has changed of the deferred bodies' shapes, and places it.

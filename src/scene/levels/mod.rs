@@ -23,18 +23,18 @@ use rayon::ThreadPool;
 
 use super::Request;
 use super::follower::{Follower, News};
-use super::frustum::Selection;
+use super::frustum::{Frustum, Selection};
 use super::pages::{NoRoom, Retry};
 use super::workers::Workers;
 use crate::error::Error;
-use crate::geom::Node;
+use crate::geom::{Bounds, Node};
 use crate::sizing::Load;
 use crate::world::World;
 use edits::Editor;
 use job::{NodeJob, NodeOutcome};
 use pressure::Pressure;
 use residents::Residents;
-use select::select;
+use select::{select, select_casters};
 use supply::Supply;
 use tree::{Rules, Tree, Walk};
 use viewer::Viewer;
@@ -146,6 +146,18 @@ impl Levels {
 
     pub fn selection(&self, view: usize) -> Option<Arc<Selection>> {
         Some(self.trees.get(view)?.1.clone())
+    }
+
+    /// The leaves of a view's tree that lie in one of its shadow maps.
+    pub fn casters(&self, view: usize, frustum: &Frustum, range: Bounds) -> Selection {
+        let mut selection = Selection::default();
+        select_casters(&self.trees[view].0.roots, frustum, range, &mut selection);
+        selection
+    }
+
+    /// The nodes that a view may have begun or ceased to draw, although they stayed resident.
+    pub fn take_switched(&mut self) -> impl Iterator<Item = Node> {
+        self.residents.switched.drain(..)
     }
 
     /// Updates the trees, and frees what they no longer need. Returns whether a leaf was kept from splitting.

@@ -62,6 +62,8 @@ pub struct Residents {
     last_ticket: u64,
     /// Those that have lost their last holder in this frame.
     released: Vec<Node>,
+    /// Those that a tree has let go of, or has taken when they were already placed.
+    pub switched: Vec<Node>,
     /// It changes whenever a node that was current may no longer be.
     pub epoch: u64,
     /// The needed nodes that lack a job.
@@ -80,12 +82,14 @@ impl Residents {
     }
 
     pub fn hold(&mut self, node: Node) {
+        self.switched.extend(self.is_placed(node).then_some(node));
         self.by_node.entry(node).or_default().holders += 1;
     }
 
     pub fn release(&mut self, node: Node) {
         self.by_node.entry(node).and_modify(|resident| resident.holders -= 1);
         self.released.push(node);
+        self.switched.push(node);
     }
 
     /// For a node that is held.

@@ -3,9 +3,10 @@
 use glam::{Vec3, Vec3Swizzles};
 
 use super::tree::{Branch, Tree, Walk};
+use super::viewer::chunks_within;
 use crate::extract::Cluster;
-use crate::geom::{Face, Node};
-use crate::scene::frustum::{Overlap, Selection, Sighting};
+use crate::geom::{Bounds, Face, Node};
+use crate::scene::frustum::{Frustum, Overlap, Selection, Sighting};
 
 /// The branch of the same level on each of [`Node::SIDES`], where there is one.
 type Beside<'a> = [Option<&'a Branch>; 4];
@@ -15,6 +16,22 @@ pub fn select(tree: &Tree, walk: &mut Walk, selection: &mut Selection) {
     for root in &tree.roots {
         let beside = Node::SIDES.map(|side| tree.root(root.node.place + side.normal().xz()));
         add_branch(root, beside, Overlap::Partly, walk, selection);
+    }
+}
+
+/// Adds the leaves that a shadow map shows. Caps are too thin to matter to it.
+pub fn select_casters(branches: &[Branch], frustum: &Frustum, range: Bounds, selection: &mut Selection) {
+    for branch in branches {
+        let bounds = chunks_within(branch.node, range).map(|chunks| frustum.box_of(chunks));
+        match (bounds.filter(|&bounds| frustum.touches(bounds)), branch.drawn_children()) {
+            (None, _) => {}
+            (_, Some(children)) => select_casters(children, frustum, range, selection),
+            (Some(bounds), None) => {
+                let sighting = selection.entry(Cluster::of_node(branch.node)).or_default();
+                sighting.runs = frustum.runs_facing(bounds);
+                sighting.members[usize::from(Cluster::member(branch.node, false))] = sighting.runs;
+            }
+        }
     }
 }
 

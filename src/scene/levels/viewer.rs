@@ -6,6 +6,7 @@ use glam::{DVec3, UVec2, Vec3};
 
 use crate::frame::{Detail, Frame, Lens};
 use crate::geom::{Bounds, CHUNK_SIDE, Camera, Node};
+use crate::layout::LONGEST_SHADOW;
 use crate::scene::Frustum;
 
 /// What a view makes of a node in range.
@@ -16,7 +17,7 @@ pub struct Gauge {
     /// In blocks, with heights [weighed](Viewer::weights).
     pub distance: f32,
     pub is_in_view: bool,
-    /// Whether it is worth loading: it is in view, or may soon be.
+    /// Whether it is worth loading: it is in view, may soon be, or may cast a shadow there.
     pub is_wanted: bool,
 }
 
@@ -40,6 +41,8 @@ pub struct Viewer {
     pub excess: [f32; 2],
     /// Outside the picture, nodes within so many blocks are wanted.
     surround: f32,
+    /// The furthest that a shadow can fall from its caster.
+    shadow: Option<Vec3>,
     /// For each axis, how much a distance along it makes cells shrink. From above they are not foreshortened, and so
     /// are measured across the diagonal, unless that makes them smaller than a pixel.
     weights: Vec3,
@@ -68,7 +71,15 @@ impl Viewer {
             surround.is_infinite() && own == outside && frustum.range == Bounds::around(frustum.chunk, distance as u32);
         let extent = Bounds { min: extent.min.with_y(chunks.min.y), max: extent.max.with_y(chunks.max.y) };
         let terms = is_even.then_some(Terms { excess: own, distance, extent });
-        Some(Self { eye, terms, chunks, frustum, excess: [own, outside], surround, weights })
+        let shadow = frame.has_shadows().then(|| {
+            let (light, mut size) = (frame.daylight().light, chunks.size().as_vec3() * CHUNK_SIDE as f32);
+            if let Some(ground) = frame.settings.ground {
+                let top = (f64::from(chunks.max.y) + 1.0) * f64::from(CHUNK_SIDE);
+                size = (size + LONGEST_SHADOW).with_y(size.y.max((top - ground.height) as f32));
+            }
+            -light * (size / light.abs()).min_element()
+        });
+        Some(Self { eye, terms, chunks, frustum, excess: [own, outside], surround, shadow, weights })
     }
 
     /// How many blocks the eye must move, at least, for a node to enter or leave the range.
@@ -79,9 +90,7 @@ impl Viewer {
 
     /// The chunks that a node may draw, unless it is out of range.
     pub fn chunks_of(&self, node: Node) -> Option<Bounds> {
-        let Bounds { min, max } = node.chunks();
-        let chunks = Bounds { min: min.with_y(self.chunks.min.y), max: max.with_y(self.chunks.max.y) };
-        (!chunks.intersection(self.chunks).is_empty()).then_some(chunks)
+        chunks_within(node, self.chunks)
     }
 
     /// `None` if it is out of range. It is out of view if its parent is.
@@ -99,7 +108,16 @@ impl Viewer {
             excess: self.excess[usize::from(!is_in_view)] * node.scale() as f32 / shrinking,
             distance,
             is_in_view,
-            is_wanted: is_in_view || self.surround > 0.0 && is_near(self.surround),
+            is_wanted: is_in_view
+                || self.surround > 0.0 && is_near(self.surround)
+                || self.shadow.is_some_and(|way| self.frustum.touches_on([least, greatest], way)),
         })
     }
+}
+
+/// A node's chunks at the heights of a range, unless it is outside that.
+pub fn chunks_within(node: Node, range: Bounds) -> Option<Bounds> {
+    let Bounds { min, max } = node.chunks();
+    let chunks = Bounds { min: min.with_y(range.min.y), max: max.with_y(range.max.y) };
+    (!chunks.intersection(range).is_empty()).then_some(chunks)
 }

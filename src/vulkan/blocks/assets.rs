@@ -94,6 +94,16 @@ impl Assets {
         [(BINDING_MODELS, Resource::Storage(self.vertices.whole())), (BINDING_ATLAS, atlas)]
     }
 
+    /// What is bound where a view has no shadow maps, and never read.
+    pub fn no_shadow_maps(&self) -> Resource {
+        Resource::Sampled(*self.depth_sampler, self.atlas.view(), READING.1)
+    }
+
+    /// A view's depth with one sample, while translucent surfaces are drawn.
+    pub fn plain_depth(&self, depth: vk::ImageView) -> Resource {
+        Resource::Sampled(*self.depth_sampler, depth, vk::ImageLayout::READ_ONLY_OPTIMAL)
+    }
+
     /// What translucent surfaces are tested against sample by sample: a view's multisampled depth, if it has that.
     pub fn multisampled_depth(&self, depth: Option<vk::ImageView>) -> Resource {
         let (view, layout) =

@@ -1,6 +1,7 @@
 //! Divides what the memory budget leaves between the pages, the world instance buffer, the translucency lists and the
 //! light field.
 
+use crate::frame::Views;
 use crate::scene::Allowance;
 use crate::sizing::{ListsSize, WorldBufferSize};
 use crate::vulkan::Gpu;
@@ -8,6 +9,15 @@ use crate::vulkan::arena::{LEAST_BLOCK, USUAL_BLOCK};
 
 /// The light field takes at most one in so many of the shared bytes.
 const LIGHT_FIELD_SHARE: u64 = 32;
+
+/// The shadow maps take at most one in so many bytes of the whole budget.
+const SHADOW_SHARE: u64 = 8;
+
+/// What each view with shadows may have for them, in one image.
+pub fn shadow_share(gpu: &Gpu, views: Views) -> u64 {
+    let count = views.list.iter().filter(|frame| frame.has_shadows()).count().max(1) as u64;
+    (gpu.budget() / SHADOW_SHARE / count).min(gpu.info().limits.max_memory_allocation_size / 2)
+}
 
 /// The allocated bytes that come and go by themselves.
 #[derive(Clone, Copy)]

@@ -44,6 +44,10 @@ pub struct Statistics {
     pub body_bytes: u64,
     /// The size of the pages that hold the bodies' shapes.
     pub shape_bytes: u64,
+    /// The size of the views' shadow maps.
+    pub shadow_bytes: u64,
+    /// How many of their texels the latest frame drew. While nothing moves, it draws none.
+    pub shadow_texels: u64,
     /// The instances that survived culling, summed over the views.
     pub drawn_instances: u64,
     /// The indirect draws that were not empty.
@@ -96,10 +100,10 @@ impl Counts {
     }
 
     pub fn expect(&mut self, slot: usize, registry: Option<&Registry>, views: &[View]) {
-        let (expected, plan) = (&mut self.by_slot[slot], &views[0].plan);
+        let (expected, plan) = (&mut self.by_slot[slot], &views[0].drawing.plan);
         (expected.pending, expected.registry) = (true, registry.cloned());
         expected.counts.clear();
-        expected.counts.extend(views.iter().flat_map(|view| &view.fill_buffers).map(|buffers| buffers.counts));
+        expected.counts.extend(views.iter().flat_map(|view| &view.drawing.fill_buffers).map(|buffers| buffers.counts));
         expected.ranges.clear();
         for (number, fill) in plan.fills.iter().enumerate() {
             expected.ranges.extend(plan.ranges[fill.ranges.clone()].iter().map(|&range| (number, range)));

@@ -4,20 +4,18 @@ use std::ops::Range;
 
 use ash::vk::{self, ImageLayout};
 
-use super::assets::Assets;
+use super::drawing::{Drawing, Resident};
 use super::fill::{DeviceFill, Round, Surfaces};
-use super::pages::AllPages;
 use super::pipelines::Pipelines;
-use super::programs::Program;
+use super::programs::{Layouts, Program};
+use super::shadow_maps::ShadowMaps;
 use super::slices::EVERYWHERE;
 use super::view::View;
-use super::world_buffer::WorldBuffer;
 use crate::error::Result;
 use crate::frame::Viewport;
 use crate::layout::field::BINDING_LIGHT_FIELD;
 use crate::layout::*;
 use crate::vulkan::descriptors::Resource;
-use crate::vulkan::memory::Slice;
 use crate::vulkan::recorder::{Recorder, Scope};
 use crate::vulkan::rendering::{Attachments, Rendering};
 
@@ -32,15 +30,6 @@ pub enum SpriteLayers {
 }
 
 pub type DrawSprites<'a> = &'a mut dyn FnMut(&mut Recorder, SpriteLayers) -> Result<()>;
-
-/// What the device holds of a world.
-#[derive(Clone, Copy)]
-pub struct Resident<'a> {
-    pub assets: &'a Assets,
-    pub pages: AllPages<'a>,
-    pub light_field: Option<Slice>,
-    pub world_buffer: &'a WorldBuffer,
-}
 
 /// Records one view. Only its first render pass instance clears, and only its last resolves.
 pub struct ViewRecorder<'a> {
@@ -65,23 +54,23 @@ impl ViewRecorder<'_> {
             Rendering { depth: Some(attachments.depth), ..Rendering::new(self.view.viewport, attachments.colour) };
         let mut next = Rendering { clear: attachments.clear.then_some(self.view.background), ..further };
         let last = Rendering { resolve: attachments.resolve, keeps, ..further };
-        self.make_sets(recorder, attachments)?;
+        self.make_ready(recorder, attachments)?;
         let blends = !self.view.translucency.bands.is_empty();
         if let Some(lists) = self.view.translucency.lists.as_ref().filter(|_| !blends && self.view.shows_world) {
             lists.switch_off(recorder);
         }
 
-        let (slices, fills) = (self.view.slices.take(), self.view.plan.fills.len());
+        let (slices, fills) = (self.view.slices.take(), self.view.drawing.plan.fills.len());
         for index in 0..fills {
             if index > 0 {
                 self.draw_solid(recorder, std::mem::replace(&mut next, further), index - 1, true)?;
             }
-            let (rows, culling) = (0..self.view.viewport.size.y, self.view.options.culling);
+            let (rows, culling) = (0..self.view.viewport.size.y, self.view.drawing.options.culling);
             let round = |phase, depths| Round { phase, surfaces: Surfaces::Solid, depths, rows: rows.clone() };
             self.cull(recorder, index, round(if culling { PHASE_SEEN } else { PHASE_ALL }, EVERYWHERE), !culling)?;
             for depths in slices.clone().filter(|_| culling) {
                 self.draw_solid(recorder, std::mem::replace(&mut next, further), index, false)?;
-                let View { pyramid, options, uniforms, .. } = &*self.view;
+                let View { pyramid, drawing: Drawing { options, uniforms, .. }, .. } = &*self.view;
                 pyramid.iter().try_for_each(|pyramid| {
                     pyramid.build(recorder, self.pipelines, *options, *uniforms, attachments)
                 })?;
@@ -90,7 +79,7 @@ impl ViewRecorder<'_> {
         }
         recorder.render(if blends { next } else { Rendering { clear: next.clear, ..last } }, |recorder| {
             fills.checked_sub(1).map_or(Ok(()), |index| self.draw(recorder, index, Surfaces::Solid, true))?;
-            self.draw_sky(recorder)?;
+            self.draw_sky_and_ground(recorder)?;
             if blends {
                 Ok(())
             } else {
@@ -103,7 +92,8 @@ impl ViewRecorder<'_> {
             let rows = self.view.translucency.bands[band].clone();
             self.list_band(recorder, attachments, further, rows)?;
             let demand = self.view.translucency.demand(self.slot, band);
-            let (View { translucency, options, uniforms, .. }, is_last) = (&*self.view, band + 1 == bands);
+            let (View { translucency, drawing: Drawing { options, uniforms, .. }, .. }, is_last) =
+                (&*self.view, band + 1 == bands);
             let lists = translucency.lists.as_ref().expect("a frame with bands has lists");
             let set = lists.set(recorder, self.pipelines, *uniforms)?;
             lists.sort(recorder, self.pipelines, set, demand)?;
@@ -132,8 +122,8 @@ impl ViewRecorder<'_> {
             (self.pipelines.formats.depth_aspects(), (Scope::DEPTH, ImageLayout::ATTACHMENT_OPTIMAL));
         let read_only = (Scope::DEPTH_READ.and(Scope::DRAW_READ), ImageLayout::READ_ONLY_OPTIMAL);
         recorder.transition(attachments.depth_image, aspects, attached, read_only);
-        let phase = if self.view.options.culling { PHASE_VISIBLE } else { PHASE_ALL };
-        for index in 0..self.view.plan.fills.len() {
+        let phase = if self.view.drawing.options.culling { PHASE_VISIBLE } else { PHASE_ALL };
+        for index in 0..self.view.drawing.plan.fills.len() {
             if self.fill(index, true).0.has(Surfaces::Translucent) {
                 self.cull(
                     recorder,
@@ -153,53 +143,45 @@ impl ViewRecorder<'_> {
         Ok(())
     }
 
-    fn make_sets(&mut self, recorder: &mut Recorder, attachments: &Attachments) -> Result<()> {
-        let view = &mut *self.view;
-        view.sets.clear();
-        let (Some(resident), Some(pyramid), Some(lists)) = (self.resident, &view.pyramid, &view.translucency.lists)
-        else {
+    /// Makes the view's descriptor sets, and draws what its shadow maps lack.
+    fn make_ready(&mut self, recorder: &mut Recorder, attachments: &Attachments) -> Result<()> {
+        let shadow_maps = self.shadow_maps();
+        let View { pyramid: Some(pyramid), translucency, drawing, shadow_maps: maps, .. } = &mut *self.view else {
             return Ok(());
         };
-        let depth = resident.assets.multisampled_depth((view.options.samples > 1).then_some(attachments.depth));
-        // Without a light field nothing reads the binding, so any buffer will do.
-        let light_field = (BINDING_LIGHT_FIELD, Resource::Storage(resident.light_field.unwrap_or(view.uniforms)));
-        let of_view =
-            [(BINDING_VIEW, Resource::Uniform(view.uniforms)), pyramid.resource(), (BINDING_DEPTH, depth), light_field];
-        let shared = of_view
-            .into_iter()
-            .chain(lists.resources())
-            .chain(resident.assets.resources())
-            .chain(resident.world_buffer.resources());
-        for (fill, buffers) in view.plan.fills.iter().zip(&view.fill_buffers) {
-            for share in &view.plan.shares[fill.shares.clone()] {
-                let resources = shared.clone().chain(buffers.resources()).chain(resident.pages.of(share).resources());
-                view.sets.push(recorder.slot.descriptors.set(
-                    recorder.gpu,
-                    &self.pipelines.layouts.blocks,
-                    resources,
-                )?);
-            }
+        let (Some(resident), Some(lists)) = (self.resident, &translucency.lists) else { return Ok(()) };
+        let (assets, is_multisampled) = (resident.assets, drawing.options.samples > 1);
+        let of_view = [
+            pyramid.resource(),
+            (BINDING_DEPTH, assets.multisampled_depth(is_multisampled.then_some(attachments.depth))),
+            // What nothing reads can be any image or buffer of the right kind.
+            (
+                BINDING_PLAIN_DEPTH,
+                if is_multisampled { pyramid.resource().1 } else { assets.plain_depth(attachments.depth) },
+            ),
+            (BINDING_LIGHT_FIELD, Resource::Storage(resident.light_field.unwrap_or(drawing.uniforms))),
+        ];
+        let with = |maps| of_view.into_iter().chain(lists.resources()).chain([(BINDING_SHADOW_MAPS, maps)]);
+        if let Some(maps) = maps {
+            maps.record(recorder, self.pipelines, resident, with(assets.no_shadow_maps()))?;
         }
-        Ok(())
+        drawing.make_sets(
+            recorder,
+            &self.pipelines.layouts.blocks,
+            resident,
+            with(shadow_maps.expect("it has a world")),
+        )
+    }
+
+    /// `None` without a world.
+    fn shadow_maps(&self) -> Option<Resource> {
+        let own = self.view.shadow_maps.as_ref().and_then(ShadowMaps::resource);
+        own.or_else(|| Some(self.resident?.assets.no_shadow_maps()))
     }
 
     fn fill(&mut self, index: usize, has_bodies: bool) -> (DeviceFill<'_>, &mut Pipelines) {
-        let (view, resident) = (&*self.view, self.resident.expect("a view with fills has a world"));
-        let shares = view.plan.fills[index].shares.clone();
-        let fill = DeviceFill {
-            fill: &view.plan.fills[index],
-            shares: &view.plan.shares[shares.clone()],
-            sets: &view.sets[shares],
-            multi_draws: &view.plan.multi_draws,
-            pages: resident.pages,
-            commands: resident.world_buffer.commands(),
-            indices: resident.assets.indices.raw(),
-            options: view.options,
-            materials: &view.materials,
-            history: self.history,
-            has_bodies,
-        };
-        (fill, self.pipelines)
+        let resident = self.resident.expect("a view with fills has a world");
+        (self.view.drawing.fill(index, resident, self.history, has_bodies), self.pipelines)
     }
 
     fn cull(&mut self, recorder: &mut Recorder, index: usize, round: Round, has_bodies: bool) -> Result<()> {
@@ -226,17 +208,24 @@ impl ViewRecorder<'_> {
     }
 
     /// Comes after the blocks, so that it shades only the pixels that they leave.
-    fn draw_sky(&mut self, recorder: &mut Recorder) -> Result<()> {
-        if !self.view.options.sky {
-            return Ok(());
+    fn draw_sky_and_ground(&mut self, recorder: &mut Recorder) -> Result<()> {
+        let Drawing { options, uniforms, .. } = self.view.drawing;
+        let resources = [
+            Some((BINDING_VIEW, Resource::Uniform(uniforms))),
+            self.shadow_maps().map(|maps| (BINDING_SHADOW_MAPS, maps)),
+        ];
+        let passes = [(Program::Sky, options.sky, 1), (Program::Ground, self.view.has_ground, 2)];
+        for (program, _, bindings) in passes.into_iter().filter(|&(_, is_drawn, _)| is_drawn) {
+            let Layouts { sky, ground, .. } = &self.pipelines.layouts;
+            let layout = if program == Program::Sky { sky } else { ground };
+            let set =
+                recorder.slot.descriptors.set(recorder.gpu, layout, resources.into_iter().flatten().take(bindings))?;
+            recorder.bind_set(vk::PipelineBindPoint::GRAPHICS, layout, set);
+            self.pipelines.bind(recorder, program, options)?;
+            // SAFETY: the command buffer is recording, and the pipeline fetches no vertices.
+            unsafe { recorder.gpu.device().cmd_draw(recorder.commands, 3, 1, 0, 0) };
+            recorder.lap(|times| &mut times.sky);
         }
-        let set = recorder
-            .descriptor_set(&self.pipelines.layouts.sky, &[(BINDING_VIEW, Resource::Uniform(self.view.uniforms))])?;
-        recorder.bind_set(vk::PipelineBindPoint::GRAPHICS, &self.pipelines.layouts.sky, set);
-        self.pipelines.bind(recorder, Program::Sky, self.view.options)?;
-        // SAFETY: the command buffer is recording, and the pipeline fetches no vertices.
-        unsafe { recorder.gpu.device().cmd_draw(recorder.commands, 3, 1, 0, 0) };
-        recorder.lap(|times| &mut times.sky);
         Ok(())
     }
 }

@@ -17,6 +17,7 @@ use crate::registry::Pass;
 use crate::scene::{Fill, MultiDraw, Share};
 use crate::vulkan::memory::Slice;
 use crate::vulkan::recorder::{Recorder, Scope};
+use crate::vulkan::stopwatch::Lap;
 
 /// Solid surfaces are drawn first, and hide what is behind them.
 #[derive(Clone, Copy, PartialEq)]
@@ -71,7 +72,7 @@ impl<'a> DeviceFill<'a> {
         recorder.barrier(Scope::COMPUTE.and(Scope::INDIRECT), Scope::COMPUTE);
         self.dispatch(recorder, pipelines, |_| Program::Draws, round)?;
         recorder.barrier(Scope::COMPUTE, Scope::DRAW_READ.and(Scope::HOST_READ));
-        recorder.lap(|times| &mut times.culling);
+        self.lap(recorder, |times| &mut times.culling);
         Ok(())
     }
 
@@ -99,12 +100,15 @@ impl<'a> DeviceFill<'a> {
             }
             last = Some(pass);
         }
-        recorder.lap(if surfaces == Surfaces::Solid {
-            |times| &mut times.blocks
-        } else {
-            |times| &mut times.translucency
-        });
+        self.lap(
+            recorder,
+            if surfaces == Surfaces::Solid { |times| &mut times.blocks } else { |times| &mut times.translucency },
+        );
         Ok(())
+    }
+
+    fn lap(self, recorder: &mut Recorder, lap: Lap) {
+        recorder.lap(if self.options.kind == ViewKind::Depth { |times| &mut times.shadows } else { lap });
     }
 
     fn shares_with(self, surfaces: Surfaces) -> impl Iterator<Item = (&'a Share, vk::DescriptorSet)> {
@@ -121,7 +125,7 @@ impl<'a> DeviceFill<'a> {
 
     /// A data view has only the nearest surface, of whatever kind, so all of its surfaces count as solid.
     fn blends(self) -> bool {
-        self.options.kind == ViewKind::Colour
+        self.options.kind != ViewKind::Data
     }
 
     fn next_pass(self, after: Option<Pass>, surfaces: Surfaces) -> Option<Pass> {

@@ -1,7 +1,7 @@
 //! The block passes of a frame.
 //!
 //! 1. Copy the chunks that changed.
-//! 2. For each view: cull down to what the last frame saw, and draw it.
+//! 2. For each view: draw what its shadow maps lack. Then cull down to what the last frame saw, and draw it.
 //! 3. Build a depth pyramid from that.
 //! 4. Test everything in range against the pyramid, and draw what is newly seen, and the bodies. Then the sky.
 //! 5. Cull the translucent surfaces, list them, sort the lists and blend them.
@@ -10,6 +10,7 @@ mod assets;
 mod budget;
 mod counts;
 mod draw;
+mod drawing;
 mod fill;
 mod light_field;
 mod lists;
@@ -19,8 +20,10 @@ mod pages;
 mod pipelines;
 mod programs;
 mod pyramid;
+mod shadow_maps;
 mod slices;
 mod translucency;
+mod uniforms;
 mod view;
 mod world_buffer;
 
@@ -41,12 +44,14 @@ use crate::scene::{Allowance, Request, Scene};
 use crate::sizing::Room;
 use crate::world::World;
 use assets::Assets;
-use budget::{Held, Shares};
+use budget::{Held, Shares, shadow_share};
 use counts::Counts;
-use draw::{Resident, ViewRecorder};
+use draw::ViewRecorder;
+use drawing::Resident;
 use light_field::DeviceLightField;
 use pages::{AllPages, DevicePages};
 use pipelines::Pipelines;
+use shadow_maps::ShadowMaps;
 use view::View;
 use world_buffer::WorldBuffer;
 
@@ -117,14 +122,17 @@ impl BlockRenderer {
         recorder: &mut Recorder,
         slot: usize,
         views: Views,
-        transient: Transient,
+        mut transient: Transient,
         wait: bool,
     ) -> Result<()> {
         self.views.iter_mut().skip(views.list.len()).for_each(|view| view.forget(recorder.slot));
         self.views.resize_with(views.list.len(), View::default);
+        let (shadow_bytes, retired) = (shadow_share(recorder.gpu, views), recorder.slot.retired_instance_bytes);
         for (view, frame) in self.views.iter_mut().zip(views.list) {
-            view.fit(recorder, frame, frame.viewport_in(views.picture))?;
+            let options = self.pipelines.options(recorder.gpu, frame);
+            view.fit(recorder, frame, frame.viewport_in(views.picture), options, shadow_bytes)?;
         }
+        transient.retired += recorder.slot.retired_instance_bytes - retired;
         recorder.barrier(
             Scope::COMPUTE.and(Scope::DRAW_READ).and(Scope::COPY_WRITE),
             Scope::COPY_WRITE.and(Scope::COMPUTE),
@@ -137,8 +145,7 @@ impl BlockRenderer {
 
         let (mut needed, resident) = (Room::default(), self.scene.grid.pages.instances());
         for (index, (view, frame)) in self.views.iter_mut().zip(views.list).enumerate() {
-            let (frustum, options) = (self.scene.frustum(views, index), self.pipelines.options(recorder.gpu, frame));
-            needed = needed.max(view.survey(recorder, frame, frustum, &self.scene, options)?);
+            needed = needed.max(view.survey(recorder, index, frame, self.scene.frustum(views, index), &self.scene)?);
             view.slices.plan(frame, self.uploaded_instances, resident);
         }
         if let Some((world, shares)) = world.zip(shares) {
@@ -211,11 +218,11 @@ impl BlockRenderer {
             world,
             request,
             self.frames_in_flight,
-            self.views.iter_mut().map(|view| &mut view.bodies),
+            self.views.iter_mut().map(|view| &mut view.drawing.bodies),
         )?;
         self.shape_pages.follow(recorder, &mut self.scene.shapes.pages)?;
         self.scene.light(world, views, shares.light_field);
-        let poses: usize = self.views.iter().map(|view| view.bodies.len() * size_of::<BodySegment>()).sum();
+        let poses: usize = self.views.iter().map(|view| view.drawing.bodies.len() * size_of::<BodySegment>()).sum();
         self.body_bytes = poses as u64 + self.light_field.follow(recorder, &mut self.scene.light_field)?;
         Ok(shares)
     }
@@ -285,6 +292,7 @@ impl BlockRenderer {
 
     pub fn statistics(&self) -> Statistics {
         let (pages, [drawn_instances, draws]) = (&self.scene.grid.pages, self.counts.totals);
+        let shadow_maps = || self.views.iter().flat_map(|view| &view.shadow_maps);
         Statistics {
             complete: self.world_is_ready && !self.is_loading(),
             distance_that_fits: self.scene.cut().map(|shells| shells.saturating_sub(1)),
@@ -295,12 +303,14 @@ impl BlockRenderer {
             pages: self.pages.list.len(),
             page_bytes: self.pages.bytes(),
             world_buffer_bytes: self.world_buffer_bytes(),
-            fills: self.views.iter().map(|view| view.plan.fills.len()).max().unwrap_or(0),
+            fills: self.views.iter().map(|view| view.drawing.plan.fills.len()).max().unwrap_or(0),
             bands: self.views.iter().map(|view| view.translucency.bands.len()).max().unwrap_or(0),
             uploaded_instances: self.uploaded_instances,
             extracted_body_chunks: self.scene.shapes.extracted,
             body_bytes: self.body_bytes,
             shape_bytes: self.shape_pages.bytes(),
+            shadow_bytes: shadow_maps().map(ShadowMaps::bytes).sum(),
+            shadow_texels: shadow_maps().map(ShadowMaps::redrawn).sum(),
             drawn_instances,
             draws,
             extraction_time: self.scene.extraction_time,

@@ -1,20 +1,12 @@
-//! What decides a view's pipelines, and the uniforms that its shaders read.
+//! What decides a view's pipelines.
 
-use glam::{DVec3, Vec2, Vec3};
-
-use crate::frame::{Atmosphere, Background, Edges, Filter, Fog, Frame, Lens, Lighting, ViewKind, Viewport};
-use crate::geom::{Camera, Projection};
+use crate::frame::{Background, Edges, Filter, Fog, Frame, Lighting, ViewKind};
 use crate::layout::*;
 use crate::registry::Registry;
-use crate::scene::Frustum;
-use crate::sizing::PyramidSize;
 use crate::vulkan::Gpu;
 
 /// The steps in a pixel of the finest grid that a rasteriser is taken to have.
 const FINE_GRID: u32 = 256;
-
-// Fragment shaders work out depth from their own constant, which must agree with the matrix.
-const _: () = assert!(NEAR_PLANE == Camera::NEAR as f32);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Options {
@@ -29,6 +21,8 @@ pub struct Options {
     pub culling: bool,
     pub biomes: bool,
     pub models: bool,
+    /// As `OPTION_SHADOWS`.
+    pub shadows: u32,
     /// Whether the pipeline is for bodies.
     pub body: bool,
     /// These two change in the course of a game, so pipelines are built ahead for both values.
@@ -40,7 +34,7 @@ impl Options {
     /// In clear weather, and by day.
     pub fn of(
         gpu: &Gpu,
-        &Frame { world, camera, settings, kind, materials, .. }: &Frame,
+        frame @ &Frame { world, settings, kind, materials, .. }: &Frame,
         samples: u32,
         edges: Edges,
     ) -> Self {
@@ -48,7 +42,7 @@ impl Options {
         Self {
             kind,
             samples: if is_data { 1 } else { samples },
-            orthographic: matches!(camera.projection, Projection::Orthographic { .. }),
+            orthographic: frame.is_orthographic(),
             lighting: match settings.lighting {
                 Lighting::None => LIGHTING_NONE,
                 Lighting::Flat => LIGHTING_FLAT,
@@ -60,6 +54,11 @@ impl Options {
             points: gpu.is_software() && !is_data && materials.is_empty(),
             sky: settings.background == Background::Sky,
             culling: settings.culling,
+            shadows: match (frame.has_shadows(), frame.bodies) {
+                (false, _) => SHADOWS_NONE,
+                (true, None) => SHADOWS_OF_BLOCKS,
+                (true, Some(_)) => SHADOWS_OF_BODIES_TOO,
+            },
             fog: settings.fog != Fog::Off && !gpu.is_software(),
             ..Self::default()
         }
@@ -80,6 +79,16 @@ impl Options {
         [self.samples == 1, self.samples > 1].map(|suits| self.points && suits)
     }
 
+    /// The one phase of a view that does not cull what is hidden.
+    pub fn phase_without_occlusion(self) -> u32 {
+        if self.kind == ViewKind::Depth { PHASE_IN_VIEW } else { PHASE_ALL }
+    }
+
+    /// For the view's shadow maps.
+    pub fn for_shadows(self) -> Self {
+        Self { kind: ViewKind::Depth, samples: 1, orthographic: true, models: self.models, ..Self::default() }
+    }
+
     /// The same for the view's bodies, which are never points.
     pub fn for_bodies(self) -> Self {
         Self { body: true, points: false, ..self }
@@ -92,55 +101,10 @@ impl Options {
     }
 }
 
-fn grid_steps(gpu: &Gpu) -> u32 {
+pub fn grid_steps(gpu: &Gpu) -> u32 {
     1 << gpu.device_limits().sub_pixel_precision_bits.min(FINE_GRID.ilog2())
 }
 
 pub fn has_coarse_grid(gpu: &Gpu) -> bool {
     grid_steps(gpu) < FINE_GRID
-}
-
-pub fn uniforms(
-    gpu: &Gpu,
-    frame: &Frame,
-    Viewport { origin, size }: Viewport,
-    frustum: &Frustum,
-    atmosphere: &Atmosphere,
-    registry: Option<&Registry>,
-) -> View {
-    let (lens, day) = (Lens::of(frame, size), &atmosphere.day);
-    let ([right, down, _], pixel) = (frame.camera.axes(), lens.pixel);
-    let vector = |vector: DVec3| vector.as_vec3().extend(0.0).to_array();
-    let padded = |vector: Vec3| vector.extend(0.0).to_array();
-    // Through a very long lens, or very far away, the rounding of a position is coarser than the rasteriser's grid.
-    let rounding = f32::EPSILON * if frustum.is_orthographic { frame.reach(lens.aspect()) as f32 } else { 1.0 };
-    View {
-        clip_from_eye: frustum.clip_from_eye.to_cols_array(),
-        eye: padded(frustum.eye),
-        forward: padded(frustum.forward),
-        ray_corner: vector(lens.ray(-origin.as_dvec2())),
-        ray_right: vector(right * pixel),
-        ray_down: vector(down * pixel),
-        background: atmosphere.background,
-        sun: day.sun.extend(day.stars).to_array(),
-        zenith: padded(day.zenith),
-        horizon: padded(day.horizon),
-        glow: padded(day.glow),
-        sky_light: padded(day.sky_light),
-        sun_light: padded(day.sun_light),
-        chunk: frustum.chunk.extend(0).to_array(),
-        range_least: frustum.range.min.extend(0).to_array(),
-        range_greatest: frustum.range.max.extend(0).to_array(),
-        origin: origin.as_vec2().to_array(),
-        size: size.as_vec2().to_array(),
-        fog: atmosphere.fog.unwrap_or_default(),
-        atlas_texel: registry.map_or(Vec2::ZERO, |registry| registry.atlas().size.as_vec2().recip()).to_array(),
-        grid_step: ((pixel / f64::from(grid_steps(gpu))) as f32).max(rounding),
-        depth_scale: -frustum.clip_from_eye.row(2).truncate().dot(frustum.forward),
-        pyramid_width: PyramidSize(size).image().x as i32,
-        pyramid_levels: PyramidSize(size).levels() as i32,
-        time: frame.settings.time.rem_euclid(3600.0) as f32,
-        min_light: frame.settings.min_light,
-        ..View::default()
-    }
 }

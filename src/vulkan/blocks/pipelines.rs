@@ -52,6 +52,14 @@ impl Pipelines {
             for program in Program::all(options, &registry.geometry().passes) {
                 self.get(gpu, program, options, None)?;
             }
+            if frame.has_shadows() {
+                let casters = Options { body: options.body, ..options.for_shadows() };
+                Program::all(casters, &registry.geometry().passes)
+                    .try_for_each(|program| self.get(gpu, program, casters, None).map(drop))?;
+            }
+            if frame.settings.ground.is_some() {
+                self.get(gpu, Program::Ground, options, None)?;
+            }
             for &(block, material) in frame.materials {
                 for batches in registry.geometry().batches[registry.batches_of(block)].chunk_by(|a, b| a.pass == b.pass)
                 {

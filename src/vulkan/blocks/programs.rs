@@ -25,6 +25,7 @@ pub enum Program {
     Blocks(Pass),
     Points(Opacity),
     Sky,
+    Ground,
     SortLists,
     BlendLists,
 }
@@ -34,6 +35,7 @@ pub struct Layouts {
     pub blocks: Layout,
     pub pyramid: Layout,
     pub sky: Layout,
+    pub ground: Layout,
     pub lists: Layout,
 }
 
@@ -43,8 +45,11 @@ impl Layouts {
         let storage = |binding, stages| (binding, Kind::STORAGE_BUFFER, stages);
         let sampled = |binding, stages| (binding, Kind::COMBINED_IMAGE_SAMPLER, stages);
         let view = (BINDING_VIEW, Kind::UNIFORM_BUFFER, compute | vertex | fragment);
+        let shadow_maps = sampled(BINDING_SHADOW_MAPS, vertex | fragment);
         let blocks = [
             view,
+            shadow_maps,
+            sampled(BINDING_PLAIN_DEPTH, fragment),
             storage(BINDING_MODELS, vertex),
             sampled(BINDING_ATLAS, fragment),
             sampled(BINDING_PYRAMID, compute),
@@ -68,7 +73,13 @@ impl Layouts {
         let push =
             vk::PushConstantRange { stage_flags: compute | fragment, offset: 0, size: size_of::<Culling>() as u32 };
         let layout = |bindings| Layout::new(gpu, bindings, push);
-        Ok(Self { blocks: layout(&blocks)?, pyramid: layout(&pyramid)?, sky: layout(&[view])?, lists: layout(&lists)? })
+        Ok(Self {
+            blocks: layout(&blocks)?,
+            pyramid: layout(&pyramid)?,
+            sky: layout(&[view])?,
+            ground: layout(&[view, shadow_maps])?,
+            lists: layout(&lists)?,
+        })
     }
 }
 
@@ -86,7 +97,8 @@ impl Program {
     pub fn all(options: Options, passes: &[Pass]) -> impl Iterator<Item = Self> {
         let blends = options.kind == ViewKind::Colour && passes.iter().any(|pass| pass.opacity == Opacity::Translucent);
         let culled = [(PHASE_SEEN, !options.body), (PHASE_NEW, !options.body), (PHASE_VISIBLE, blends || options.body)];
-        let phases = culled.map(|(phase, is_used)| (if options.culling { phase } else { PHASE_ALL }, is_used));
+        let (is_depth, unculled) = (options.kind == ViewKind::Depth, options.phase_without_occlusion());
+        let phases = culled.map(|(phase, is_used)| (if options.culling { phase } else { unculled }, is_used));
         let culling = phases.map(|(phase, is_used)| {
             [(Self::CullSegments { phase }, is_used), (Self::CullInstances { phase }, is_used)]
         });
@@ -99,9 +111,11 @@ impl Program {
             (Self::SortLists, blends),
             (Self::BlendLists, blends),
         ];
-        let blocks = passes.iter().flat_map(move |&pass| {
-            [(Self::Blocks(pass), true), (Self::Points(pass.opacity), pass.has_points(options.uses_points()))]
-        });
+        let blocks = passes.iter().filter(move |pass| !is_depth || pass.opacity != Opacity::Translucent).flat_map(
+            move |&pass| {
+                [(Self::Blocks(pass), true), (Self::Points(pass.opacity), pass.has_points(options.uses_points()))]
+            },
+        );
         culling
             .into_iter()
             .flatten()
@@ -113,7 +127,9 @@ impl Program {
 
     pub fn bind_point(self) -> vk::PipelineBindPoint {
         match self {
-            Self::Blocks(_) | Self::Points(_) | Self::Sky | Self::BlendLists => vk::PipelineBindPoint::GRAPHICS,
+            Self::Blocks(_) | Self::Points(_) | Self::Sky | Self::Ground | Self::BlendLists => {
+                vk::PipelineBindPoint::GRAPHICS
+            }
             _ => vk::PipelineBindPoint::COMPUTE,
         }
     }
@@ -128,6 +144,7 @@ impl Program {
             Self::Ranges | Self::Draws | Self::PyramidReduce | Self::SortLists => Options::default(),
             Self::PyramidBase | Self::BlendLists => least,
             Self::Sky => Options { kind, orthographic, sky, night, ..least },
+            Self::Ground => Options { orthographic, sky, fog: options.fog, shadows: options.shadows, ..least },
             Self::Blocks(_) | Self::Points(_) => {
                 Options { points: false, culling: false, models: false, night: false, ..options }
             }
@@ -149,7 +166,11 @@ impl Program {
             vertex,
             fragment,
             options: &constants,
-            formats: if options.kind == ViewKind::Data { formats.for_data() } else { formats },
+            formats: match options.kind {
+                ViewKind::Colour => formats,
+                ViewKind::Data => formats.for_data(),
+                ViewKind::Depth => Formats::for_shadows(gpu),
+            },
             cull: vk::CullModeFlags::BACK,
             depth_test: vk::CompareOp::GREATER,
             depth_write: true,
@@ -175,6 +196,13 @@ impl Program {
             Self::PyramidBase => compute(&layouts.pyramid, spirv!("pyramid_base.comp")),
             Self::PyramidReduce => compute(&layouts.pyramid, spirv!("pyramid_reduce.comp")),
             Self::SortLists => compute(&layouts.lists, spirv!("sort.comp")),
+            Self::Blocks(pass) if options.kind == ViewKind::Depth => {
+                let vertex = if pass.shape == Shape::Mesh { spirv!("mesh.vert") } else { spirv!("face.vert") };
+                let fragment = if pass.opacity == Opacity::Cutout { spirv!("caster.frag") } else { &[] };
+                // Some maps are mirrored, and a leaf casts a shadow from either side.
+                let caster = Graphics { cull: vk::CullModeFlags::NONE, ..solid(vertex, fragment) };
+                gpu.graphics_pipeline(&layouts.blocks, &caster)
+            }
             Self::Blocks(pass) => {
                 gpu.graphics_pipeline(&layouts.blocks, &blocks(gpu, pass, options, material, solid(&[], &[])))
             }
@@ -189,6 +217,10 @@ impl Program {
             Self::Sky => {
                 let sky = over_the_picture(spirv!("sky.vert"), spirv!("sky.frag"), vk::CompareOp::GREATER_OR_EQUAL);
                 gpu.graphics_pipeline(&layouts.sky, &sky)
+            }
+            Self::Ground => {
+                let ground = over_the_picture(spirv!("sky.vert"), spirv!("ground.frag"), vk::CompareOp::GREATER);
+                gpu.graphics_pipeline(&layouts.ground, &Graphics { blend: true, depth_write: true, ..ground })
             }
             Self::BlendLists => {
                 let tiles = over_the_picture(spirv!("blend.vert"), spirv!("blend.frag"), vk::CompareOp::ALWAYS);
@@ -210,19 +242,22 @@ impl Program {
         set(OPTION_BIOMES, options.biomes.into());
         set(OPTION_MODELS, options.models.into());
         set(OPTION_BODY, options.body.into());
+        set(OPTION_SHADOWS, options.shadows);
         set(OPTION_FOG, options.fog.into());
         set(OPTION_NIGHT, options.night.into());
         set(OPTION_DATA, (options.kind == ViewKind::Data).into());
         set(OPTION_DRAW_COUNT, gpu.has_draw_count().into());
         match self {
             Self::CullSegments { phase } | Self::CullInstances { phase } => set(OPTION_PHASE, phase),
-            Self::Points(opacity) => set(OPTION_CUTOUT, (opacity == Opacity::Cutout).into()),
             Self::Blocks(pass) => {
-                set(OPTION_CUTOUT, (pass.opacity == Opacity::Cutout).into());
                 set(OPTION_MESH, (pass.shape == Shape::Mesh).into());
                 set(OPTION_OVERHANGS, pass.overhangs.into());
             }
             _ => {}
+        }
+        if let Self::Points(opacity) | Self::Blocks(Pass { opacity, .. }) = self {
+            set(OPTION_CUTOUT, (opacity == Opacity::Cutout).into());
+            set(OPTION_TRANSLUCENT, (opacity == Opacity::Translucent).into());
         }
         constants
     }

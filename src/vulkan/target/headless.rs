@@ -10,21 +10,30 @@ use image::RgbaImage;
 
 use super::canvas::{Canvas, Output};
 use super::capture::{Capture, Planes, Readback};
+use super::film::{Film, READABLE};
 use crate::atlas::{Atlases, ImageId};
 use crate::error::{Error, Result, ensure};
 use crate::frame::DataSet;
-use crate::frame::{Background, Detail, Edges, Fog, Lighting, Settings};
+use crate::frame::{Background, Detail, Edges, Exposure, Fog, Lighting, Settings};
 use crate::frame::{Frame, ViewKind, Views};
 use crate::sprite::Layer;
 use crate::vulkan::memory::{Buffer, Image, ImageDescription};
-use crate::vulkan::recorder::Scope;
 use crate::vulkan::{Gpu, Renderer, RendererOptions};
 
-const READABLE: vk::ImageLayout = vk::ImageLayout::TRANSFER_SRC_OPTIMAL;
+/// The most exposures in a still.
+const MOST_EXPOSURES: u32 = 1 << 16;
 
 struct Picture {
     image: Image,
+    /// For stills, whose exposures the image holds in turn.
+    film: Option<Film>,
     drawn: bool,
+}
+
+impl Picture {
+    fn finished(&self) -> &Image {
+        self.film.as_ref().map_or(&self.image, |film| &film.picture)
+    }
 }
 
 /// A capture that has been submitted.
@@ -51,6 +60,8 @@ pub struct Headless {
     /// Copied into by the submission that is being made. If that fails, it may still be in use.
     filling: Option<Readback>,
     spare: Vec<Readback>,
+    /// How many frames each picture is the mean of, if it is a still.
+    exposures: Option<u32>,
 }
 
 impl Headless {
@@ -69,7 +80,25 @@ impl Headless {
     ///
     /// As for [`Self::new`], or if the device does not offer the count.
     pub fn with_samples(gpu: &Gpu, size: impl Into<UVec2>, samples: u32) -> Result<Self> {
-        let options = RendererOptions { samples, wait_for_chunks: true, ..RendererOptions::default() };
+        Self::with_options(gpu, size.into(), RendererOptions { samples, ..RendererOptions::default() }, None)
+    }
+
+    /// A target for stills of the best quality. Each picture is the mean of at least so many frames, of which 128 are
+    /// enough for most. Edges are then fine, and with [`Settings::shadows`] those are soft and the sky's light is
+    /// blocked at every scale.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Self::new`], or if the number is not from 1 to 65,536.
+    pub fn for_stills(gpu: &Gpu, size: impl Into<UVec2>, exposures: u32) -> Result<Self> {
+        let is_in_range = (1..=MOST_EXPOSURES).contains(&exposures);
+        ensure!(is_in_range, Invalid, "a still has 1 to {MOST_EXPOSURES} exposures, not {exposures}");
+        let options = RendererOptions { colour_format: Film::FORMAT, ..RendererOptions::default() };
+        Self::with_options(gpu, size.into(), options, Some(exposures))
+    }
+
+    fn with_options(gpu: &Gpu, size: UVec2, options: RendererOptions, exposures: Option<u32>) -> Result<Self> {
+        let options = RendererOptions { wait_for_chunks: true, ..options };
         let mut target = Self {
             canvas: Canvas::new(gpu, options)?,
             picture: None,
@@ -78,6 +107,7 @@ impl Headless {
             finished: VecDeque::new(),
             filling: None,
             spare: Vec::new(),
+            exposures,
         };
         target.canvas.renderer.set_auto_edges(Edges::Exact);
         target.resize(size)?;
@@ -105,13 +135,15 @@ impl Headless {
         self.spare.clear();
         self.canvas.resize(size)?;
         let usage = vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::TRANSFER_SRC;
+        let usage = self.exposures.map_or(usage, |_| usage | vk::ImageUsageFlags::SAMPLED);
         let image = self.canvas.image(ImageDescription::new(
             "the picture",
             size,
             self.renderer().options().colour_format,
             usage,
         ))?;
-        self.picture = Some(Picture { image, drawn: false });
+        let film = self.exposures.map(|_| Film::new(&mut self.canvas, size)).transpose()?;
+        self.picture = Some(Picture { image, film, drawn: false });
         Ok(())
     }
 
@@ -155,11 +187,10 @@ impl Headless {
     pub fn read(&mut self) -> Result<RgbaImage> {
         self.ready_readback(self.size()?, None)?;
         let drawn = self.picture.as_ref().filter(|picture| picture.drawn).zip(self.filling.as_mut());
-        let (Picture { image, .. }, readback) =
-            drawn.ok_or_else(|| Error::Invalid("no frame has been drawn at this size".into()))?;
+        let (picture, readback) = drawn.ok_or_else(|| Error::Invalid("no frame has been drawn at this size".into()))?;
         let commands = self.canvas.ring.begin()?;
         // SAFETY: the buffer is recording, the last frame left the image in this layout, and the readback holds it.
-        unsafe { self.canvas.renderer.recorder(commands) }.read_back(image, &readback.picture);
+        unsafe { self.canvas.renderer.recorder(commands) }.read_back(picture.finished(), &readback.picture);
         self.canvas.ring.submit(None)?;
         self.canvas.wait()?;
         Ok(readback.picture())
@@ -266,6 +297,35 @@ impl Headless {
 
     /// With `captures`, it copies what it draws into `filling`.
     fn draw(&mut self, views: Views, captures: bool) -> Result<()> {
+        let Some(count) = self.exposures else { return self.draw_in_order(views, captures) };
+        for exposure in Exposure::all(count) {
+            let expose = |frame: &Frame<'_>| (frame.kind == ViewKind::Colour).then_some(exposure);
+            let list = views.list.iter().map(|frame| Frame { exposure: expose(frame), ..*frame });
+            let list: Vec<_> = list.filter(|frame| frame.exposure.is_some() || exposure.is_last()).collect();
+            let captures = captures && exposure.is_last();
+            self.draw_in_order(Views { list: &list, ..views }, captures)?;
+            self.add_to_film(exposure, captures)?;
+        }
+        Ok(())
+    }
+
+    fn add_to_film(&mut self, exposure: Exposure, captures: bool) -> Result<()> {
+        let Some(Picture { image, film: Some(film), drawn }) = &mut self.picture else { return Ok(()) };
+        *drawn = false;
+        let commands = self.canvas.ring.begin()?;
+        // SAFETY: the buffer is recording, and there is a wait before the renderer's next frame.
+        let mut recorder = unsafe { self.canvas.renderer.recorder(commands) };
+        film.add(&mut recorder, image, exposure)?;
+        if let Some(readback) = self.filling.as_ref().filter(|_| captures) {
+            recorder.read_back(&film.picture, &readback.picture);
+        }
+        self.canvas.ring.submit(None)?;
+        *drawn = exposure.is_last();
+        self.canvas.wait()
+    }
+
+    /// Draws until the translucent surfaces have had room to be ordered.
+    fn draw_in_order(&mut self, views: Views, captures: bool) -> Result<()> {
         loop {
             self.submit_once(views, captures)?;
             if !self.canvas.renderer.blends() {
@@ -288,15 +348,15 @@ impl Headless {
         let data = self.data_images.as_ref().filter(|_| views.list.iter().any(|frame| frame.kind == ViewKind::Data));
         let mut copies = Vec::new();
         if let Some(readback) = self.filling.as_ref().filter(|_| captures) {
-            copies.push((&picture.image, &readback.picture));
+            copies.extend(picture.film.is_none().then_some((&picture.image, &readback.picture)));
             copies.extend(data.map(|[pixels, _]| pixels).zip(readback.data.as_ref()));
         }
-        let (image, view, then) = (picture.image.raw(), picture.image.view(), (Scope::COPY_READ, READABLE));
-        let output = Output { image, view, then, semaphores: None, data, copies: &copies };
+        let (image, view) = (picture.image.raw(), picture.image.view());
+        let output = Output { image, view, then: READABLE, semaphores: None, data, copies: &copies };
         loop {
             let commands = self.canvas.ring.begin()?;
             if self.canvas.submit(commands, views, output)? {
-                picture.drawn = true;
+                picture.drawn = picture.film.is_none();
                 return Ok(());
             }
         }

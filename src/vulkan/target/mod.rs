@@ -2,6 +2,7 @@
 
 mod canvas;
 mod capture;
+mod film;
 mod headless;
 mod hook;
 mod queue;
