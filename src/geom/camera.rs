@@ -54,27 +54,34 @@ impl Camera {
 
     /// Moves the camera, and sizes an orthographic one, so that a box of blocks fills a picture of the given
     /// width over height, with a small margin. The direction is kept.
-    pub fn framing(mut self, bounds: Bounds, aspect: f64) -> Self {
-        const MARGIN: f64 = 1.06;
+    pub fn framing(self, bounds: Bounds, aspect: f64) -> Self {
         let bounds = if bounds.is_empty() { Bounds::new([0; 3], [0; 3]) } else { bounds };
         let half = bounds.size().as_dvec3() / 2.0;
+        self.framing_shape(bounds.min.as_dvec3() + half, |direction| half.dot(direction.abs()), aspect)
+    }
+
+    /// As [`Self::framing`], for any shape. `reach` is its support function: the greatest dot product of a vector with
+    /// the offset from `origin` to a point of the shape.
+    pub fn framing_shape(mut self, origin: DVec3, reach: impl Fn(DVec3) -> f64, aspect: f64) -> Self {
+        const MARGIN: f64 = 1.06;
         let [right, down, forward] = self.axes();
-        // How far the box reaches from its centre along a direction.
-        let reach = |direction: DVec3| half.dot(direction.abs());
+        let to_middle = |axis: DVec3| axis * (reach(axis) - reach(-axis)) / 2.0;
+        let middle = to_middle(right) + to_middle(down) + to_middle(forward);
+        let reach = |direction: DVec3| reach(direction) - middle.dot(direction);
         let mut offset = -forward * (reach(forward) + 1.0);
         match &mut self.projection {
             Projection::Orthographic { height } => *height = 2.0 * MARGIN * reach(down).max(reach(right) / aspect),
             Projection::Perspective { .. } => {
                 let slope = self.half_extent(aspect) / MARGIN;
                 let sides = [(right, slope.x), (down, slope.y)];
-                // How far a side of the frustum, at this slope, must be from the centre to clear the box.
+                // How far a side of the frustum, at this slope, must be from the centre to clear the shape.
                 let clearances = |side: DVec3, slope: f64| [side, -side].map(|side| reach(side - forward * slope));
                 let back_for =
                     |(side, slope): (DVec3, f64)| clearances(side, slope).iter().sum::<f64>() / (2.0 * slope);
                 let back = sides.map(back_for).into_iter().fold(reach(forward) + 2.0 * Self::NEAR, f64::max);
                 offset = -forward * back;
                 for (side, mut slope) in sides {
-                    // Narrowing the frustum until both sides touch the box centres it in the picture.
+                    // Narrowing the frustum until both sides touch the shape centres it in the picture.
                     for _ in 0..32 {
                         slope *= back_for((side, slope)) / back;
                     }
@@ -83,7 +90,7 @@ impl Camera {
                 }
             }
         }
-        self.eye = bounds.min.as_dvec3() + half + offset;
+        self.eye = origin + middle + offset;
         self
     }
 
@@ -200,6 +207,21 @@ mod tests {
                 assert!((0.9..1.0).contains(&greatest.max_element()));
                 assert!(least.abs_diff_eq(-greatest, 0.02), "it is off centre: {least} to {greatest}");
             }
+        }
+    }
+
+    #[test]
+    fn any_cloud_of_points_is_framed_tightly_and_in_the_middle() {
+        let mut random = fastrand::Rng::with_seed(16);
+        let mut vector = || DVec3::from_array([(); 3].map(|()| random.f64() - 0.5));
+        for projection in PROJECTIONS.repeat(50) {
+            let (origin, points) = (300.0 * vector(), [(); 9].map(|()| 40.0 * vector()));
+            let reach = |along: DVec3| points.iter().map(|&point| along.dot(point - origin)).fold(f64::MIN, f64::max);
+            let camera = Camera::look_at([0.0; 3], vector()).with_projection(projection);
+            let camera = camera.framing_shape(origin, reach, 1.3);
+            let shown = points.map(|point| camera.clip_from_eye(1.3).project_point3(point - camera.eye).xy());
+            let [least, greatest] = [DVec2::min, DVec2::max].map(|pick| shown.into_iter().reduce(pick).unwrap());
+            assert!((0.9..1.0).contains(&greatest.max_element()) && least.abs_diff_eq(-greatest, 0.02));
         }
     }
 
