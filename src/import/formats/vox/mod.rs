@@ -1,5 +1,6 @@
 //! MagicaVoxel scenes.
 
+mod camera;
 mod file;
 
 use glam::{DAffine3, DMat3, DVec3, IVec3};
@@ -85,5 +86,9 @@ pub fn read(bytes: &[u8], structure: &mut Structure) -> Outcome<()> {
     let corners = walk.instances.iter().flat_map(Instance::corners);
     let (min, max) = corners.fold((DVec3::MAX, DVec3::MIN), |(min, max), cell| (min.min(cell), max.max(cell)));
     let whole = structure.place(glam::I64Vec3::ZERO, (max - min + 1.0).as_i64vec3())?;
-    structure.scatter(walk.instances.iter().flat_map(|instance| instance.blocks(whole.min.as_dvec3() - min)))
+    let shift = whole.min.as_dvec3() - min;
+    let to_world = DAffine3::from_translation(shift) * Z_UP_TO_Y_UP;
+    let cameras = file.cameras.iter().filter_map(|(&slot, camera)| Some((slot, camera::read(camera, to_world)?)));
+    structure.cameras = cameras.collect();
+    structure.scatter(walk.instances.iter().flat_map(|instance| instance.blocks(shift)))
 }

@@ -1,0 +1,23 @@
+//! Takes blocks out of a column by name, before the scan, the levels of detail or the world see them.
+
+use super::column::Column;
+use crate::import::nbt::Entry;
+use crate::import::pattern::Pattern;
+
+impl Column<'_> {
+    /// The same column with air for the blocks that match.
+    pub fn without(mut self, hidden: &[Pattern]) -> Self {
+        if let Self::Finished(sections) = &mut self
+            && !hidden.is_empty()
+        {
+            for entry in sections.iter_mut().flat_map(|section| &mut section.palette) {
+                let state = entry.state();
+                if hidden.iter().any(|pattern| pattern.matches_parts(state.namespace, state.name, |key| state.get(key)))
+                {
+                    *entry = Entry::AIR;
+                }
+            }
+        }
+        self
+    }
+}
