@@ -51,6 +51,15 @@ impl Library {
         Ok(Self::of(registry.clone(), Catalogue::open(packs)?))
     }
 
+    /// Registers the biomes now, so that no block's look depends on whether a file with biomes was opened before it.
+    ///
+    /// # Errors
+    /// As for [`Packs::biomes`].
+    pub fn with_biomes(self) -> Result<Self, Error> {
+        blaming(Path::new("biomes"), || self.extend(|builder, catalogue| catalogue.biomes(builder)))?;
+        Ok(self)
+    }
+
     pub(super) fn of(registry: Registry, catalogue: Catalogue) -> Self {
         Self { registry, catalogue: Arc::new(Mutex::new(catalogue)) }
     }
@@ -68,7 +77,7 @@ impl Library {
     /// A [streamed](World::streamed) world of a save, with no scan: only the regions' headers are read now. States are
     /// registered as chunks bring them, and damage comes through [`World::take_errors`].
     ///
-    /// Of the options, only `crop` and `within` count. Blocks from y = -2,048 to 2,047 are read.
+    /// Of the options, only `crop`, `hidden` and `within` count. Blocks from y = -2,048 to 2,047 are read.
     ///
     /// # Errors
     /// If the path holds no region file, or a colour map of the packs is damaged.

@@ -148,6 +148,8 @@ pub struct Entry<'a> {
 }
 
 impl Entry<'_> {
+    pub const AIR: Self = Self { name: Cow::Borrowed("air"), properties: Vec::new() };
+
     pub fn state(&self) -> State<'_> {
         if self.properties.is_empty() {
             return State::parse(&self.name);

@@ -14,7 +14,7 @@ use super::patch::{self, Patch};
 use super::showcase;
 use super::store::extension;
 use super::structure::Structure;
-use crate::geom::Bounds;
+use crate::geom::{Bounds, Camera};
 use crate::registry::{BlockId, BlockState, Registry, RegistryBuilder};
 use crate::world::World;
 
@@ -34,6 +34,8 @@ pub struct Imported {
     pub warnings: Vec<String>,
     /// As [`Packs::has_game_assets`].
     pub has_game_assets: bool,
+    /// The cameras that a .vox file has saved, by slot. Each one's direction reaches from its eye to its focus.
+    pub cameras: BTreeMap<u8, Camera>,
     /// Of a save, whose world is not loaded.
     columns: Option<Vec<Patch>>,
 }
@@ -236,6 +238,7 @@ impl File {
 
     fn into_imported(self, library: Library, registered: Registered) -> Imported {
         let registry = library.registry();
+        let cameras = if let Opened::Structure(file) = &self.blocks { file.cameras.clone() } else { BTreeMap::new() };
         let (bounds, warnings, columns, world) = match self.blocks {
             Opened::Structure(structure) => {
                 let world = registered.world_of(*structure, &registry);
@@ -249,6 +252,6 @@ impl File {
             ),
         };
         let Registered { unresolved, has_game_assets, .. } = registered;
-        Imported { world, bounds, library, unresolved, warnings, has_game_assets, columns }
+        Imported { world, bounds, library, unresolved, warnings, has_game_assets, cameras, columns }
     }
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use glam::IVec3;
 
+use super::pattern::Pattern;
 use crate::geom::Bounds;
 
 /// Is told how much of a long read is done, and the total. Worker threads call it.
@@ -20,6 +21,8 @@ pub struct Options {
     pub origin: IVec3,
     /// Everything outside this box of blocks, in world coordinates, is air.
     pub crop: Option<Bounds>,
+    /// Blocks that match one of these are air.
+    pub hidden: Vec<Pattern>,
     /// The box of blocks that cameras can see. A save leaves out the chunk columns that do not touch it.
     pub within: Option<Bounds>,
     /// Whether the scan of a save also makes its [levels of detail](crate::ChunkSource::levels), which takes about
@@ -40,9 +43,9 @@ impl Options {
 
 impl fmt::Debug for Options {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let Self { packs, origin, crop, within, levels, cache, progress: _ } = self;
+        let Self { packs, origin, crop, hidden, within, levels, cache, progress: _ } = self;
         let mut fields = formatter.debug_struct("Options");
         fields.field("packs", packs).field("origin", origin).field("crop", crop).field("within", within);
-        fields.field("levels", levels).field("cache", cache).finish_non_exhaustive()
+        fields.field("hidden", hidden).field("levels", levels).field("cache", cache).finish_non_exhaustive()
     }
 }

@@ -1,5 +1,6 @@
 //! Blocks in memory before they have a registry: what every reader but the save's produces.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use glam::{I64Vec3, IVec3};
@@ -11,9 +12,10 @@ use super::biomes::{Biomes, Climate, Grid};
 use super::error::{Outcome, require};
 use super::material::Material;
 use super::options::Options;
+use super::pattern::Pattern;
 use super::state::Palette;
 use super::{limits, nbt};
-use crate::geom::{Bounds, CHUNK_SIDE, chunk_of};
+use crate::geom::{Bounds, CHUNK_SIDE, Camera, chunk_of};
 use crate::registry::{BlockId, Registry};
 use crate::world::{Chunk, World};
 
@@ -30,6 +32,8 @@ pub struct Structure {
     materials: FxHashMap<BlockId, Material>,
     chunks: FxHashMap<IVec3, Chunk>,
     climates: FxHashMap<IVec3, Grid>,
+    pub(super) cameras: BTreeMap<u8, Camera>,
+    hidden: Vec<Pattern>,
     origin: IVec3,
     kept: Bounds,
     pub(super) allowance: Allowance,
@@ -39,7 +43,8 @@ impl Structure {
     pub(super) fn new(options: &Options) -> Self {
         let (palette, materials, chunks, climates) = Default::default();
         let allowance = Allowance::new(limits::STRUCTURE_MEMORY, "in memory, it takes");
-        Self { palette, materials, chunks, climates, origin: options.origin, kept: options.kept(), allowance }
+        let (cameras, hidden, origin) = (BTreeMap::new(), options.hidden.clone(), options.origin);
+        Self { palette, materials, chunks, climates, cameras, hidden, origin, kept: options.kept(), allowance }
     }
 
     /// Adds a block that brings its own look, and keeps its name as it is.
@@ -53,8 +58,12 @@ impl Structure {
     pub fn states(&self) -> Vec<(&str, Option<Material>)> {
         let mut used = vec![false; self.palette.id_count()];
         self.chunks.values().flat_map(Chunk::palette).for_each(|block| used[block.index()] = true);
-        let entries = self.palette.entries().filter(|(id, _)| used[id.index()]);
+        let entries = self.palette.entries().filter(|(id, name)| used[id.index()] && !self.hides(name));
         entries.map(|(id, name)| (name, self.materials.get(&id).copied())).collect()
+    }
+
+    fn hides(&self, state: &str) -> bool {
+        self.hidden.iter().any(|pattern| pattern.matches(state))
     }
 
     /// Whether the file gives biomes, as a .schem may.
@@ -73,7 +82,8 @@ impl Structure {
         biomes: &Biomes,
         id: impl Fn(&str) -> Option<BlockId>,
     ) -> World {
-        let named = self.palette.entries().map(|(_, state)| id(state).unwrap_or_default());
+        let named =
+            self.palette.entries().map(|(_, state)| id(state).filter(|_| !self.hides(state)).unwrap_or_default());
         let ids = Vec::from_iter([BlockId::AIR].into_iter().chain(named));
         let renumber = |(at, chunk): (IVec3, Chunk)| match chunk.palette() {
             blocks if blocks.iter().all(|&block| ids[block.index()] == block) => (at, chunk),

@@ -7,6 +7,7 @@
 mod census;
 mod climates;
 mod column;
+mod hiding;
 mod levels;
 mod locate;
 mod record;

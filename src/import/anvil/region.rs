@@ -26,6 +26,8 @@ const EXTERNAL: u8 = 128;
 pub struct Region {
     pub path: PathBuf,
     pub position: IVec2,
+    /// The blocks that are read as air.
+    pub hidden: Vec<crate::import::Pattern>,
 }
 
 impl Region {

@@ -52,7 +52,7 @@ impl Regions {
                 // The game ignores such a file in a folder too: it is someone's backup copy.
                 None => continue,
             };
-            by_position.insert(position, Region { path: file, position });
+            by_position.insert(position, Region { path: file, position, hidden: options.hidden.clone() });
         }
         Ok(Self { path: place, by_position, kept, wanted, allowance })
     }
@@ -87,13 +87,18 @@ pub fn visit<T>(
     detail: Detail,
     visit: impl FnOnce(Column) -> Outcome<T>,
 ) -> Result<Option<T>, InColumn> {
-    let visited = || region.read(at, allowance)?.map(|bytes| visit(Column::parse(&bytes, at, detail)?)).transpose();
+    let visited = || {
+        region
+            .read(at, allowance)?
+            .map(|bytes| visit(Column::parse(&bytes, at, detail)?.without(&region.hidden)))
+            .transpose()
+    };
     visited().map_err(|cause| InColumn { at, cause })
 }
 
 /// Where a region file that was renamed belongs, going by its columns.
 fn position_in_content(path: &Path, allowance: &Allowance) -> Outcome<IVec2> {
-    let region = Region { path: path.to_owned(), position: IVec2::ZERO };
+    let region = Region { path: path.to_owned(), position: IVec2::ZERO, hidden: Vec::new() };
     let first = region.columns()?.into_iter().find_map(|at| column::position(&region.read(at, allowance).ok()??));
     let position = first.map(|at| at.div_euclid(IVec2::splat(region::SIDE)));
     Ok(position.filter(|&position| Region::is_in_range(position)).unwrap_or_default())

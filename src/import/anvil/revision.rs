@@ -53,7 +53,7 @@ impl Revisions {
         let whole = region.node().chunks();
         let part = Bounds { min: self.wanted.min.with_y(i32::MIN), max: self.wanted.max.with_y(i32::MAX) };
         let (part, mut hasher, mut is_settled) = (part.intersection(whole), DefaultHasher::new(), true);
-        (env!("CARGO_PKG_VERSION"), record::VERSION, HALVE_VERSION, self.depth, part).hash(&mut hasher);
+        (env!("CARGO_PKG_VERSION"), record::VERSION, HALVE_VERSION, self.depth, part, &region.hidden).hash(&mut hasher);
         for file in [&region.path].into_iter().chain(self.external.get(&region.position).into_iter().flatten()) {
             let metadata = fs::metadata(file)?;
             (file.file_name(), metadata.len(), metadata.modified()?, change_time(&metadata)).hash(&mut hasher);
@@ -62,6 +62,7 @@ impl Revisions {
         region.header()?.hash(&mut hasher);
         // A view of a part, or one without levels, does not push out the scan of the whole.
         let kind = u8::from(part == whole) | u8::from(self.depth == Depth::Levels) << 1;
+        let kind = kind | u8::from(!region.hidden.is_empty()) << 2;
         Ok(Revision { key: Key { region: region.position, kind, revision: hasher.finish() }, is_settled })
     }
 }

@@ -40,6 +40,8 @@ pub struct File<'a> {
     pub models: Vec<Model<'a>>,
     pub nodes: FxHashMap<u32, Node<'a>>,
     pub hidden_layers: FxHashSet<u32>,
+    /// By slot.
+    pub cameras: FxHashMap<u8, Dictionary<'a>>,
     /// By colour index. Index 0 is empty space.
     pub materials: [Material; 256],
 }
@@ -50,9 +52,9 @@ impl<'a> File<'a> {
         header.take(8)?;
         let (id, _, mut chunks) = header.chunk()?;
         require!(id == b"MAIN", "it has no MAIN chunk");
-        let (models, nodes, hidden_layers) = Default::default();
+        let (models, nodes, hidden_layers, cameras) = Default::default();
         let materials = default_colours().map(|colour| Material { colour, light: 0 });
-        let mut file = Self { models, nodes, hidden_layers, materials };
+        let mut file = Self { models, nodes, hidden_layers, cameras, materials };
         let mut size = None;
         while !chunks.0.is_empty() {
             let (id, content, _) = chunks.chunk()?;
@@ -86,6 +88,11 @@ impl<'a> File<'a> {
                 let layer = content.number()?;
                 self.hidden_layers.extend(content.dictionary()?.is_hidden().then_some(layer));
             }
+            // A damaged camera must not cost the model.
+            b"rCAM" => {
+                let slot = content.number().ok().and_then(|slot| u8::try_from(slot).ok());
+                self.cameras.extend(slot.zip(content.dictionary().ok()));
+            }
             b"nTRN" | b"nGRP" | b"nSHP" => drop(self.nodes.insert(content.number()?, content.node(id)?)),
             _ => {}
         }
@@ -109,15 +116,15 @@ fn default_colours() -> [[u8; 4]; 256] {
 }
 
 #[derive(Default)]
-struct Dictionary<'a>(Vec<(&'a [u8], &'a [u8])>);
+pub struct Dictionary<'a>(Vec<(&'a [u8], &'a [u8])>);
 
 impl Dictionary<'_> {
-    fn get(&self, key: &str) -> Option<Cow<'_, str>> {
+    pub fn get(&self, key: &str) -> Option<Cow<'_, str>> {
         self.0.iter().find(|entry| entry.0 == key.as_bytes()).map(|entry| String::from_utf8_lossy(entry.1))
     }
 
     /// The first of several keys that has a number.
-    fn number(&self, keys: &[&str]) -> Option<f32> {
+    pub fn number(&self, keys: &[&str]) -> Option<f32> {
         keys.iter().find_map(|key| self.get(key)?.parse().ok().filter(|number: &f32| number.is_finite()))
     }
 
