@@ -152,7 +152,7 @@ impl Session {
     fn open(events: &ActiveEventLoop, level: Level, view: &View) -> Result<Self> {
         let attributes = Window::default_attributes()
             .with_title(format!("ashvox: {}", level.name))
-            .with_inner_size(PhysicalSize::new(view.size.x, view.size.y));
+            .with_inner_size(PhysicalSize::new(view.size().x, view.size().y));
         let window = Arc::new(events.create_window(attributes).context("cannot open a window")?);
         let options = WindowOptions { gpu: view.gpu_options(), samples: view.msaa, ..WindowOptions::default() };
         let (mut target, shown) = (WindowTarget::new(window.clone(), &options)?, window.clone());

@@ -100,7 +100,7 @@ impl Level {
             Start::Overlooking(patches) => {
                 let subject = view.subject(patches);
                 view.warn_of_strays(&self.name, patches, subject);
-                (view.cameras(subject, 1)?[0], false)
+                (view.camera(subject)?, false)
             }
             Start::Standing(spawn) => {
                 let (mut view, eye) = (view.clone(), view.eye.unwrap_or(spawn.eye));
@@ -109,7 +109,7 @@ impl Level {
                     (view.eye, view.target) = (Some(eye), view.target.or(Some(eye + spawn.direction)));
                 }
                 let radius = view.framed_radius().map_or(LANDSCAPE_RADIUS, |radius| radius.min(LANDSCAPE_RADIUS));
-                (view.cameras(Bounds::around(view.target.unwrap_or(eye).as_ivec3(), radius), 1)?[0], standing)
+                (view.camera(Bounds::around(view.target.unwrap_or(eye).as_ivec3(), radius))?, standing)
             }
         })
     }

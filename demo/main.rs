@@ -118,12 +118,12 @@ fn run(args: &Args) -> Result<()> {
 }
 
 fn write_picture(level: Level, view: &View, destination: Destination) -> Result<()> {
-    let mut target = view.headless()?;
+    let mut target = view.headless(view.size())?;
     // One picture can afford to look as far as a GPU does in every frame.
     let picture = Game::new(level, view, game::FAR)?.first_picture(&mut target)?;
     shared::device::keep_pipelines(target.renderer().gpu());
     let path = match destination {
-        Destination::Stream(mut stream) => return stream.write(&stream.format.encode(&picture)?),
+        Destination::Stream(mut stream) => return stream.write(&*stream.format.encode(&picture)?),
         Destination::Picture(path, format) => {
             Staged::new(&[Output { path: path.clone(), kind: PICTURE, bytes: format.encode(&picture)? }])?.commit()?;
             path
