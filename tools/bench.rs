@@ -4,13 +4,14 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use ashvox::{Camera, Detail, Edges, PassTimes};
+use ashvox::{Detail, Edges, PassTimes};
 use serde_json::json;
 
+use crate::composition::Composition;
 use crate::print;
 use crate::shared::input::{Input, shown};
 use crate::shared::view::View;
-use crate::shots::{Sequence, Shots, frame, load_around, streamed_distance};
+use crate::shots::{Request, Sequence};
 
 /// Enough for both frames in flight to give back the memory that staged the first upload.
 const WARM_UP_FRAMES: usize = 5;
@@ -33,45 +34,43 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     args.view.check()?;
     args.input.check(std::slice::from_ref(&args.world), args.view.places.files())?;
-    let mut settings = args.view.settings();
-    settings.edges = args.view.edges.unwrap_or(Edges::Fast);
-    let start = Instant::now();
-    let Shots { mut world, cameras, sight, placed } = args.sequence.open(&args.world, &args.input, &args.view)?;
-    let (bodies, around_bodies) = (placed.bodies(), placed.surroundings());
-    let cubes = |camera: Camera| [&[(camera.eye, streamed_distance(&settings))], &around_bodies[..]].concat();
-    load_around(&mut world, &cubes(cameras[0]), &args.world, &args.input)?;
-    let load_s = start.elapsed().as_secs_f64();
-
     let mut view = args.view.clone();
-    view.msaa = view.msaa.or(Some(1));
-    let mut target = view.headless()?;
+    (view.edges, view.msaa) = (view.edges.or(Some(Edges::Fast)), view.msaa.or(Some(1)));
+    let (Args { sequence, input, .. }, composition) = (args, &Composition::plain());
+    let request = Request { sequence, input, view: &view, composition, layers: None, seconds_per_frame: 0.0, held: 0 };
+    let start = Instant::now();
+    let mut shots = request.open(&args.world, None)?;
+    shots.load_around(0)?;
+    let (load_s, numbers) = (start.elapsed().as_secs_f64(), 0..shots.cameras.len());
+
+    let mut target = view.headless(shots.size)?;
     let gpu = target.renderer().gpu().clone();
-    let mut draw = |camera: Camera, timed: bool| {
-        load_around(&mut world, &cubes(camera), &args.world, &args.input)?;
-        let mut settings = settings;
-        settings.timed = timed;
+    let mut draw = |number: usize, timed: bool| {
+        shots.load_around(number)?;
+        let bodies = shots.placed.bodies();
+        let mut frame = shots.frame(number, &bodies);
+        frame.settings.timed = timed;
         let start = Instant::now();
-        target.submit(&frame(&world, camera, settings, &bodies))?;
+        target.submit(&frame)?;
         target.wait()?;
         let milliseconds = start.elapsed().as_secs_f64() * 1e3;
-        sight.check_budget(&camera, target.renderer()).with_context(|| shown(&args.world))?;
+        shots.sight.check_budget(&frame.camera, target.renderer()).with_context(|| shown(&args.world))?;
         anyhow::Ok((milliseconds, target.renderer().statistics()))
     };
-    let (_, first) = draw(cameras[0], false)?;
+    let (_, first) = draw(0, false)?;
     // With levels of detail only what has been in view is loaded, and the frames are to time drawing alone.
-    if settings.detail != Detail::Full {
-        cameras.iter().try_for_each(|&camera| draw(camera, false).map(drop))?;
+    if view.settings().detail != Detail::Full {
+        numbers.clone().try_for_each(|number| draw(number, false).map(drop))?;
     }
     for _ in 1..WARM_UP_FRAMES {
-        draw(cameras[0], false)?;
+        draw(0, false)?;
     }
     let (mut times, statistics): (Vec<_>, Vec<_>) =
-        cameras.iter().map(|&camera| draw(camera, false)).collect::<Result<_>>()?;
+        numbers.clone().map(|number| draw(number, false)).collect::<Result<_>>()?;
     let gpu_bytes = gpu.allocated_bytes();
     // Timestamps hold a device up, so the passes are timed on a second run along the path.
-    draw(cameras[0], false)?;
-    let passes =
-        cameras.iter().map(|&camera| Ok(draw(camera, true)?.1.pass_times)).collect::<Result<Option<Vec<_>>>>()?;
+    draw(0, false)?;
+    let passes = numbers.map(|number| Ok(draw(number, true)?.1.pass_times)).collect::<Result<Option<Vec<_>>>>()?;
 
     times.sort_by(f64::total_cmp);
     let frames = times.len();

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use crate::shared::input::{Input, shown};
 use crate::shared::view::Light;
 use crate::shared::{framing, print, refuse_if, values};
-use crate::shots::{load_around, streamed_distance};
+use crate::shots::{load, streamed_distance};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Layout {
@@ -172,7 +172,7 @@ fn forecast(args: &Args, file: &Path, distance: u32, limits: Limits, budget: u64
     let Imported { mut world, bounds, .. } = args.input.open(file, None, args.detail != Detail::Full)?;
     let (eye, mut settings) = (args.eye.unwrap_or(framing::middle(bounds)), args.light.settings());
     (settings.distance, settings.detail) = (distance, args.detail);
-    load_around(&mut world, &[(eye, streamed_distance(&settings))], file, &args.input)?;
+    load(&mut world, &[(eye, streamed_distance(&settings))], file, &args.input)?;
     let target = Headless::bytes_for(args.size, args.msaa)
         .saturating_add(Forecast::translucency_bytes(&world, args.size, args.msaa, limits, budget));
     let forecast = Forecast::for_size(&world, eye, &settings, args.size, limits, budget.saturating_sub(target));

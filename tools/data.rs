@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use ashvox::glam::UVec2;
-use ashvox::{DataSet, Projection, Registry};
+use ashvox::{DataSet, Projection};
 use serde_json::json;
 use tiff::encoder::colortype::{ColorType, Gray16, Gray32, Gray32Float, RGB32Float};
 use tiff::encoder::{Compression, DeflateLevel, TiffEncoder, TiffValue};
 use tiff::tags::{PhotometricInterpretation, SampleFormat};
 
+use crate::labels::Labels;
 use crate::shared::output::{Kind, Output};
 
 const NPY_MAGIC: &[u8] = b"\x93NUMPY\x01\x00";
@@ -58,32 +59,41 @@ impl Format {
     }
 }
 
-/// The files that [`encode`] makes.
+/// The files that [`Request::encode`] makes.
 pub fn files(formats: &[Format], has_bodies: bool, picture: &Path) -> Vec<(PathBuf, Kind)> {
     let names = &PLANES[..PLANES.len() - usize::from(!has_bodies)];
     let planes = formats.iter().flat_map(|format| names.iter().map(|plane| format.file(picture, plane)));
     planes.chain((!formats.is_empty()).then(|| (camera_file(picture), CAMERA))).collect()
 }
 
-/// The planes and the camera that go beside a picture, as `NAME.depth.npy` and so on.
-pub fn encode(data: &DataSet, formats: &[Format], has_bodies: bool, picture: &Path) -> Result<Vec<Output>> {
-    let (planes, blocks) = (Planes { formats, picture, size: data.size() }, data.blocks());
-    let [depth, normal, block, position, body] = PLANES;
-    let mut files = vec![encode_camera(data, picture)];
-    planes.encode::<Gray32Float>(depth, &data.depths(), &mut files)?;
-    planes.encode::<RGB32Float>(normal, bytemuck::cast_slice(&data.normals()), &mut files)?;
-    planes.encode::<Gray16>(block, &blocks.iter().map(|block| block.0).collect::<Vec<_>>(), &mut files)?;
-    planes.encode::<RgbI32>(position, bytemuck::cast_slice(&data.positions()), &mut files)?;
-    if has_bodies {
-        planes.encode::<Gray32>(body, &data.bodies(), &mut files)?;
-    }
-    Ok(files)
+/// What to write of one world's data sets.
+pub struct Request<'a> {
+    pub formats: &'a [Format],
+    pub has_bodies: bool,
+    pub labels: Labels,
 }
 
-/// The list that the numbers of a block plane index.
-pub fn block_names(registry: &Registry, path: PathBuf) -> Result<Output> {
-    let names: Vec<_> = registry.blocks().map(|(_, name)| name).collect();
-    Ok(Output { path, kind: BLOCK_NAMES, bytes: serde_json::to_vec_pretty(&names)? })
+impl Request<'_> {
+    /// The planes and the camera that go beside a picture, as `NAME.depth.npy` and so on.
+    pub fn encode(&self, data: &DataSet, picture: &Path) -> Result<Vec<Output>> {
+        let planes = Planes { formats: self.formats, picture, size: data.size() };
+        let labels = Vec::from_iter(data.blocks().into_iter().map(|block| self.labels.of(block)));
+        let [depth, normal, block, position, body] = PLANES;
+        let mut files = vec![encode_camera(data, picture)];
+        planes.encode::<Gray32Float>(depth, &data.depths(), &mut files)?;
+        planes.encode::<RGB32Float>(normal, bytemuck::cast_slice(&data.normals()), &mut files)?;
+        planes.encode::<Gray16>(block, &labels, &mut files)?;
+        planes.encode::<RgbI32>(position, bytemuck::cast_slice(&data.positions()), &mut files)?;
+        if self.has_bodies {
+            planes.encode::<Gray32>(body, &data.bodies(), &mut files)?;
+        }
+        Ok(files)
+    }
+
+    /// The list that the numbers of a block plane index.
+    pub fn block_names(&self, path: PathBuf) -> Result<Output> {
+        Ok(Output { path, kind: BLOCK_NAMES, bytes: serde_json::to_vec_pretty(&self.labels.classes)? })
+    }
 }
 
 fn camera_file(picture: &Path) -> PathBuf {

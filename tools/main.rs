@@ -1,17 +1,30 @@
 //! `ashvox`: draws, times and inspects voxel worlds.
 #![deny(clippy::print_stdout, clippy::print_stderr, reason = "they panic on a closed or full stream")]
 
+mod animation;
 mod bench;
+mod builds;
+mod composition;
 mod crd;
 mod data;
+mod drawing;
 mod frames;
 mod inspect;
+mod json;
+mod labels;
+mod layers;
 mod names;
+mod painter;
 mod parts;
+mod path;
+mod plan;
+mod poster;
 mod render;
 mod shared;
 mod shots;
+mod silhouette;
 mod sink;
+mod tiles;
 
 use std::process::ExitCode;
 
@@ -26,9 +39,9 @@ use crate::shared::print;
 #[command(name = "ashvox", version)]
 enum Command {
     /// Draw worlds to pictures
-    Render(render::Args),
+    Render(Box<render::Args>),
     /// Time the frames of a camera path
-    Bench(bench::Args),
+    Bench(Box<bench::Args>),
     /// Count a world's blocks, and list what the packs lack
     Inspect(inspect::Args),
     /// Size the instance buffer for a chunk render distance, or find the distance that fits

@@ -1,64 +1,119 @@
 //! `ashvox render`.
 
-use std::collections::VecDeque;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::thread;
 
 use anyhow::{Context, Result, ensure};
-use ashvox::{Capture, Detail, Frame, Headless, Planes};
+use ashvox::glam::UVec2;
+use ashvox::{Detail, Planes};
 
-use crate::shared::destination::Destination;
-use crate::shared::device;
-use crate::shared::input::{Input, progress_bar, shown};
-use crate::shared::picture::Format;
-use crate::shared::sight::{Sight, has_edge};
+use crate::builds::{self, Shelf};
+use crate::composition::Composition;
+use crate::drawing::Drawing;
+use crate::labels::{Scheme, UNLISTED};
+use crate::painter::Painter;
+use crate::plan::Work;
+use crate::shared::input::{Input, listed, shown};
+use crate::shared::picture::{Format, MOST_WHOLE_SIDE};
 use crate::shared::view::View;
-use crate::shared::{print, refuse_if, tell, warn};
-use crate::shots::{Sequence, Shots, frame, load_around, streamed_distance};
+use crate::shared::{device, print, refuse_if, tell, values};
+use crate::shots::{Request, Sequence, Shots};
 use crate::sink::{Place, Sink};
-use crate::{data, names, parts};
+use crate::tiles::{self, Tiling};
+use crate::{animation, data, layers, poster};
 
 /// A data set looks its blocks up in the world within this many chunks, and reads those beyond from the file again.
 const HELD_FOR_DATA: u32 = 32;
+/// The frames a second of an animation, which are the game's ticks, and of a guide.
+const USUAL_FPS: f64 = 20.0;
+const GUIDE_FPS: f64 = 2.0;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A .vox, .schem, .litematic, .nbt or .mca file, or a save or region folder
+    /// A .vox, .schem, .litematic, .nbt or .mca file, a save or region folder, or a folder of builds
     #[arg(value_name = "WORLD", required = true)]
     worlds: Vec<PathBuf>,
-    /// A .png or .jpg file; a folder, for NAME.png or for frames (0000.png, ...); or - for standard output
+    /// A .png, .jpg, .webp, .gif or .apng file, which a sequence animates; a folder, for NAME.png or for frames
+    /// (0000.png, ...); or - for standard output
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
+    /// The format in a folder or a stream. With webp, gif or apng, a sequence is one animated file [default: png]
+    #[arg(long)]
+    format: Option<Format>,
+    /// Draw in tiles of this size [default: only pictures larger than 4096x2304]
+    #[arg(long, value_name = "WxH", value_parser = tiles::size, conflicts_with = "data")]
+    tile: Option<UVec2>,
     /// Also write each pixel's depth, normal, block type and block position, and the camera's matrices
     #[arg(long, value_name = "FORMAT", value_delimiter = ',')]
     data: Vec<data::Format>,
+    /// Number a data set's blocks by state, by block, or as a file lists them for every world [default: state]
+    #[arg(long, value_name = "state|block|LIST.json", requires = "data")]
+    labels: Option<PathBuf>,
     #[command(flatten)]
     sequence: Sequence,
+    /// A frame for each layer of blocks, from the bottom up, with one camera
+    #[arg(long, value_name = "SHOWN", group = "cameras")]
+    layers: Option<layers::Shown>,
+    /// Frames a second, at which textures move too [default: 20 in an animated file, or 2 for --layers]
+    #[arg(long, value_parser = values::within(0.1..=240.0), requires = "cameras")]
+    fps: Option<f64>,
     #[command(flatten)]
     input: Input,
     #[command(flatten)]
     view: View,
+    #[command(flatten)]
+    composition: Composition,
+}
+
+/// What the pictures of all the worlds have in common.
+struct Run<'a> {
+    args: &'a Args,
+    scheme: Scheme,
+    /// Only if a sequence goes into one file.
+    animation_fps: Option<f64>,
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let jobs = plan(args)?;
+    let worlds = args.worlds.iter().map(|path| builds::within(path)).collect::<Result<Vec<_>>>()?.concat();
+    let (is_bulk, has_data) = (worlds.len() > 1 || worlds != args.worlds, !args.data.is_empty());
+    let is_sequence = args.sequence.is_given() || args.layers.is_some();
+    let jobs = Work { worlds: &worlds, is_bulk, is_sequence, has_data }.plan(&args.output, args.format, &args.view)?;
     args.view.check()?;
-    args.input.check(&args.worlds, args.view.places.files())?;
+    args.composition.check(&args.view)?;
+    args.input.check(&worlds, args.view.places.files())?;
+    let (animation_fps, count) =
+        (is_sequence.then(|| args.animation_fps(&jobs[0].1)).transpose()?.flatten(), jobs.len());
+    let run = Run { args, scheme: Scheme::open(args.labels.as_deref())?, animation_fps };
+
     // The driver starts up while the first file is read.
     let view = args.view();
     let mut starting = Some(thread::spawn({
-        let view = view.clone();
-        move || start(&view)
+        let (view, size) = (view.clone(), args.tiling(view.size()).tile);
+        let largest = if args.composition.sizes_picture(&view) { tiles::LARGEST_WHOLE } else { size };
+        move || Painter::new(&view, size, largest)
     }));
-    let (mut target, mut failures, mut listing, count) = (None, 0, Ok(()), jobs.len());
+    let request = Request {
+        sequence: &args.sequence,
+        input: &args.input,
+        view: &view,
+        composition: &args.composition,
+        layers: args.layers,
+        seconds_per_frame: animation_fps.or(args.fps).map_or(0.0, f64::recip),
+        held: if has_data { HELD_FOR_DATA } else { 0 },
+    };
+    // A data set names the blocks of its own world alone.
+    let mut shelf = (count > 1 && !args.input.packs.is_empty() && !has_data).then(Shelf::default);
+    let (mut painter, mut failures, mut listing) = (None, 0, Ok(()));
     for (file, place) in jobs {
-        let opened = args.sequence.open(file, &args.input, &view);
+        let library = shelf.as_mut().map(|shelf| shelf.library(&args.input.packs)).transpose()?;
+        let opened = request.open(file, library);
+        shelf.iter_mut().filter(|_| args.input.strict).for_each(Shelf::forget_if_lacking);
         if let Some(starting) = starting.take() {
-            target = Some(starting.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            painter = Some(starting.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
         }
         let chosen_name = place.path().filter(|&path| path != args.output).map(shown);
-        let rendered = match (opened, target.as_mut().expect("it was joined above")) {
-            (Ok(shots), Ok(target)) => render(args, target, file, shots, place),
+        let rendered = match (opened, painter.as_mut().expect("it was joined above")) {
+            (Ok(shots), Ok(painter)) => run.render(painter, shots, place),
             (Ok(_), Err(_)) => break,
             (Err(error), _) => Err(error),
         };
@@ -72,10 +127,11 @@ pub fn run(args: &Args) -> Result<()> {
             (result, _) => result?,
         }
     }
-    if let Some(target) = target.transpose()? {
-        device::keep_pipelines(target.renderer().gpu());
-        let log = target.renderer().gpu().validation_log().clone();
-        drop(target);
+    if let Some(painter) = painter.transpose()? {
+        let gpu = painter.target.renderer().gpu();
+        device::keep_pipelines(gpu);
+        let log = gpu.validation_log().clone();
+        drop(painter);
         log.check()?;
     }
     ensure!(failures == 0, "{failures} of {count} worlds could not be drawn");
@@ -93,120 +149,52 @@ impl Args {
         };
         self.view.clone().with_detail(detail)
     }
-}
 
-fn start(view: &View) -> ashvox::Result<Headless> {
-    let target = view.headless()?;
-    if view.budget.is_none() {
-        parts::fit_the_machine(&target, view.size);
+    fn tiling(&self, size: UVec2) -> Tiling {
+        if self.data.is_empty() { Tiling::new(size, self.tile) } else { Tiling::whole(size) }
     }
-    Ok(target)
-}
 
-/// Each world, and where its pictures go.
-fn plan(args: &Args) -> Result<Vec<(&Path, Place)>> {
-    let (is_sequence, is_bulk) = (args.sequence.is_given(), args.worlds.len() > 1);
-    let only = |place| Ok(vec![(&*args.worlds[0], place)]);
-    let folder = match Destination::open(&args.output, &args.view)? {
-        Destination::Picture(path, format) => {
-            let message = format!("{} names one picture, but there are several: name a folder", shown(&path));
-            refuse_if(is_sequence || is_bulk, message)?;
-            return only(Place::Picture(path, format));
+    /// For a sequence that goes to a place: its frames a second, if it is animated there.
+    fn animation_fps(&self, place: &Place) -> Result<Option<f64>> {
+        if !place.animates() {
+            return Ok(None);
         }
-        Destination::Stream(stream) => {
-            refuse_if(is_bulk, "a stream takes the pictures of one world: name a folder")?;
-            refuse_if(!args.data.is_empty(), "--data writes files beside the picture, so -o cannot be a stream")?;
-            return only(Place::Stream(stream));
-        }
-        Destination::Folder(folder) => folder,
-    };
-    // As after `-o saves/*`, with the name forgotten.
-    ensure!(!folder.join("level.dat").exists(), "{} is a save: give -o another folder", shown(&folder));
-    if is_sequence && !is_bulk {
-        return only(Place::Frames(folder));
+        refuse_if(!self.data.is_empty(), "--data needs numbered frames, and not one animated file: name a folder")?;
+        let fps = self.fps.unwrap_or(if self.layers.is_some() { GUIDE_FPS } else { USUAL_FPS });
+        let most = animation::FASTEST_GIF;
+        refuse_if(place.format() == Format::Gif && fps > most, format!("a GIF shows at most --fps {most}"))?;
+        Ok(Some(fps))
     }
-    let place = |name| match is_sequence {
-        true => Place::Frames(folder.join(name)),
-        false => Place::Picture(folder.join(name).with_added_extension("png"), Format::Png),
-    };
-    Ok(names::of_worlds(&args.worlds).into_iter().map(|(world, name)| (world, place(name))).collect())
 }
 
-fn render(args: &Args, target: &mut Headless, file: &Path, shots: Shots, place: Place) -> Result<()> {
-    let Shots { mut world, cameras, sight, placed } = shots;
-    let (bodies, around_bodies) = (placed.bodies(), placed.surroundings());
-    let (encoder, mut sink) =
-        Sink::open(place, cameras.len(), &args.data, !bodies.is_empty(), &world.registry().latest())?;
-    let bar = progress_bar("Drawing", cameras.len() as u64);
-    let planes = if args.data.is_empty() { Planes::Colour } else { Planes::ColourAndData };
+impl Run<'_> {
+    fn render<'a>(&self, painter: &'a mut Painter, shots: Shots<'a>, place: Place) -> Result<()> {
+        let (format, size, count) = (place.format(), shots.size, shots.cameras.len());
+        format.check_size(size).with_context(|| shown(shots.file))?;
+        let can_be_held = size.max_element() <= MOST_WHOLE_SIDE;
+        ensure!(self.animation_fps.is_none() || can_be_held, "an animation may have {MOST_WHOLE_SIDE} pixels a side");
+        let (encoder, mut sink) = Sink::open(place, count, self.data_request(&shots)?)?;
+        let planes = if self.args.data.is_empty() { Planes::Colour } else { Planes::ColourAndData };
+        let mut drawing = Drawing::new(painter, shots, self.args.tiling(size), planes)?;
 
-    // What an earlier world's failure left behind.
-    while target.next_capture()?.is_some() {}
-    let (settings, name) = (sight.settings, shown(file));
-    let (mut shortest, mut any_has_edge, mut taken) = (None, false, VecDeque::new());
-    // The device draws each frame while the one before is read back and earlier ones are encoded.
-    thread::scope(|scope| {
-        let (mut encoding, most) = (VecDeque::new(), thread::available_parallelism().map_or(1, usize::from).min(8));
-        for next in 0..=cameras.len() {
-            if let Some(&camera) = cameras.get(next) {
-                let distance = if args.data.is_empty() {
-                    streamed_distance(&settings)
-                } else {
-                    settings.distance.min(HELD_FOR_DATA)
-                };
-                load_around(&mut world, &[&[(camera.eye, distance)], &around_bodies[..]].concat(), file, &args.input)?;
-                let frame = frame(&world, camera, settings, &bodies);
-                let fits = capture(target, frame, planes, &sight, &mut taken).with_context(|| shown(file))?;
-                shortest = shortest.into_iter().chain(fits).min();
-                args.input.report_errors(&mut world, file)?;
-            }
-            if let Some(number) = next.checked_sub(1) {
-                let oldest = taken.pop_front().map_or_else(|| target.next_capture(), |capture| Ok(Some(capture)));
-                let capture = oldest.with_context(|| shown(file))?.expect("it was started");
-                any_has_edge = any_has_edge || has_edge(&capture.picture);
-                if !any_has_edge && next == cameras.len() {
-                    let frame = frame(&world, cameras[number], settings, &bodies);
-                    sight.check_plain(frame, target, &name).with_context(|| shown(file))?;
-                }
-                let encoder = &encoder;
-                encoding.push_back(scope.spawn(move || encoder.encode(number, capture)));
-            }
-            let room = if next < cameras.len() { most } else { 0 };
-            while let Some(thread) = {
-                let must_wait = encoding.len() > room;
-                encoding.pop_front_if(|thread| must_wait || thread.is_finished())
-            } {
-                sink.write(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?)?;
-                bar.inc(1);
-            }
+        if let Some(fps) = self.animation_fps {
+            sink.spool(&encoder.picture(0), |out| animation::write(format, fps, drawing, out))
+        } else if drawing.tiling.is_whole() || !poster::can_write(format) {
+            drawing.encode_each(|number, capture| encoder.encode(number, capture), |files| sink.write(files))
+        } else {
+            (0..count).try_for_each(|number| {
+                sink.spool(&encoder.picture(number), |out| poster::write(format, size, || drawing.next_strip(), out))
+            })
         }
-        anyhow::Ok(())
-    })?;
-    if let Some(distance) = shortest {
-        warn(format_args!("{name}: the memory budget holds only a render distance of {distance}"));
     }
-    Ok(())
-}
 
-/// Starts to capture a frame. One that does not fit the budget is finished in parts, and goes to `taken` after those
-/// that were under way. Returns the render distance that is drawn, if even parts do not fit.
-fn capture(
-    target: &mut Headless,
-    frame: Frame,
-    planes: Planes,
-    sight: &Sight,
-    taken: &mut VecDeque<Capture>,
-) -> Result<Option<u32>> {
-    target.start_capture(&frame, planes)?;
-    let Some(fits) = target.renderer().statistics().distance_that_fits else { return Ok(None) };
-    let shows_something = sight.check_budget(&frame.camera, target.renderer());
-    while let Some(capture) = target.next_capture()? {
-        taken.push_back(capture);
+    fn data_request(&self, shots: &Shots) -> Result<data::Request<'_>> {
+        let registry = shots.world.registry().latest();
+        let labels = self.scheme.labels(&registry);
+        let unlisted = Vec::from_iter(labels.unlisted(&registry));
+        self.args.input.report((!unlisted.is_empty()).then(|| {
+            format!("{}: --labels lacks {}, so they are {UNLISTED}", shown(shots.file), listed(&unlisted, ""))
+        }))?;
+        Ok(data::Request { formats: &self.args.data, has_bodies: !shots.placed.bodies().is_empty(), labels })
     }
-    let cut = taken.back_mut().expect("it was started");
-    let Some(whole) = parts::draw(target, frame, cut.picture.dimensions().into(), planes)? else {
-        return shows_something.map(|()| Some(fits));
-    };
-    *cut = whole;
-    Ok(None)
 }

@@ -1,27 +1,25 @@
-//! The cameras that `render` and `bench` draw a world from.
+//! A world, and the frames that `render` and `bench` draw of it.
 
-use std::fs::File;
-use std::io::Read;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use ashvox::glam::DVec3;
-use ashvox::{Body, Bounds, CHUNK_SIDE, Camera, Detail, Frame, Projection, Settings, World, import};
-use serde::Deserialize;
+use anyhow::{Context, Result};
+use ashvox::glam::{DVec3, UVec2};
+use ashvox::import::{Imported, Library};
+use ashvox::{Body, Bounds, CHUNK_SIDE, Camera, Detail, Frame, Settings, World};
 
+use crate::composition::{Composed, Composition, Scene};
+use crate::layers::{self, Layers};
+use crate::path;
 use crate::shared::input::{Input, shown};
 use crate::shared::placed::Placed;
 use crate::shared::sight::Sight;
 use crate::shared::view::View;
 
-/// The most bytes of a camera path: hours of frames.
-const PATH_BYTES: u64 = 64_000_000;
-
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("cameras").args(["path", "turntable"]))]
 pub struct Sequence {
-    /// Cameras, as {"fov": 70, "frames": [{"eye": [x, y, z], "target": [x, y, z]}, ...]}
+    /// Cameras, as {"fov": 70, "frames": [{"eye": [x, y, z], "target": [x, y, z]}, ...]}; a frame may set fov, up and time
     #[arg(long, value_name = "PATH.json", conflicts_with_all = ["eye", "target", "style"])]
     path: Option<PathBuf>,
     /// Go once round the world in this many frames
@@ -32,96 +30,130 @@ pub struct Sequence {
     frames: Option<NonZeroUsize>,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct CameraPath {
-    fov: Option<f64>,
-    frames: Vec<Pose>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Pose {
-    eye: DVec3,
-    target: DVec3,
-}
-
-/// A world, and the cameras to draw it from.
-pub struct Shots {
-    pub world: World,
-    pub cameras: Vec<Camera>,
-    pub sight: Sight,
-    pub placed: Placed,
-}
-
 impl Sequence {
-    /// Whether the result is numbered frames rather than one picture.
     pub fn is_given(&self) -> bool {
         self.path.is_some() || self.turntable.is_some()
     }
+}
 
-    /// Opens a world, reading no more of it than the cameras see where they are known beforehand.
-    /// Fails if none of them has a block in range.
-    pub fn open(&self, file: &Path, input: &Input, view: &View) -> Result<Shots> {
-        let frames = self.frames.map_or(usize::MAX, NonZeroUsize::get);
-        let read = |path: &PathBuf| {
-            read_path(path, view.fov, frames).map_err(|cause| import::Error::new(path, format!("{cause:#}")))
-        };
-        let path = self.path.as_ref().map(read).transpose()?;
+/// What the flags ask of every world.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    pub sequence: &'a Sequence,
+    pub input: &'a Input,
+    pub view: &'a View,
+    pub composition: &'a Composition,
+    pub layers: Option<layers::Shown>,
+    /// From one frame to the next, for animated textures.
+    pub seconds_per_frame: f64,
+    /// How many chunks around the eye the world must hold, even if the renderer reads the file itself.
+    pub held: u32,
+}
+
+/// A world, and the cameras to draw it from.
+pub struct Shots<'a> {
+    pub file: &'a Path,
+    pub world: World,
+    pub cameras: Vec<Camera>,
+    pub size: UVec2,
+    pub sight: Sight,
+    pub placed: Placed,
+    request: Request<'a>,
+    /// Each frame's own time of day. Only a path has any.
+    hours: Vec<Option<f32>>,
+    layers: Option<Layers>,
+    /// What the world keeps loaded to light the placed files.
+    around_placed: Vec<(DVec3, u32)>,
+}
+
+impl<'a> Request<'a> {
+    /// Opens a world, into a library if one is given. It reads no more than the cameras see where they are known
+    /// beforehand, and fails if none of them has a block in range.
+    pub fn open(self, file: &'a Path, library: Option<&Library>) -> Result<Shots<'a>> {
+        let (Self { sequence, input, view, .. }, name) = (self, shown(file));
+        let frames = sequence.frames.map_or(usize::MAX, NonZeroUsize::get);
+        let path = sequence.path.as_ref().map(|path| path::read(path, view, frames)).transpose()?;
+        let (path, hours) = path.map_or((None, Vec::new()), |(cameras, hours)| (Some(cameras), hours));
         let eyes: Vec<_> = match &path {
             Some(cameras) => cameras.iter().map(|camera| camera.eye).collect(),
-            None => view.eye.filter(|_| self.turntable.is_none()).into_iter().collect(),
+            None => view.eye.filter(|_| sequence.turntable.is_none()).into_iter().collect(),
         };
         let settings = view.settings();
         let seen_from =
             |eye: &DVec3| Bounds::around(eye.floor().as_ivec3(), (settings.distance + 3) * CHUNK_SIDE as u32);
         let within = eyes.iter().map(seen_from).reduce(Bounds::union);
-        let imported = input.open(file, within, view.has_coarse_cells())?;
+        let imported = self.import(file, within, library)?;
         let placed = view.places.open(input, &imported.library)?;
-        let patches = [input.patches(file, &imported, within)?, placed.patches().concat()].concat();
+        let patches = [input.patches(file, &imported, within)?, placed.patches().concat()];
 
-        let is_aimed = path.is_some() || view.eye.or(view.target).is_some();
-        let mut cameras = match path {
-            Some(cameras) => cameras,
+        let Composed { mut cameras, size, is_aimed } = match path {
+            Some(cameras) => Composed { cameras, size: view.size(), is_aimed: true },
             None => {
-                let subject = view.subject(&patches);
-                view.warn_of_strays(&shown(file), &patches, subject);
-                view.cameras(subject, self.turntable.unwrap_or(1))?
+                let patches = patches.each_ref().map(Vec::as_slice);
+                let scene = Scene { name: &name, imported: &imported, patches, crop: input.crop };
+                self.composition.cameras(&scene, view, sequence.turntable.unwrap_or(1))?
             }
         };
+        let aspect = f64::from(size.x) / f64::from(size.y);
+        let sight = Sight { patches: Some(patches.concat()), settings, aspect, is_aimed };
         cameras.truncate(frames);
-        let sight = Sight { patches: Some(patches), settings, aspect: view.aspect(), is_aimed };
-        sight.check_range(&cameras).with_context(|| shown(file))?;
-        sight.warn_of_cut(&cameras, &shown(file));
-        Ok(Shots { world: imported.world, cameras, sight, placed })
+        sight.check_range(&cameras).context(name.clone())?;
+        sight.warn_of_cut(&cameras, &name);
+
+        let mut world = imported.world;
+        let layers = self.layers.map(|shown| Layers::of(shown, &mut world, &patches[0])).transpose().context(name)?;
+        if let Some(layers) = &layers {
+            input.report_errors(&mut world, file)?;
+            (world, cameras) = (World::new(world.registry()), cameras.repeat(layers.count().min(frames)));
+        }
+        let around_placed = placed.surroundings();
+        Ok(Shots { file, world, cameras, size, sight, placed, request: self, hours, layers, around_placed })
+    }
+
+    fn import(self, file: &Path, within: Option<Bounds>, library: Option<&Library>) -> Result<Imported> {
+        let levels = self.view.has_coarse_cells() && self.layers.is_none();
+        let Some(library) = library else { return self.input.open(file, within, levels) };
+        self.input.checked(file, self.input.read(within, levels, |options| library.open(file, options))?)
     }
 }
 
-fn read_path(file: &Path, fov: Option<f64>, frames: usize) -> Result<Vec<Camera>> {
-    let mut bytes = Vec::new();
-    let length = File::open(file)?.take(PATH_BYTES + 1).read_to_end(&mut bytes)?;
-    ensure!(length as u64 <= PATH_BYTES, "it holds more than the limit of {} MB", PATH_BYTES / 1_000_000);
-    let path: CameraPath = serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0).context("not a camera path")?;
-    ensure!(!path.frames.is_empty(), "the camera path has no frames");
-    let camera = |(number, pose): (usize, &Pose)| {
-        let mut camera = Camera::look_at(pose.eye, pose.target);
-        camera.projection = fov.or(path.fov).map_or(camera.projection, |fov| Projection::Perspective { fov });
-        camera.check().map(|()| camera).with_context(|| format!("frame {number}"))
-    };
-    path.frames.iter().take(frames).enumerate().map(camera).collect()
+impl Shots<'_> {
+    /// How a frame is drawn.
+    pub fn settings(&self, number: usize) -> Settings {
+        let mut settings = self.sight.settings;
+        settings.time_of_day = self.hours.get(number).copied().flatten().unwrap_or(settings.time_of_day);
+        settings.time = number as f64 * self.request.seconds_per_frame;
+        settings
+    }
+
+    /// Makes the world what a frame shows: loaded around its eye and the placed files, and built up to its layer.
+    /// Layers must be asked for in order.
+    pub fn load_around(&mut self, number: usize) -> Result<()> {
+        if let Some(layers) = &self.layers {
+            layers.show(number, &mut self.world)?;
+        }
+        let Self { world, sight, request, around_placed, .. } = self;
+        let distance = streamed_distance(&sight.settings).max(sight.settings.distance.min(request.held));
+        load(world, &[&[(self.cameras[number].eye, distance)], &around_placed[..]].concat(), self.file, request.input)
+    }
+
+    /// Of the chunks that have failed to load since the last call.
+    pub fn report_errors(&mut self) -> Result<()> {
+        self.request.input.report_errors(&mut self.world, self.file)
+    }
+
+    /// A frame that may have bodies sets memory aside for their light, so one without any does not say that it may.
+    pub fn frame<'a>(&'a self, number: usize, bodies: &'a [Body]) -> Frame<'a> {
+        let frame = Frame::new(&self.world, self.cameras[number]).with_settings(self.settings(number));
+        if bodies.is_empty() { frame } else { frame.with_bodies(bodies) }
+    }
 }
 
 /// Loads the chunks within some distances of some points, of a world that streams from disk.
-pub fn load_around(world: &mut World, cubes: &[(DVec3, u32)], file: &Path, input: &Input) -> Result<()> {
+pub fn load(world: &mut World, cubes: &[(DVec3, u32)], file: &Path, input: &Input) -> Result<()> {
     world.stream_around_each(cubes).with_context(|| shown(file))?;
     world.wait_until_ready();
     input.report_errors(world, file)
-}
-
-/// A frame that may have bodies sets memory aside for their light, so one without any does not say that it may.
-pub fn frame<'a>(world: &'a World, camera: Camera, settings: Settings, bodies: &'a [Body]) -> Frame<'a> {
-    let frame = Frame::new(world, camera).with_settings(settings);
-    if bodies.is_empty() { frame } else { frame.with_bodies(bodies) }
 }
 
 /// How far a file's world has to be streamed. With levels of detail the renderer reads it, and the world need only know

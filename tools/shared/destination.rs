@@ -1,7 +1,7 @@
 //! What `-o` names: a picture, a folder or a stream.
 
 use std::fs::{self, File};
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal, Read, Write};
 use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -28,8 +28,9 @@ pub struct Stream {
 }
 
 impl Stream {
-    pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
-        self.writer.write_all(bytes).and_then(|()| self.writer.flush()).with_context(|| cannot_write(&self.name))
+    pub fn write(&mut self, mut content: impl Read) -> Result<()> {
+        let copied = io::copy(&mut content, &mut self.writer);
+        copied.and_then(|_| self.writer.flush()).with_context(|| cannot_write(&self.name))
     }
 }
 
@@ -41,13 +42,11 @@ impl Destination {
         let format = || {
             let format = name.extension().map_or(Some(Format::Png), Format::of_extension).ok_or_else(|| {
                 WrongUsage(format!(
-                    "{}: a picture's name ends in .png or .jpg, and a folder's in /",
+                    "{}: a picture's name ends in .png, .jpg, .webp, .gif or .apng, and a folder's in /",
                     cannot_write(name)
                 ))
             })?;
-            let is_transparent = matches!(view.settings().background, Background::Colour([.., 0]));
-            refuse_if(format == Format::Jpeg && is_transparent, "a JPEG cannot be transparent: write a .png")?;
-            anyhow::Ok(format)
+            check_background(format, view).map(|()| format)
         };
         if let Some(writer) = open_stream(name).with_context(|| cannot_write(name))? {
             return Ok(Self::Stream(Stream { name: name.into(), writer, format: format()? }));
@@ -62,6 +61,11 @@ impl Destination {
         ensure!(folder.is_dir(), "{}: the folder {} does not exist", cannot_write(name), shown(folder));
         Ok(Self::Picture(name.into(), format))
     }
+}
+
+pub fn check_background(format: Format, view: &View) -> Result<()> {
+    let is_transparent = matches!(view.settings().background, Background::Colour([.., 0]));
+    refuse_if(format == Format::Jpeg && is_transparent, "a JPEG cannot be transparent: write a .png or a .webp")
 }
 
 fn open_stream(name: &Path) -> Result<Option<Box<dyn Write>>> {

@@ -1,10 +1,8 @@
 //! Where a camera goes when the user does not say.
 
-use ashvox::glam::{DVec2, DVec3, Vec3Swizzles};
-use ashvox::{Bounds, Camera, Projection};
+use ashvox::glam::{DVec3, Vec3Swizzles};
+use ashvox::{Bounds, Camera};
 
-/// How much of the picture's width or height a turning world takes.
-const FILL: f64 = 0.94;
 /// A side of a box should show if it would take this share of an orthographic picture of the box.
 const NOTABLE_SHARE: f64 = 0.15;
 /// The sine of the flattest angle at which such a side is seen.
@@ -18,13 +16,21 @@ pub fn middle(bounds: Bounds) -> DVec3 {
     bounds.min.as_dvec3() + bounds.size().as_dvec3() / 2.0
 }
 
-/// Looks at the broad side of a build, and from higher up the flatter it is.
-pub fn flattering_direction(bounds: Bounds) -> DVec3 {
+/// The yaw and pitch that show the broad side of a build, from higher up the flatter it is.
+pub fn flattering_angles(bounds: Bounds) -> [f64; 2] {
     let size = bounds.size().as_dvec3();
     let flatness = 1.0 - (size.y / size.x.min(size.z)).min(1.0);
-    let pitch = (32.0 + 23.0 * flatness).to_radians();
-    let yaw = if size.z > 1.5 * size.x { 58.0_f64 } else { 32.0 }.to_radians();
-    -DVec3::new(yaw.sin() * pitch.cos(), pitch.sin(), yaw.cos() * pitch.cos())
+    [if size.z > 1.5 * size.x { 58.0 } else { 32.0 }, 28.0 + 17.0 * flatness]
+}
+
+/// The direction and the up of a camera that stands `yaw` degrees from the south towards the east, and `pitch` degrees
+/// above the horizon.
+pub fn orientation([yaw, pitch]: [f64; 2]) -> [DVec3; 2] {
+    // A right angle must be exact, or faces that are seen edge-on would show.
+    let sin_cos = |degrees: f64| <[f64; 2]>::from(degrees.to_radians().sin_cos()).map(|it| (it * 1e12).round() / 1e12);
+    let ([east, south], [above, aside]) = (sin_cos(yaw), sin_cos(pitch));
+    let outward = DVec3::new(east, 0.0, south);
+    [-(outward * aside + DVec3::Y * above), if aside == 0.0 { -outward * above } else { DVec3::Y }]
 }
 
 /// Frames a box with a camera that looks down to the north-west, and moves it until the top and two sides show.
@@ -49,23 +55,4 @@ pub fn showing_sides(camera: Camera, bounds: Bounds, frame: impl Fn(Camera) -> C
         }
     }
     framed
-}
-
-/// Like [`Camera::framing`], for the cylinder that a box sweeps as it turns about its middle.
-pub fn turning(camera: Camera, bounds: Bounds, aspect: f64) -> Camera {
-    let (half, [right, down, forward]) = (bounds.size().as_dvec3() / 2.0, camera.axes());
-    let reach = |along: DVec3| half.xz().length() * along.xz().length() + half.y * along.y.abs();
-    let clear = reach(forward) + 1.0;
-    let Projection::Perspective { fov } = camera.projection else {
-        let height = 2.0 * reach(down).max(reach(right) / aspect) / FILL;
-        return Camera {
-            eye: middle(bounds) - forward * clear,
-            projection: Projection::Orthographic { height },
-            ..camera
-        };
-    };
-    let slope = DVec2::new(aspect, 1.0) * (fov.to_radians() / 2.0).tan() * FILL;
-    let [below, above] = [down, -down].map(|side| reach(side - forward * slope.y));
-    let back = clear.max(reach(right - forward * slope.x) / slope.x).max((below + above) / (2.0 * slope.y));
-    Camera { eye: middle(bounds) + down * (below - above) / 2.0 - forward * back, ..camera }
 }

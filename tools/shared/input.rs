@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 use ashvox::glam::IVec3;
-use ashvox::import::{self, Imported, Library, Packs, Patch};
+use ashvox::import::{self, Imported, Library, Packs, Patch, Pattern};
 use ashvox::{BlockState, Bounds, World};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
@@ -19,16 +19,19 @@ const NAMED: usize = 24;
 pub struct Input {
     /// Resource pack: a folder, .zip or .jar. Repeat it to stack them; the last wins
     #[arg(long = "pack", value_name = "PACK")]
-    packs: Vec<PathBuf>,
+    pub packs: Vec<PathBuf>,
     /// Where the least corner of a structure goes
     #[arg(long, value_name = "X,Y,Z", default_value = "0,0,0", value_parser = values::cell, allow_hyphen_values = true)]
     origin: IVec3,
     /// Keep only the blocks between two corners, to look inside
     #[arg(long, value_name = "X,Y,Z:X,Y,Z", value_parser = values::bounds, allow_hyphen_values = true)]
-    crop: Option<Bounds>,
+    pub crop: Option<Bounds>,
+    /// Leave blocks out, as in jigsaw,barrier or '*_leaves' or 'oak_slab[type=top]'. Repeatable
+    #[arg(long = "hide", value_name = "BLOCKS", value_parser = values::patterns)]
+    hidden: Vec<Box<[Pattern]>>,
     /// Fail if the packs lack a block, model or texture, or if part of the world is damaged
     #[arg(long)]
-    strict: bool,
+    pub strict: bool,
     /// Where to keep what was read of saves [default: ashvox/saves in the user's cache folder]
     #[arg(long, value_name = "DIR|off")]
     cache: Option<PathBuf>,
@@ -66,6 +69,7 @@ impl Input {
             packs: self.packs.clone(),
             origin: self.origin,
             crop: self.crop,
+            hidden: self.hidden.concat(),
             within,
             levels,
             cache: self.cache_folder(),
@@ -89,7 +93,8 @@ impl Input {
         self.checked(path, self.read(None, false, |options| library.open(path, &whole(options)))?)
     }
 
-    fn checked(&self, path: &Path, imported: Imported) -> Result<Imported> {
+    /// Reports what a file lacks.
+    pub fn checked(&self, path: &Path, imported: Imported) -> Result<Imported> {
         let lacking = describe_lacking(path, &imported.unresolved, imported.has_game_assets);
         self.report(imported.warnings.iter().cloned().chain(lacking))?;
         Ok(imported)
@@ -109,8 +114,9 @@ impl Input {
             (false, false) => "",
         };
         let what = if imported.bounds.is_empty() { "no block" } else { "only invisible blocks" };
+        let but = if self.hidden.is_empty() { "" } else { ", but for those that --hide names" };
         let advice = if place.is_empty() { "" } else { "; `ashvox inspect` tells where its blocks are" };
-        bail!("{}: there is nothing to draw, as it has {what}{place}{advice}", shown(path))
+        bail!("{}: there is nothing to draw, as it has {what}{place}{but}{advice}", shown(path))
     }
 
     /// Warns of what is missing or damaged, or fails on it under `--strict`.
@@ -141,11 +147,16 @@ pub fn describe_lacking(path: &Path, unresolved: &[String], has_game_assets: boo
         true => ". For Minecraft's own look, add --pack .minecraft/versions/VERSION/VERSION.jar before any other pack",
         false => "",
     };
-    let more = names.len().saturating_sub(NAMED);
-    let more = if more > 0 { format!(" and {more} more (`ashvox inspect` lists all)") } else { String::new() };
-    let names = names[..names.len().min(NAMED)].join(", ");
+    let names = listed(&names, " (`ashvox inspect` lists all)");
     (!unresolved.is_empty())
-        .then(|| format!("{}: no pack defines {names}{more}, so built-in stand-ins are used{advice}", shown(path)))
+        .then(|| format!("{}: no pack defines {names}, so built-in stand-ins are used{advice}", shown(path)))
+}
+
+/// The first of some names, and how many more there are, with a note if there are any.
+pub fn listed(names: &[&str], note: &str) -> String {
+    let more = names.len().saturating_sub(NAMED);
+    let more = if more > 0 { format!(" and {more} more{note}") } else { String::new() };
+    names[..names.len().min(NAMED)].join(", ") + &more
 }
 
 /// A path as plain text, since a name that a wildcard matched may hold anything.

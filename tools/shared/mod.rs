@@ -1,9 +1,11 @@
 //! What `ashvox` and `ashvox-demo` have in common: flags, opening and framing a world, and saving a picture.
 
+pub mod aim;
 pub mod destination;
 pub mod device;
 pub mod framing;
 pub mod input;
+pub mod outline;
 pub mod output;
 pub mod picture;
 pub mod placed;

@@ -1,7 +1,7 @@
 //! Writes files so that each appears whole, and replaces only a file of its own kind.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -43,18 +43,21 @@ pub struct Staged {
 impl Staged {
     pub fn new(outputs: &[Output]) -> Result<Self> {
         let mut staged = Self { files: Vec::new(), _signals: Postponed::new() };
-        for Output { path, kind, bytes } in outputs {
-            ensure_replaceable(path, *kind)?;
-            let stage = || {
-                // A link stays a link.
-                let place = links_from(path).last().expect("the path itself comes first");
-                let mut file = temporary_file(folder_of(&place))?;
-                file.write_all(bytes)?;
-                io::Result::Ok((file.into_temp_path(), place))
-            };
-            staged.files.push(stage().with_context(|| cannot_write(path))?);
-        }
+        outputs.iter().try_for_each(|Output { path, kind, bytes }| staged.add(path, *kind, &**bytes))?;
         Ok(staged)
+    }
+
+    pub fn add(&mut self, path: &Path, kind: Kind, mut content: impl Read) -> Result<()> {
+        ensure_replaceable(path, kind)?;
+        let mut stage = || {
+            // A link stays a link.
+            let place = links_from(path).last().expect("the path itself comes first");
+            let mut file = temporary_file(folder_of(&place))?;
+            io::copy(&mut content, file.as_file_mut())?;
+            io::Result::Ok((file.into_temp_path(), place))
+        };
+        self.files.push(stage().with_context(|| cannot_write(path))?);
+        Ok(())
     }
 
     pub fn commit(mut self) -> Result<()> {

@@ -64,7 +64,7 @@ fn load_whole(file: &Path, input: &Input, library: &Library) -> Result<(World, V
 }
 
 /// An eye and a render distance that reach all of a box.
-fn cube_around(bounds: Bounds) -> (DVec3, u32) {
+pub fn cube_around(bounds: Bounds) -> (DVec3, u32) {
     (middle(bounds), (subject::longest(bounds) / 2 / i64::from(CHUNK_SIDE)) as u32 + 1)
 }
 

@@ -1,8 +1,11 @@
 //! Parsers for the values of flags.
 
+use std::fmt::Display;
+use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use ashvox::glam::{DVec3, IVec3, UVec2};
+use ashvox::import::Pattern;
 use ashvox::{Background, Body, Bounds, Detail};
 
 type Parsed<T> = Result<T, String>;
@@ -67,8 +70,25 @@ pub fn fov(text: &str) -> Parsed<f64> {
         .ok_or_else(|| "expected degrees, between 0 and 180".into())
 }
 
-pub fn up_to<const MOST: u8>(text: &str) -> Parsed<f32> {
-    text.parse().ok().filter(|value| (0.0..=MOST.into()).contains(value)).ok_or_else(|| format!("expected 0 to {MOST}"))
+/// A parser of the numbers in a range.
+pub fn within<T>(range: RangeInclusive<T>) -> impl Fn(&str) -> Parsed<T> + Clone
+where
+    T: FromStr + PartialOrd + Display + Clone,
+{
+    move |text| {
+        let value = text.parse().ok().filter(|value| range.contains(value));
+        value.ok_or_else(|| format!("expected {} to {}", range.start(), range.end()))
+    }
+}
+
+/// A list with commas, which also part the properties within a name.
+pub fn patterns(text: &str) -> Parsed<Box<[Pattern]>> {
+    let mut is_inside = false;
+    let names = text.split(|letter| {
+        is_inside = letter == '[' || is_inside && letter != ']';
+        letter == ',' && !is_inside
+    });
+    names.map(|name| name.parse().map_err(|error: ashvox::Error| error.to_string())).collect()
 }
 
 pub fn detail(text: &str) -> Parsed<Detail> {

@@ -1,22 +1,14 @@
 //! The flags that say how a world is seen.
 
-use std::f64::consts::TAU;
-
 use anyhow::Result;
 use ashvox::glam::{DVec3, UVec2};
-use ashvox::import::Patch;
-use ashvox::{
-    Background, Bounds, CHUNK_SIDE, Camera, Detail, Edges, Filter, Fog, Gpu, GpuOptions, Headless, Lighting,
-    Projection, Settings,
-};
+use ashvox::{Background, Detail, Edges, Filter, Fog, Gpu, GpuOptions, Headless, Lighting, Settings};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::placed::Places;
-use super::{device, framing, refuse_if, subject, values, warn};
+use super::{device, refuse_if, values};
 
-const DEFAULT_FOV: f64 = 70.0;
-/// An isometric camera stands this many radii from a part of the ground, or its lowest rays would start underground.
-const ISOMETRIC_RADII: f64 = 3.2;
+const USUAL_SIZE: UVec2 = UVec2::new(1280, 720);
 
 /// A parser for a fixed list of names.
 fn one_of<T: Copy + Send + Sync + 'static>(choices: &'static [(&'static str, T)]) -> impl TypedValueParser<Value = T> {
@@ -43,10 +35,10 @@ pub struct Light {
     #[arg(value_parser = one_of(&[("none", Lighting::None), ("flat", Lighting::Flat), ("smooth", Lighting::Smooth)]))]
     lighting: Lighting,
     /// The time of day, from 0 to 24 [default: 10]
-    #[arg(long, value_name = "HOURS", value_parser = values::up_to::<24>)]
+    #[arg(long, value_name = "HOURS", value_parser = values::within(0.0_f32..=24.0))]
     pub time: Option<f32>,
     /// The light in the darkest place, from 0 to 1 [default: 0.2; 0.02 in the demo's landscape]
-    #[arg(long, value_name = "LIGHT", value_parser = values::up_to::<1>)]
+    #[arg(long, value_name = "LIGHT", value_parser = values::within(0.0_f32..=1.0))]
     pub min_light: Option<f32>,
 }
 
@@ -67,16 +59,16 @@ impl Light {
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "View")]
 pub struct View {
-    /// Picture size
-    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = values::size)]
-    pub size: UVec2,
+    /// Picture size [default: 1280x720]
+    #[arg(id = "size", long, value_name = "WxH", value_parser = values::size)]
+    pub given_size: Option<UVec2>,
     /// Camera position [default: frames most of the world's blocks]
     #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true)]
     pub eye: Option<DVec3>,
     /// What the camera looks at [default: the middle of the world]
     #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true)]
     pub target: Option<DVec3>,
-    /// Vertical field of view [default: 70]
+    /// Vertical field of view [default: 70; 30 where `render` chooses the camera]
     #[arg(long, value_name = "DEG", value_parser = values::fov)]
     pub fov: Option<f64>,
     /// The projection, and the direction from which the world is framed
@@ -150,11 +142,11 @@ impl View {
         }
     }
 
-    /// A target for pictures, on a device of its own.
-    pub fn headless(&self) -> ashvox::Result<Headless> {
+    /// A target for pictures or tiles of a size, on a device of its own.
+    pub fn headless(&self, size: UVec2) -> ashvox::Result<Headless> {
         let gpu = Gpu::new(&self.gpu_options())?;
         device::keep_the_heap_between_frames(&gpu);
-        Headless::with_samples(&gpu, self.size, self.msaa.map_or_else(|| gpu.samples_that_fit(self.size), Ok)?)
+        Headless::with_samples(&gpu, size, self.msaa.map_or_else(|| gpu.samples_that_fit(size), Ok)?)
     }
 
     pub fn settings(&self) -> Settings {
@@ -169,77 +161,11 @@ impl View {
         settings
     }
 
-    /// The part of a world that the camera frames or, with `--eye`, turns to.
-    pub fn subject(&self, patches: &[Patch]) -> Bounds {
-        let point = self.target.or(self.eye.filter(|_| self.distance.is_some()));
-        let bulk = point.map_or_else(|| subject::bulk(patches), |point| subject::bulk_near(patches, point));
-        let Some(radius) = self.framed_radius().filter(|_| self.eye.and(self.target).is_none()) else { return bulk };
-        subject::part_within(&Vec::from_iter(subject::touching(patches, bulk).copied()), radius, point)
-    }
-
-    /// How many blocks around its middle a subject may reach for all of it to be within the render distance.
-    pub fn framed_radius(&self) -> Option<u32> {
-        // At the default field of view the camera stands about two radii back, and the fog needs the rest.
-        let slope = |fov: f64| (fov.to_radians() / 2.0).tan();
-        let narrowness = match self.style {
-            Style::Perspective => self.aspect().min(1.0) * slope(self.fov.unwrap_or(DEFAULT_FOV)) / slope(DEFAULT_FOV),
-            Style::Isometric => 2.0 / ISOMETRIC_RADII,
-            Style::Top => 1.0,
-        };
-        Some((f64::from(self.distance?) * f64::from(CHUNK_SIDE) / 4.0 * narrowness.min(1.0)) as u32)
-    }
-
-    /// Warns if the whole world was to be framed, and `subject` leaves some of it out.
-    pub fn warn_of_strays(&self, world: &str, patches: &[Patch], subject: Bounds) {
-        if self.eye.or(self.target).is_none() && self.distance.is_none() && subject != subject::hull(patches) {
-            warn(format_args!(
-                "{world}: only the blocks from {} to {} are framed, as the rest lie far from them; \
-                 --target X,Y,Z frames another part",
-                values::written(subject.min),
-                values::written(subject.max)
-            ));
-        }
+    pub fn size(&self) -> UVec2 {
+        self.given_size.unwrap_or(USUAL_SIZE)
     }
 
     pub fn aspect(&self) -> f64 {
-        f64::from(self.size.x) / f64::from(self.size.y)
-    }
-
-    /// The camera of the flags for a subject within `bounds`, then others that make `steps` evenly round it.
-    pub fn cameras(&self, bounds: Bounds, steps: u16) -> Result<Vec<Camera>> {
-        let (direction, projection) = match self.style {
-            Style::Perspective => (
-                framing::flattering_direction(bounds),
-                Projection::Perspective { fov: self.fov.unwrap_or(DEFAULT_FOV) },
-            ),
-            Style::Isometric => (DVec3::NEG_ONE, Projection::Orthographic { height: 1.0 }),
-            Style::Top => (DVec3::NEG_Y, Projection::Orthographic { height: 1.0 }),
-        };
-        let up = if self.style == Style::Top { DVec3::NEG_Z } else { DVec3::Y };
-        let (aimed, aspect) = (Camera { eye: DVec3::ZERO, direction, up, projection }, self.aspect());
-        let frame = |camera| match steps {
-            1 => Camera::framing(camera, bounds, aspect),
-            _ => framing::turning(camera, bounds, aspect),
-        };
-        let framed = match self.style {
-            Style::Perspective => framing::showing_sides(aimed, bounds, frame),
-            Style::Isometric => {
-                let radius = i64::from(self.framed_radius().unwrap_or(0)).min(subject::longest(bounds) / 2);
-                let (framed, least) = (frame(aimed), ISOMETRIC_RADII * radius as f64);
-                let further = (least - framed.eye.distance(framing::middle(bounds))).max(0.0);
-                Camera { eye: framed.eye - direction.normalize() * further, ..framed }
-            }
-            Style::Top => frame(aimed),
-        };
-
-        let (eye, pivot) = (self.eye.unwrap_or(framed.eye), self.target.unwrap_or(framing::middle(bounds)));
-        let direction = if self.eye.or(self.target).is_some() { pivot - eye } else { framed.direction };
-        let turned = (1..steps).map(|step| {
-            let turn = |vector: DVec3| vector.rotate_y(TAU * f64::from(step) / f64::from(steps));
-            Camera { eye: pivot + turn(eye - pivot), direction: turn(direction), up: turn(up), ..framed }
-        });
-        let first = Camera { eye, direction, ..framed };
-        first.check()?;
-        Ok([first].into_iter().chain(turned).collect())
+        f64::from(self.size().x) / f64::from(self.size().y)
     }
 }
