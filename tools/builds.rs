@@ -22,8 +22,8 @@ pub fn within(path: &Path) -> Result<Vec<PathBuf>> {
     Ok(if found.is_empty() { vec![path.into()] } else { found })
 }
 
-fn is_save(folder: &Path) -> bool {
-    !import::uses_origin(folder)
+fn is_save(path: &Path) -> bool {
+    !import::uses_origin(path)
 }
 
 fn collect(folder: &Path, found: &mut Vec<PathBuf>) -> Result<()> {
@@ -34,8 +34,7 @@ fn collect(folder: &Path, found: &mut Vec<PathBuf>) -> Result<()> {
     paths.sort_unstable();
     for path in paths {
         let is_build = path.extension().is_some_and(|kind| EXTENSIONS.iter().any(|it| kind.eq_ignore_ascii_case(it)));
-        let is_world = if path.is_dir() { is_save(&path) } else { is_build };
-        if is_world {
+        if is_build && !path.is_dir() || is_save(&path) {
             found.push(path);
         } else if path.is_dir() && !path.is_symlink() && collect(&path, found).is_err() {
             // It then fails in its turn, and costs no other picture.

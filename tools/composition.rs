@@ -12,7 +12,7 @@ use crate::shared::framing::middle;
 use crate::shared::outline::Outline;
 use crate::shared::view::{Style, View};
 use crate::shared::{refuse_if, subject, values};
-use crate::silhouette;
+use crate::{front, silhouette};
 
 /// Rounding errors, in pixels, that must not widen a picture.
 const SLACK: f64 = 1e-3;
@@ -151,7 +151,9 @@ impl Composition {
             let is_cut = subject::touching(&patches, subject).any(|patch| subject.union(patch.bounds) != subject);
             if is_cut || inside.is_empty() { vec![subject] } else { inside }
         };
-        let aim = Aim { yaw: self.yaw, pitch: self.pitch, prefers_long_lens: !self.is_plain };
+        let is_free = view.style == Style::Perspective && view.eye.is_none() && self.yaw.is_none();
+        let corner = (is_free && !self.is_plain).then(|| front::corner(&scene.imported.world, subject));
+        let aim = Aim { yaw: self.yaw, pitch: self.pitch, corner, prefers_long_lens: !self.is_plain };
         let outline = Outline::new(middle(subject), boxes, turns);
         let camera = view.aimed_camera(subject, &outline, aim)?;
         let Some(pixels) = self.block_pixels else { return Ok((camera, view.pivot(subject), view.size())) };

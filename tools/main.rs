@@ -9,6 +9,7 @@ mod crd;
 mod data;
 mod drawing;
 mod frames;
+mod front;
 mod inspect;
 mod json;
 mod labels;

@@ -8,7 +8,7 @@ use crate::folder::Folder;
 pub const CUT_OUT: &str = "--size 96x64 --background transparent --msaa 1";
 
 /// The box of pixels that show a block.
-fn covered(picture: &RgbaImage) -> Bounds {
+pub fn covered(picture: &RgbaImage) -> Bounds {
     let shown = picture.enumerate_pixels().filter(|(.., pixel)| pixel[3] > 0).map(|(x, y, _)| [x as i32, y as i32, 0]);
     shown.fold(Bounds::EMPTY, |bounds, pixel| bounds.union(Bounds::new(pixel, pixel)))
 }

@@ -55,7 +55,7 @@ fn a_fault_is_named_and_leaves_every_file_as_it_was() {
         ("ashvox render yard.schem --path still.json -o frames", "still.json: frame 1"),
         ("ashvox render yard.schem --path text.vox -o frames", "not a camera path"),
         ("ashvox render yard.schem --budget 1000 -o old.png", "budget"),
-        ("ashvox render yard.schem --size 99999x9 -o old.png", "99999"),
+        ("ashvox render yard.schem --size 999999x9 -o old.png", "999999"),
         ("ashvox render yard.schem --gpu abacus -o old.png", "abacus"),
         ("ashvox render yard.schem --size 9x9 -o absent/new.png", "absent"),
         ("ashvox render yard.schem -o yard.schem", "is not a picture"),

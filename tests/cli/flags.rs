@@ -20,6 +20,16 @@ fn a_flag_that_would_have_no_effect_is_wrong_usage() {
     let views = programs.iter().flat_map(|program| of_views.map(|(view, flag)| (format!("{program} {view}"), flag)));
     let others = [
         ("ashvox render yard.schem -o out.png --frames 3", "--path"),
+        ("ashvox render yard.schem -o out --yaw 3 --eye 1,2,3", "--yaw"),
+        ("ashvox render yard.schem -o out --pitch 3 --view top", "--pitch"),
+        ("ashvox render yard.schem -o out --block-pixels 3", "--block-pixels"),
+        ("ashvox render yard.schem -o out --camera 1 --yaw 3", "--camera"),
+        ("ashvox render yard.schem -o out --fps 3", "--turntable"),
+        ("ashvox render yard.schem -o out --labels block", "--data"),
+        ("ashvox render yard.schem -o out --layers single --turntable 2", "--layers"),
+        ("ashvox render yard.schem -o out --tile 16x16 --data npy", "--tile"),
+        ("ashvox render yard.schem -o out --tile 16x20", "--tile"),
+        ("ashvox render yard.schem -o out --hide a,,b", "--hide"),
         ("ashvox bench yard.schem --frames 3", "--path"),
         ("ashvox inspect save --origin 1,2,3", "--origin"),
         ("ashvox-demo yard.schem --seed 3", "--seed"),
@@ -46,8 +56,8 @@ fn a_path_with_a_key_that_means_nothing_is_refused() {
     let pose = r#""eye": [9, 9, 9], "target": [0, 0, 0]"#;
     for (path, key) in [
         (format!(r#"{{"FOV": 30, "frames": [{{{pose}}}]}}"#), "`FOV`"),
-        (format!(r#"{{"frames": [{{{pose}, "fov": 30}}]}}"#), "`fov`"),
-        (format!(r#"{{"frames": [{{{pose}, "up": [1, 0, 0]}}]}}"#), "`up`"),
+        (format!(r#"{{"frames": [{{{pose}, "zoom": 30}}]}}"#), "`zoom`"),
+        (format!(r#"{{"frames": [{{{pose}, "Up": [1, 0, 0]}}]}}"#), "`Up`"),
     ] {
         folder.write("path.json", path);
         assert_refused(run(&mut folder.command("ashvox render yard.schem --path path.json -o frames")), key);

@@ -4,11 +4,13 @@
 mod blanks;
 mod cache;
 mod cameras;
+mod composition;
 mod crd;
 mod data;
 mod failures;
 mod flags;
 mod folder;
+mod formats;
 mod levels;
 mod outputs;
 mod placed;

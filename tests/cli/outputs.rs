@@ -70,16 +70,21 @@ fn the_extension_decides_the_format() {
     }
     let before = folder.list("");
     for flags in [
-        "-o x.gif",
+        "-o x.bmp",
         "-o x.vox",
         "-o x.jpg --background transparent",
-        "-o x.png --turntable 2",
+        "-o x.jpg --turntable 2",
+        "-o x.gif --turntable 2 --data npy",
+        "-o x.gif --turntable 2 --fps 60",
+        "-o x.png --format gif",
+        "-o x --format jpg --turntable 2",
+        "-o x --format jpg --background transparent",
         "-o x.mp4 --turntable 2",
         "-o x.png yard.schem",
     ] {
         assert_eq!(run(&mut folder.command(&format!("ashvox render yard.schem {flags}"))).status, Some(2), "{flags}");
     }
-    assert_eq!(run(&mut folder.command("ashvox-demo yard.schem -o x.gif")).status, Some(2));
+    assert_eq!(run(&mut folder.command("ashvox-demo yard.schem -o x.bmp")).status, Some(2));
     assert_eq!(folder.list(""), before);
 }
 

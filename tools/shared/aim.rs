@@ -21,6 +21,8 @@ const ISOMETRIC_RADII: f64 = 3.2;
 pub struct Aim {
     pub yaw: Option<f64>,
     pub pitch: Option<f64>,
+    /// The signs of x and z at the corner that a perspective view without a yaw looks from, if not the south-east.
+    pub corner: Option<DVec3>,
     /// It is used only if the render distance leaves room to stand back.
     pub prefers_long_lens: bool,
 }
@@ -102,6 +104,7 @@ impl View {
             Style::Top => ([0.0, 90.0], parallel),
         };
         let [direction, up] = framing::orientation([aim.yaw.unwrap_or(yaw), aim.pitch.unwrap_or(pitch)]);
+        let direction = direction * aim.corner.unwrap_or(DVec3::ONE);
         let aimed = Camera { eye: DVec3::ZERO, direction, up, projection };
         let frame = |camera: Camera| camera.framing_shape(outline.origin, |along| outline.reach(along), self.aspect());
         match self.style {

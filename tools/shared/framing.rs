@@ -33,20 +33,21 @@ pub fn orientation([yaw, pitch]: [f64; 2]) -> [DVec3; 2] {
     [-(outward * aside + DVec3::Y * above), if aside == 0.0 { -outward * above } else { DVec3::Y }]
 }
 
-/// Frames a box with a camera that looks down to the north-west, and moves it until the top and two sides show.
+/// Frames a box with a camera that looks down at one of its corners, and moves it until the top and two sides show.
 ///
 /// A wide lens stands so close that it can end up level with the top or a side, and see a cube as a wall.
 pub fn showing_sides(camera: Camera, bounds: Bounds, frame: impl Fn(Camera) -> Camera) -> Camera {
     let size = bounds.size().as_dvec3();
     let areas = size.yzx() * size.zxy() * camera.direction.abs();
     let is_notable = areas.cmpge(DVec3::splat(NOTABLE_SHARE * areas.element_sum()));
+    let corner = -camera.direction.signum();
     let hidden = |framed: Camera| {
-        let outward = framed.eye - middle(bounds);
+        let outward = (framed.eye - middle(bounds)) * corner;
         is_notable & ((outward - size / 2.0) / outward.length()).cmplt(DVec3::splat(FLATTEST))
     };
     let mut framed = frame(camera);
     for _ in 0..TURN.1 {
-        let turn = DVec3::select(hidden(framed), DVec3::splat(TURN.0), DVec3::ZERO);
+        let turn = DVec3::select(hidden(framed), corner * TURN.0, DVec3::ZERO);
         framed = frame(Camera { direction: (framed.direction - turn).normalize(), ..camera });
     }
     for _ in 0..STEP_BACK.1 {
