@@ -28,6 +28,7 @@ mod colour;
 mod error;
 mod extract;
 mod frame;
+mod game;
 mod geom;
 #[cfg(feature = "import")]
 pub mod import;

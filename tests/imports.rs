@@ -4,9 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Each may import those before it.
-const ORDER: [&str; 19] = [
+const ORDER: [&str; 20] = [
     "error", "colour", "layout", "geom", "sizing", "atlas", "model", "registry", "world", "store", "body", "light",
-    "extract", "sprite", "frame", "scene", "vulkan", "builtin", "import",
+    "extract", "sprite", "frame", "scene", "vulkan", "game", "builtin", "import",
 ];
 
 fn files_under(path: &Path) -> Vec<PathBuf> {

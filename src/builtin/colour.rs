@@ -1,6 +1,7 @@
 //! Colours that depend on a block's name and state.
 
 use super::rules::Rules;
+use crate::game::{self, Tint};
 use crate::registry::BiomeTint::{self, Foliage, Grass, Water};
 use crate::registry::BlockState;
 
@@ -27,39 +28,31 @@ pub fn of_unknown(name: &str) -> Rgb {
     0x505050 + (hash >> 8 & 0x7f7f7f)
 }
 
-/// Where the colour of a block's grey textures comes from.
-#[derive(Clone, Copy)]
-enum Tint {
-    Biome(BiomeTint),
-    Fixed(Rgb),
-    ByState(fn(BlockState) -> Rgb),
-}
-
-static TINTS: Rules<Tint> = Rules::new(&[
-    ("grass grass_block fern sugar_cane pink_petals wildflowers bush", Tint::Biome(Grass)),
-    ("leaves vine", Tint::Biome(Foliage)),
-    ("water water_cauldron bubble_column", Tint::Biome(Water)),
-    ("cherry_leaves azalea_leaves pale_oak_leaves", Tint::Fixed(WHITE)),
-    ("dead_bush rose_bush berry_bush firefly_bush azalea_bush dry_grass", Tint::Fixed(WHITE)),
-    ("spruce_leaves", Tint::Fixed(0x5e9464)),
-    ("birch_leaves", Tint::Fixed(0x85a852)),
-    ("leaf_litter", Tint::Fixed(0xa3774a)),
-    ("lily_pad", Tint::Fixed(0x2c8438)),
-    ("redstone_wire", Tint::ByState(|state| blend(0x540404, 0xff3008, state.number("power").unwrap_or(0), 15))),
-    ("melon_stem pumpkin_stem", Tint::ByState(|state| blend(0x20e820, 0xdcc420, state.number("age").unwrap_or(7), 7))),
+/// For blocks that are not the game's. A mod's most likely takes the tint of the game's that it is named after.
+static NAMESAKES: Rules<&str> = Rules::new(&[
+    ("grass grass_block fern sugar_cane pink_petals wildflowers bush", "grass_block"),
+    ("leaves vine", "oak_leaves"),
+    ("water water_cauldron bubble_column", "water"),
+    ("cherry_leaves azalea_leaves poplar_leaves", "cherry_leaves"),
+    ("dead_bush rose_bush berry_bush azalea_bush dry_grass", "dead_bush"),
 ]);
+
+fn tint_source(state: BlockState) -> Option<Tint> {
+    let same_name = || game::tint(BlockState::parse(state.name));
+    game::tint(state).or_else(same_name).or_else(|| game::tint(BlockState::parse(NAMESAKES.by_ending(state.name)?)))
+}
 
 /// What the game multiplies a block's grey textures by, in a temperate biome.
 pub fn tint(state: BlockState) -> Rgb {
-    match TINTS.by_ending(state.name).unwrap_or(Tint::Fixed(WHITE)) {
+    match tint_source(state).unwrap_or(Tint::Fixed(WHITE)) {
         Tint::Biome(Grass) => 0x8cbf55,
         Tint::Biome(Foliage) => 0x6fae38,
         Tint::Biome(Water) => 0x4079e0,
+        Tint::DryFoliage => 0xa3774a,
         Tint::Fixed(colour) => colour,
-        Tint::ByState(colour) => colour(state),
     }
 }
 
 pub fn biome_tint(state: BlockState) -> Option<BiomeTint> {
-    if let Tint::Biome(kind) = TINTS.by_ending(state.name)? { Some(kind) } else { None }
+    if let Tint::Biome(kind) = tint_source(state)? { Some(kind) } else { None }
 }

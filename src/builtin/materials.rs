@@ -107,6 +107,9 @@ fn wooden(name: &str) -> Option<Paint> {
     static TREES: Rules<(Paint, Rgb, Paint)> = Rules::new(&[
         ("dark_oak", (one(Bark, 0x42311f), 0x553a22, two(Leaves, 0x3b7029, 0x47802e))),
         ("pale_oak", (one(Bark, 0x635a56), 0xe2d7d2, one(Leaves, 0x8d9886))),
+        ("red_poplar", (one(Bark, 0x5c554a), 0xb0a08c, two(Leaves, 0xb03c28, 0xc4502c))),
+        ("yellow_poplar", (one(Bark, 0x5c554a), 0xb0a08c, two(Leaves, 0xd8ac30, 0xe4c044))),
+        ("poplar", (one(Bark, 0x5c554a), 0xb0a08c, two(Leaves, 0xd07428, 0xe08c34))),
         ("spruce", (one(Bark, 0x523a27), 0x7f5b38, one(Needles, 0x376a45))),
         ("birch", (one(Birch, 0xe2dfd2), 0xd6c088, two(Leaves, 0x7aa63e, 0x92b446))),
         ("maple", (one(Bark, 0x66503c), 0xc99562, two(Leaves, 0xc8752f, 0xd8963a))),

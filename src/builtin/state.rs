@@ -1,5 +1,6 @@
 //! What the rules read from a block state.
 
+use crate::game;
 use crate::geom::Face;
 use crate::registry::BlockState;
 
@@ -11,9 +12,9 @@ pub fn face_named(name: &str) -> Option<Face> {
 }
 
 impl<'a> BlockState<'a> {
-    /// A property's value, empty if it is absent.
+    /// A property's value, or else that of the game's default state, or else empty.
     pub(super) fn get(self, key: &str) -> &'a str {
-        self.property(key).unwrap_or_default()
+        game::value(self, key).unwrap_or_default()
     }
 
     pub(super) fn flag(self, key: &str) -> bool {

@@ -5,14 +5,19 @@ use image::RgbaImage;
 use super::colour::{Rgb, WHITE, channels};
 use super::rules::Rules;
 use crate::error::{Error, Result};
+use crate::game;
 use crate::registry::{BiomeTint, Block, BlockState, Fluid, FluidId, RegistryBuilder, SOURCE_HEIGHT, TextureId};
 
 const FLAME: Rgb = 0xffd9a4;
 const EMBER: Rgb = 0xffab6c;
 const SOUL: Rgb = 0x86e4ff;
 const SEA: Rgb = 0xd0f4f0;
+const VERDIGRIS: Rgb = 0xc0ffb8;
 const RED: Rgb = 0xff5038;
 const VIOLET: Rgb = 0xcc9cff;
+
+/// Light up to this level barely leaves its cell.
+const FAINT: u8 = 2;
 
 /// When a block gives light.
 #[derive(Clone, Copy)]
@@ -24,6 +29,7 @@ enum When {
     NotPutOut,
 }
 
+/// The colours of lights, and the levels of those that are not the game's.
 static LIGHTS: Rules<(u8, Rgb, When)> = Rules::new(&[
     ("torch", (14, FLAME, When::Always)),
     ("lantern glowstone lamp jack_o_lantern shroomlight froglight", (15, FLAME, When::Always)),
@@ -41,6 +47,14 @@ static LIGHTS: Rules<(u8, Rgb, When)> = Rules::new(&[
     ("amethyst_cluster enchanting_table ender_chest", (5, VIOLET, When::Always)),
     ("glow_lichen sea_pickle", (6, SEA, When::Always)),
     ("magma_block", (3, EMBER, When::Always)),
+]);
+
+/// The colours of the game's other lights.
+static HUES: Rules<Rgb> = Rules::new(&[
+    ("light", WHITE),
+    ("amethyst_bud respawn_anchor dragon_egg", VIOLET),
+    ("sculk_sensor sculk_catalyst ice_crystal", SOUL),
+    ("copper_torch copper_wall_torch copper_lantern", VERDIGRIS),
 ]);
 
 /// The fluids of Minecraft's worlds and of the project's own.
@@ -96,10 +110,12 @@ pub(super) fn is_wet(state: BlockState) -> bool {
 
 /// The level and colour of a state's light.
 pub(super) fn light(state: BlockState) -> Option<(u8, Rgb)> {
-    let light = match state.name {
-        "light" => Some((state.number("level").unwrap_or(15), WHITE, When::Always)),
-        name => LIGHTS.by_ending(name),
-    };
+    let light = LIGHTS.by_ending(state.name);
+    if let Some(level) = game::light(state) {
+        let colour = HUES.by_ending(state.name).or(light.map(|(_, colour, _)| colour)).unwrap_or(FLAME);
+        // Whatever gives light is drawn at full brightness, which would make a lamp of a brown mushroom.
+        return (level > FAINT || level > 0 && state.name == "light").then_some((level, colour));
+    }
     let is_on = |&(_, _, when): &(u8, Rgb, When)| match when {
         When::Always => true,
         When::If(property) => state.flag(property),

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::error::{Outcome, plain_text, require};
 use super::limits;
+use crate::game;
 use crate::registry::{BlockId, BlockState};
 
 /// A block and its properties: `minecraft:oak_log[axis=y]`.
@@ -28,8 +29,16 @@ impl<'a> State<'a> {
         Self::new(state.id, state.properties())
     }
 
+    /// A property's value, or else that of the game's default state.
     pub fn get(&self, property: &str) -> Option<&'a str> {
-        self.properties.iter().find(|(name, _)| *name == property).map(|&(_, value)| value)
+        let own = self.properties.iter().find(|(name, _)| *name == property).map(|&(_, value)| value);
+        own.or_else(|| game::default_value(self.namespace, self.name, property))
+    }
+
+    /// The newest spelling, if this one meant something else in a file of a data version.
+    pub fn disambiguated(&self, version: Option<i32>) -> Option<String> {
+        let version = version.filter(|&version| version < game::LAST_REUSE && self.namespace == "minecraft")?;
+        game::disambiguate(self.name, &self.properties, version)
     }
 
     pub fn is_air(&self) -> bool {
@@ -60,6 +69,8 @@ pub struct Palette {
     ids: HashMap<String, BlockId>,
     /// Room to spell a state.
     spelling: String,
+    /// The data version of the file that states are added from. A reader sets it first.
+    pub version: Option<i32>,
 }
 
 impl Palette {
@@ -69,6 +80,9 @@ impl Palette {
     pub fn add_state(&mut self, state: &State) -> Outcome<BlockId> {
         if state.is_air() {
             return Ok(BlockId::AIR);
+        }
+        if let Some(newest) = state.disambiguated(self.version) {
+            return self.add(&newest);
         }
         let mut spelling = std::mem::take(&mut self.spelling);
         let id = self.add(state.spell(&mut spelling));
