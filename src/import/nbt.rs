@@ -27,6 +27,7 @@ const VALUE_BYTES: usize = 80;
 
 /// The data version of Minecraft 1.13, the first with named block states.
 const FIRST_NAMED_VERSION: i32 = 1451;
+pub const VERSION_1_13_2: i32 = 1631;
 pub const TOO_OLD: &str = "the format of Minecraft before 1.13 is not supported: save it again in a newer version";
 const GAP: &str = "a block names an entry that the palette lacks";
 

@@ -53,6 +53,7 @@ impl Subregion<'_> {
 pub fn read(nbt: Nbt, structure: &mut Structure) -> Outcome<()> {
     let File { minecraft_data_version, regions: Entries(regions) } = nbt.parse()?;
     nbt::check_version(minecraft_data_version)?;
+    structure.palette.version = minecraft_data_version;
     let least = regions.iter().map(|(_, region)| region.least_corner()).fold(I64Vec3::MAX, I64Vec3::min);
     // Overlapping regions each take their time, so they all count, and before any is read.
     let chunks = |region: &Subregion| Ok(region.place(least, structure)?.chunks().volume());

@@ -62,6 +62,7 @@ impl Metadata {
 #[serde(rename_all = "PascalCase")]
 struct Schematic<'a> {
     version: Option<i32>,
+    data_version: Option<i32>,
     width: i32,
     height: i32,
     length: i32,
@@ -97,6 +98,8 @@ pub fn read(document: Document, detail: Detail, structure: &mut Structure) -> Ou
     let file: Schematic = document.parse()?;
     let version = file.version.unwrap_or(2);
     require!(version <= 3, "version {version} of the Sponge schematic format is not supported, only 1 to 3");
+    // Version 1 has no data version, and gave way to version 2 with Minecraft 1.14.
+    structure.palette.version = file.data_version.or((version == 1).then_some(nbt::VERSION_1_13_2));
     let Indexed { palette, data } = match (file.blocks, file.palette, file.block_data) {
         (Some(blocks), ..) => blocks,
         (_, Some(palette), Some(data)) => Indexed { palette, data },

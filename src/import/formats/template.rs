@@ -33,6 +33,7 @@ fn point(list: &[i32]) -> Outcome<IVec3> {
 pub fn read(nbt: Nbt, structure: &mut Structure) -> Outcome<()> {
     let file: File = nbt.parse()?;
     nbt::check_version(file.data_version)?;
+    structure.palette.version = file.data_version;
     let entries = file.palette.as_ref().or(file.palettes.first()).ok_or("it has no palette")?;
     let ids = nbt::add_entries(&mut structure.palette, entries)?;
     let size = point(&file.size)?;

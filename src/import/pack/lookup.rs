@@ -5,21 +5,12 @@ use super::files::Kind;
 use super::pieces::Assembler;
 use super::sprite::Role;
 use crate::builtin;
+use crate::game;
 use crate::geom::Face;
 use crate::import::error::Outcome;
 use crate::import::mesh;
 use crate::import::state::State;
 use crate::registry::Block;
-
-/// Blocks that the game renamed, so that a world and a pack of different versions still meet.
-const RENAMED: [[&str; 2]; 6] = [
-    ["grass", "short_grass"],
-    ["grass_path", "dirt_path"],
-    ["chain", "iron_chain"],
-    ["sign", "oak_sign"],
-    ["wall_sign", "oak_wall_sign"],
-    ["cauldron", "water_cauldron"],
-];
 
 /// Endings of the blocks that are cut from another and show its texture.
 const CUTS: [&str; 7] = ["_stairs", "_slab", "_wall", "_fence", "_fence_gate", "_button", "_pressure_plate"];
@@ -77,10 +68,9 @@ impl Assembler<'_> {
     }
 
     fn defined(&mut self, text: &str, state: &State) -> Outcome<Option<Block>> {
-        let pair = RENAMED.iter().find(|pair| state.namespace == "minecraft" && pair.contains(&state.name));
-        let other_name = pair.map(|&[old, new]| if state.name == old { new } else { old });
-        for name in [state.name].into_iter().chain(other_name) {
-            let id = format!("{}:{name}", state.namespace);
+        for spelling in game::spellings(text) {
+            let state = &State::parse(&spelling);
+            let id = format!("{}:{}", state.namespace, state.name);
             for index in 0..self.assets.packs.len() {
                 let file = self.assets.blockstate(index, &id)?;
                 if let Some(parts) = file.as_ref().and_then(|file| file.parts(state))
