@@ -19,6 +19,8 @@ pub const COLUMN_BYTES: u64 = 64_000_000;
 /// Bytes that the columns of any save may decompress to, and how many more for each byte of its region files.
 pub const SAVE_BYTES: u64 = 256_000_000;
 pub const SAVE_RATIO: u64 = 64;
+/// Bytes of a region file in an archive: twice what its table can give to its columns.
+pub const REGION_BYTES: u64 = 1 << 31;
 /// Sections of one chunk column. The game allows 254.
 pub const SECTIONS: usize = 1024;
 /// The sections that levels of detail keep, which are all that the game allows.
@@ -84,6 +86,11 @@ pub fn read_file(path: &Path, limit: u64) -> Outcome<Vec<u8>> {
     let size = fs::metadata(path)?.len();
     check_size(size, limit)?;
     read_all(open_file(path)?, size, limit)
+}
+
+/// Up to a number of a file's first bytes.
+pub fn head(path: &Path, length: u64) -> Outcome<Vec<u8>> {
+    read_all(open_file(path)?.take(length), length, length)
 }
 
 /// Opens an ordinary file. A pipe in its place would block for ever.

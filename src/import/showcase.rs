@@ -7,7 +7,6 @@ use glam::{I64Vec3, IVec3};
 use super::error::{Outcome, require};
 use super::options::Options;
 use super::pack::Packs;
-use super::store::{self, Store};
 use super::structure::Structure;
 
 /// Blocks in rows from north to south, with a gap around each.
@@ -24,8 +23,6 @@ pub fn lay_out(names: &[String], options: &Options) -> Outcome<Structure> {
 
 /// Every block that a pack defines.
 pub fn of_pack(path: &Path, options: &Options) -> Outcome<Structure> {
-    let holds_save = Store::open(path, &store::allowance())?.names(2)?.iter().any(|name| name.ends_with("level.dat"));
-    require!(!holds_save, "it holds a save: pass the unpacked folder that has the level.dat");
     let names = Packs::open([path])?.names()?;
     require!(!names.is_empty(), "it holds no region files, blockstates, images or meshes");
     lay_out(&names, options)

@@ -50,15 +50,8 @@ pub fn allowance() -> Allowance {
 impl Store {
     pub fn open(path: &Path, allowance: &Allowance) -> Result<Self, Error> {
         blaming(path, || {
-            let content = if path.is_dir() {
-                Content::Folder(path.canonicalize()?)
-            } else {
-                let index = Allowance::new(limits::ARCHIVE_INDEX_BYTES, "its list of files takes");
-                let archive = ZipArchive::new(index.meter(BufReader::new(limits::open_file(path)?)));
-                index.check()?;
-                index.lift();
-                Content::Zip(archive.map_err(|cause| format!("it is not a folder or a whole .zip or .jar ({cause})"))?)
-            };
+            let content =
+                if path.is_dir() { Content::Folder(path.canonicalize()?) } else { Content::Zip(open_zip(path)?) };
             Ok(Self { path: path.to_owned(), content, allowance: allowance.clone() })
         })
     }
@@ -140,6 +133,19 @@ impl Store {
     }
 }
 
+pub fn open_zip(path: &Path) -> Outcome<ZipArchive<Metered<BufReader<File>>>> {
+    let index = Allowance::new(limits::ARCHIVE_INDEX_BYTES, "its list of files takes");
+    let archive = ZipArchive::new(index.meter(BufReader::new(limits::open_file(path)?)));
+    index.check()?;
+    index.lift();
+    Ok(archive.map_err(|cause| format!("it is not a folder or a whole .zip or .jar ({cause})"))?)
+}
+
+/// Whether a file begins as a zip archive does, whatever its name.
+pub fn is_zip(path: &Path) -> bool {
+    limits::head(path, 4).is_ok_and(|head| matches!(head[..], [b'P', b'K', 3, 4] | [b'P', b'K', 5, 6]))
+}
+
 /// A path's extension in lower case.
 pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
@@ -149,7 +155,7 @@ pub fn text(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
-fn is_hidden(name: &str) -> bool {
+pub fn is_hidden(name: &str) -> bool {
     name.starts_with('.') || name == "__MACOSX"
 }
 
