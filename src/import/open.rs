@@ -34,6 +34,8 @@ pub struct Imported {
     pub warnings: Vec<String>,
     /// As [`Packs::has_game_assets`].
     pub has_game_assets: bool,
+    /// As [`Save::dimension`], and `None` for anything but a save.
+    pub dimension: Option<String>,
     /// Of a save, whose world is not loaded.
     columns: Option<Vec<Patch>>,
 }
@@ -236,6 +238,7 @@ impl File {
 
     fn into_imported(self, library: Library, registered: Registered) -> Imported {
         let registry = library.registry();
+        let dimension = if let Opened::Save(save) = &self.blocks { save.dimension().map(Into::into) } else { None };
         let (bounds, warnings, columns, world) = match self.blocks {
             Opened::Structure(structure) => {
                 let world = registered.world_of(*structure, &registry);
@@ -249,6 +252,6 @@ impl File {
             ),
         };
         let Registered { unresolved, has_game_assets, .. } = registered;
-        Imported { world, bounds, library, unresolved, warnings, has_game_assets, columns }
+        Imported { world, bounds, library, unresolved, warnings, has_game_assets, dimension, columns }
     }
 }

@@ -138,7 +138,7 @@ fn saves_without_a_readable_chunk_say_why() {
     assert_refused(&scratch.write("r.0.0.mcr", ""), "before 1.13");
     assert_refused(&scratch.path("r.9.9.mca"), "os error 2");
     let zipped = zip("My World/", &[("level.dat".into(), Vec::new())]);
-    assert_refused(&scratch.write("map.zip", zipped), "unpacked folder");
+    assert_refused(&scratch.write("map.zip", zipped), "no region files");
     scratch.write("phone/db/CURRENT", "");
     assert_refused(scratch.write("phone/level.dat", "").parent().unwrap(), "Bedrock");
 }

@@ -7,6 +7,7 @@
 mod census;
 mod climates;
 mod column;
+mod files;
 mod levels;
 mod locate;
 mod record;
@@ -48,7 +49,8 @@ pub struct Save {
 }
 
 impl Save {
-    /// Scans a save's folder, a dimension's, a region folder or one .mca file, on all cores.
+    /// Scans a save's folder, a server's, a dimension's, a region folder, one region file or a zip archive, on all
+    /// cores. A path may go on into an archive: `world.zip/world/DIM-1`.
     ///
     /// # Errors
     /// If no chunk can be read, or the save is past a limit. Damaged chunks among sound ones are [`Self::warnings`].
@@ -89,7 +91,12 @@ impl Save {
     /// The chunks that were found damaged or too old, and are left out. Damage that shows only as a chunk is
     /// unpacked comes through [`World::take_errors`].
     pub fn warnings(&self) -> Vec<String> {
-        self.census.warnings()
+        self.regions.warning.iter().cloned().chain(self.census.warnings()).collect()
+    }
+
+    /// The dimension that was read, such as `minecraft:the_nether`, if the folders around its regions tell.
+    pub fn dimension(&self) -> Option<&str> {
+        self.regions.dimension.as_deref()
     }
 
     /// A [streamed](World::streamed) world of the save. A state that the registry lacks becomes air.

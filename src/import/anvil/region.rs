@@ -1,12 +1,14 @@
 //! Region files: 32 by 32 compressed chunk columns.
 
-use std::io::{Read, Seek, SeekFrom};
+use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use flate2::bufread::{GzDecoder, ZlibDecoder};
 use glam::IVec2;
 use lz4_java_wrc::Lz4BlockInput;
 
+use super::files::Files;
 use crate::geom::Node;
 use crate::import::allowance::Allowance;
 use crate::import::error::{Outcome, refuse, require};
@@ -22,8 +24,8 @@ const SECTOR: u64 = 4096;
 const EXTERNAL: u8 = 128;
 
 /// A region file, opened afresh for each read so that any number of threads and files need no handles kept.
-#[derive(Debug)]
 pub struct Region {
+    pub files: Arc<Files>,
     pub path: PathBuf,
     pub position: IVec2,
 }
@@ -50,9 +52,15 @@ impl Region {
 
     /// The tables of where each column is and of when it was written, or as much of them as there is.
     pub fn header(&self) -> Outcome<Vec<u8>> {
-        let mut header = Vec::with_capacity(2 * SECTOR as usize);
-        limits::open_file(&self.path)?.take(2 * SECTOR).read_to_end(&mut header)?;
-        Ok(header)
+        self.files.head(&self.path, 2 * SECTOR)
+    }
+
+    /// Whether a file's first bytes can be nothing but a [header](Self::header).
+    pub fn is_header(bytes: &[u8]) -> bool {
+        let table = bytes.get(..SECTOR as usize).unwrap_or_default().as_chunks().0;
+        let mut used = table.iter().map(|&entry| u32::from_be_bytes(entry)).filter(|&entry| entry != 0).peekable();
+        let sectors = 2..(limits::REGION_BYTES / SECTOR) as u32;
+        used.peek().is_some() && used.all(|entry| sectors.contains(&(entry >> 8)) && entry & 255 > 0)
     }
 
     /// The columns that the file has data for.
@@ -67,27 +75,21 @@ impl Region {
 
     /// A column's NBT, if the file has it.
     pub fn read(&self, column: IVec2, allowance: &Allowance) -> Outcome<Option<Vec<u8>>> {
-        let mut file = limits::open_file(&self.path)?;
-        let mut read = |start: u64, length: u64| -> Outcome<Vec<u8>> {
-            let mut bytes = Vec::with_capacity(length as usize);
-            file.seek(SeekFrom::Start(start))?;
-            file.by_ref().take(length).read_to_end(&mut bytes)?;
-            Ok(bytes)
-        };
+        let file = self.files.open(&self.path)?;
         let slot = column & (SIDE - 1);
-        let (start, sectors) = match *read(4 * (slot.x + slot.y * SIDE) as u64, 4)? {
+        let (start, sectors) = match *file.read(4 * (slot.x + slot.y * SIDE) as u64, 4)? {
             [a, b, c, sectors] if [a, b, c, sectors] != [0; 4] => (u32::from_be_bytes([0, a, b, c]), sectors),
             _ => return Ok(None),
         };
         require!(start >= 2, "its data lies inside the file's header");
-        let stored = read(u64::from(start) * SECTOR, u64::from(sectors) * SECTOR)?;
+        let stored = file.read(u64::from(start) * SECTOR, u64::from(sectors) * SECTOR)?;
         // Every compression marks its own end, so the length in front, which some writers get wrong, is not needed.
         let [_, _, _, _, compression, ref data @ ..] = *stored else { refuse!("the file ends before its data") };
         if compression & EXTERNAL == 0 {
             return decompress(compression, data, allowance).map(Some);
         }
         let name = format!("c.{}.{}.mcc", column.x, column.y);
-        let data = limits::read_file(&self.path.with_file_name(&name), COLUMN_BYTES);
+        let data = self.files.read(&self.path.with_file_name(&name), COLUMN_BYTES);
         decompress(compression & !EXTERNAL, &data.map_err(|cause| format!("{name}: {cause}"))?, allowance).map(Some)
     }
 }

@@ -1,12 +1,14 @@
 //! The region files of one dimension, and the part of them that is wanted.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use glam::{IVec2, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
 use super::column::{self, Column};
-use super::locate;
+use super::files::Files;
+use super::locate::{self, Located};
 use super::region::{self, Region};
 use crate::error::BoxError;
 use crate::geom::{Bounds, CHUNK_SIDE};
@@ -27,6 +29,10 @@ pub struct InColumn {
 pub struct Regions {
     /// The folder of the region files, or the one file that was named.
     pub path: PathBuf,
+    pub files: Arc<Files>,
+    pub dimension: Option<String>,
+    /// About the choice of the dimension.
+    pub warning: Option<String>,
     by_position: FxHashMap<IVec2, Region>,
     /// The blocks that are not cropped away.
     pub kept: Bounds,
@@ -40,21 +46,20 @@ impl Regions {
     pub fn find(path: &Path, options: &Options) -> Outcome<Self> {
         let kept = options.kept();
         let wanted = kept.intersection(options.within.unwrap_or(Bounds::ALL)).chunks();
-        let (files, mut by_position) = (locate::region_files(path)?, FxHashMap::default());
-        let stored = files.iter().filter_map(|file| Some(file.metadata().ok()?.len())).fold(0, u64::saturating_add);
+        let Located { files, place, regions, dimension, warning } = locate::locate(path)?;
+        let (files, mut by_position) = (Arc::new(files), FxHashMap::default());
+        let stored = regions.iter().filter_map(|file| files.size(file)).fold(0, u64::saturating_add);
         let most = stored.saturating_mul(limits::SAVE_RATIO).saturating_add(limits::SAVE_BYTES);
         let allowance = Allowance::new(most, "for files of their size, its chunks decompress to");
-        let place = files[0].parent().filter(|_| files[0] != path).unwrap_or(path).to_owned();
-        for file in files {
-            let position = match Region::position_in_name(&file) {
+        for path in regions {
+            let mut region = Region { files: files.clone(), path, position: IVec2::ZERO };
+            region.position = match Region::position_in_name(&region.path) {
                 Some(position) => position,
-                None if file == path => position_in_content(path, &allowance)?,
-                // The game ignores such a file in a folder too: it is someone's backup copy.
-                None => continue,
+                None => position_in_content(&region, &allowance)?,
             };
-            by_position.insert(position, Region { path: file, position });
+            by_position.insert(region.position, region);
         }
-        Ok(Self { path: place, by_position, kept, wanted, allowance })
+        Ok(Self { path: place, files, dimension, warning, by_position, kept, wanted, allowance })
     }
 
     /// The regions that hold a wanted column.
@@ -92,8 +97,7 @@ pub fn visit<T>(
 }
 
 /// Where a region file that was renamed belongs, going by its columns.
-fn position_in_content(path: &Path, allowance: &Allowance) -> Outcome<IVec2> {
-    let region = Region { path: path.to_owned(), position: IVec2::ZERO };
+fn position_in_content(region: &Region, allowance: &Allowance) -> Outcome<IVec2> {
     let first = region.columns()?.into_iter().find_map(|at| column::position(&region.read(at, allowance).ok()??));
     let position = first.map(|at| at.div_euclid(IVec2::splat(region::SIDE)));
     Ok(position.filter(|&position| Region::is_in_range(position)).unwrap_or_default())

@@ -63,8 +63,8 @@ pub fn survey(
     };
     let cache =
         options.cache.as_ref().filter(|_| options.crop.is_none() && depth != Depth::Blocks).and_then(|folder| {
-            let opened =
-                locate::own_folders(path, &regions.path).and_then(|own| Cache::open(folder, &regions.path, &own));
+            let (path, save) = regions.files.archive().map_or((path, &*regions.path), |archive| (archive, archive));
+            let opened = locate::own_folders(path, save).and_then(|own| Cache::open(folder, save, &own));
             opened.inspect_err(|cause| log::warn!("{} is not used as a cache: {cause}", folder.display())).ok()
         });
     let cache = cache.map(|cache| (cache, Revisions::new(regions, depth)));

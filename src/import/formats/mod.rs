@@ -122,6 +122,13 @@ impl Structure {
     }
 }
 
+/// Whether a file begins as one of these formats does, whatever its name.
+pub fn is_structure(path: &Path) -> bool {
+    let is_known =
+        |head: Vec<u8>| matches!(head[..], [b'V', b'O', b'X', b' '] | [0x1f, 0x8b, ..] | [nbt::COMPOUND, 0, ..]);
+    limits::head(path, 4).is_ok_and(is_known)
+}
+
 /// A file's bytes, decompressed if they are gzip.
 fn content(path: &Path) -> Outcome<Vec<u8>> {
     let mut file = BufReader::with_capacity(1 << 16, limits::open_file(path)?);
