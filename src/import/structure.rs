@@ -1,20 +1,23 @@
 //! Blocks in memory before they have a registry: what every reader but the save's produces.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
-use glam::{I64Vec3, IVec3};
+use glam::{DVec3, I64Vec3, IVec3};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::allowance::Allowance;
 use super::biomes::{Biomes, Climate, Grid};
 use super::error::{Outcome, require};
+use super::furnishings::{Found, LeftOut};
 use super::material::Material;
 use super::options::Options;
 use super::state::Palette;
+use super::tag::Tag;
 use super::{limits, nbt};
 use crate::geom::{Bounds, CHUNK_SIDE, chunk_of};
-use crate::registry::{BlockId, Registry};
+use crate::registry::{BlockId, BlockState, Registry};
 use crate::world::{Chunk, World};
 
 const SIDE: usize = CHUNK_SIDE as usize;
@@ -30,6 +33,9 @@ pub struct Structure {
     materials: FxHashMap<BlockId, Material>,
     chunks: FxHashMap<IVec3, Chunk>,
     climates: FxHashMap<IVec3, Grid>,
+    left_out: LeftOut,
+    /// False if blocks are only to be counted.
+    pub(super) is_furnished: bool,
     origin: IVec3,
     kept: Bounds,
     pub(super) allowance: Allowance,
@@ -37,9 +43,19 @@ pub struct Structure {
 
 impl Structure {
     pub(super) fn new(options: &Options) -> Self {
-        let (palette, materials, chunks, climates) = Default::default();
+        let (palette, materials, chunks, climates, left_out) = Default::default();
         let allowance = Allowance::new(limits::STRUCTURE_MEMORY, "in memory, it takes");
-        Self { palette, materials, chunks, climates, origin: options.origin, kept: options.kept(), allowance }
+        Self {
+            palette,
+            materials,
+            chunks,
+            climates,
+            left_out,
+            is_furnished: true,
+            origin: options.origin,
+            kept: options.kept(),
+            allowance,
+        }
     }
 
     /// Adds a block that brings its own look, and keeps its name as it is.
@@ -55,6 +71,11 @@ impl Structure {
         self.chunks.values().flat_map(Chunk::palette).for_each(|block| used[block.index()] = true);
         let entries = self.palette.entries().filter(|(id, _)| used[id.index()]);
         entries.map(|(id, name)| (name, self.materials.get(&id).copied())).collect()
+    }
+
+    /// How many there are of each kind of thing that is not drawn, such as `minecraft:cow`.
+    pub fn left_out(&self) -> BTreeMap<String, u64> {
+        self.left_out.clone().with_overflow(&self.palette)
     }
 
     /// Whether the file gives biomes, as a .schem may.
@@ -185,6 +206,43 @@ impl Structure {
         let changed = work.into_par_iter().map(change).collect::<Result<Vec<_>, _>>()?;
         self.chunks.extend(changed);
         Ok(())
+    }
+
+    /// Furnishes the blocks, once all are there. Each block entity comes with its position, and each entity with its
+    /// position and its id. Positions are from the file's least corner.
+    pub(super) fn furnish<'a>(
+        &mut self,
+        block_entities: impl Iterator<Item = (DVec3, Tag<'a>)>,
+        entities: impl Iterator<Item = (DVec3, Tag<'a>, Tag<'a>)>,
+    ) -> Outcome<()> {
+        let (mut found, origin) = (Found::new(self.palette.version, self.kept), self.origin.as_dvec3());
+        for (position, data) in block_entities {
+            let cell = (origin + position).as_ivec3();
+            self.state_at(cell)
+                .into_iter()
+                .for_each(|state| found.add_block_entity(cell, BlockState::parse(state).id, data));
+        }
+        for (position, id, data) in entities {
+            found.add_entity(origin + position, id, data, &|cell| self.state_at(cell).is_none());
+        }
+        let mut batch = FxHashMap::<_, Vec<_>>::default();
+        for (cell, furnishings) in found.finish(&mut self.left_out).take(if self.is_furnished { usize::MAX } else { 0 })
+        {
+            let name = furnishings.name(self.state_at(cell).unwrap_or("minecraft:air"));
+            self.allowance.spend(2 * name.len())?;
+            batch.entry(chunk_of(cell)).or_default().push((Chunk::index(cell) as u16, self.palette.add(&name)?));
+        }
+        let changed = Vec::from_iter(batch.keys().copied());
+        self.lay(batch)?;
+        for at in changed {
+            self.chunks.entry(at).and_modify(|chunk| *chunk = Chunk::from_blocks(&chunk.blocks()));
+        }
+        Ok(())
+    }
+
+    /// `None` for air.
+    fn state_at(&self, cell: IVec3) -> Option<&str> {
+        self.palette.name(self.chunks.get(&chunk_of(cell))?.get(cell))
     }
 
     /// Gives the chunks so far their biomes, from that of each cell of a box, by its offset in the box.

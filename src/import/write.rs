@@ -6,13 +6,15 @@ use std::path::Path;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use glam::IVec3;
+use glam::{DVec3, IVec3};
 use serde::Serialize;
 
 use super::error::{Error, blaming, require};
 use super::formats::schem::Metadata;
+use super::furnishings::{BlockEntity, Entity, Furnishings};
 use super::limits;
 use super::material::Material;
+use super::state::split_furnishings;
 use crate::geom::{Bounds, CHUNK_SIDE, chunk_of};
 use crate::registry::{BiomeId, BlockId, BlockState, Registry};
 use crate::world::{Chunk, World};
@@ -31,6 +33,8 @@ struct Schematic<'a> {
     length: i16,
     offset: fastnbt::IntArray,
     blocks: Indexed<'a>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    entities: Vec<Placed<[f64; 3], Entity>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     biomes: Option<Indexed<'a>>,
 }
@@ -40,17 +44,28 @@ struct Schematic<'a> {
 struct Indexed<'a> {
     palette: &'a BTreeMap<String, i32>,
     data: fastnbt::borrow::ByteArray<'a>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    block_entities: Vec<Placed<fastnbt::IntArray, BlockEntity>>,
+}
+
+/// An entity or a block entity.
+#[derive(Serialize)]
+#[serde(rename_all = "PascalCase")]
+struct Placed<P, D> {
+    pos: P,
+    id: String,
+    data: D,
 }
 
 impl<'a> Indexed<'a> {
     fn new((palette, data): &'a (BTreeMap<String, i32>, Vec<i8>)) -> Self {
-        Self { palette, data: fastnbt::borrow::ByteArray::new(data) }
+        Self { palette, data: fastnbt::borrow::ByteArray::new(data), block_entities: Vec::new() }
     }
 }
 
 /// Saves a box of the world as a Sponge schematic of version 3, with the registry's names as block states.
 ///
-/// The biomes of [`Packs::biomes`](super::Packs::biomes) and the materials of a .vox file are kept. Chunks that are
+/// The biomes of [`Packs::biomes`](super::Packs::biomes), the materials of a .vox file and furnishings are kept. Chunks that are
 /// not loaded count as air. An existing file is replaced only once the new one is complete.
 ///
 /// # Errors
@@ -76,6 +91,20 @@ pub fn write_schem(world: &World, bounds: Bounds, path: impl AsRef<Path>) -> Res
             material(registry, name).into_iter().for_each(|material| metadata.insert(name, material));
         }
         let [width, height, length] = bounds.size().to_array().map(|side| side as i16);
+        let (mut block_entities, mut entities) = (Vec::new(), Vec::new());
+        for (cell, name) in furnished_cells(world, bounds) {
+            let (offset, furnishings) = (cell - bounds.min, Furnishings::of(name));
+            let pos = fastnbt::IntArray::new(offset.to_array().into());
+            block_entities.extend(furnishings.block.map(|data| Placed {
+                pos,
+                id: data.id(BlockState::parse(name).name),
+                data,
+            }));
+            entities.extend(furnishings.entities.into_iter().map(|entity| {
+                let pos = (offset.as_dvec3() + DVec3::from(entity.position)).to_array();
+                Placed { pos, id: entity.kind.id(), data: Entity { position: pos, ..entity } }
+            }));
+        }
         let schematic = Schematic {
             version: 3,
             data_version: DATA_VERSION,
@@ -84,7 +113,8 @@ pub fn write_schem(world: &World, bounds: Bounds, path: impl AsRef<Path>) -> Res
             height,
             length,
             offset: fastnbt::IntArray::new(vec![0; 3]),
-            blocks: Indexed::new(&blocks),
+            blocks: Indexed { block_entities, ..Indexed::new(&blocks) },
+            entities,
             biomes: biomes.as_ref().map(Indexed::new),
         };
 
@@ -136,7 +166,20 @@ fn encode(
 }
 
 fn block_name(registry: &Registry, block: BlockId) -> String {
-    registry.name(block).filter(|_| block != BlockId::AIR).unwrap_or("minecraft:air").to_owned()
+    split_furnishings(registry.name(block).filter(|_| block != BlockId::AIR).unwrap_or("minecraft:air")).0.to_owned()
+}
+
+fn furnished_cells(world: &World, bounds: Bounds) -> impl Iterator<Item = (IVec3, &str)> {
+    let furnished = |block| world.registry().name(block).filter(|name| !split_furnishings(name).1.is_empty());
+    let chunks = bounds.chunks().cells().filter_map(|at| Some((at, world.chunk(at)?)));
+    chunks.filter(move |(_, chunk)| chunk.palette().iter().any(|&block| furnished(block).is_some())).flat_map(
+        move |(at, chunk)| {
+            Bounds::of_chunk(at)
+                .intersection(bounds)
+                .cells()
+                .filter_map(move |cell| Some((cell, furnished(chunk.get(cell))?)))
+        },
+    )
 }
 
 /// The look of a block that is named by a colour index of a .vox file, which no pack could give it.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use glam::I64Vec3;
+use glam::{DVec3, I64Vec3};
 use rustc_hash::FxHashMap;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
@@ -14,6 +14,7 @@ use crate::import::material::Material;
 use crate::import::nbt::{self, Entries, Nbt};
 use crate::import::state::{Palette, State};
 use crate::import::structure::Structure;
+use crate::import::tag::Tag;
 use crate::registry::{BlockId, MAX_LIGHT};
 
 /// Cells between the offsets that are noted, so that threads can start anywhere in the data.
@@ -70,10 +71,16 @@ struct Schematic<'a> {
     blocks: Option<Indexed<'a>>,
     palette: Option<Entries<'a, u32>>,
     block_data: Option<&'a [u8]>,
-    #[serde(default)]
-    metadata: Metadata,
+    metadata: Option<IgnoredAny>,
     biomes: Option<IgnoredAny>,
     biome_data: Option<IgnoredAny>,
+}
+
+/// Free-form, so it is read apart from the blocks, and may have any shape.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct StoredMetadata {
+    metadata: Metadata,
 }
 
 /// Read apart from the blocks, so that odd biomes cannot cost them.
@@ -100,24 +107,28 @@ pub fn read(document: Document, detail: Detail, structure: &mut Structure) -> Ou
     require!(version <= 3, "version {version} of the Sponge schematic format is not supported, only 1 to 3");
     // Version 1 has no data version, and gave way to version 2 with Minecraft 1.14.
     structure.palette.version = file.data_version.or((version == 1).then_some(nbt::VERSION_1_13_2));
+    // The sides are unsigned, but NBT has only signed shorts.
+    let size = I64Vec3::from([file.width, file.height, file.length].map(|side| i64::from(side as u16)));
     let Indexed { palette, data } = match (file.blocks, file.palette, file.block_data) {
         (Some(blocks), ..) => blocks,
         (_, Some(palette), Some(data)) => Indexed { palette, data },
-        (_, None, None) => return Ok(()),
+        (_, None, None) => return furnish(document, size, structure),
         _ => refuse!("it needs both a palette and block data"),
     };
 
+    // Only a .vox file's colours, which are named by numbers, have materials.
+    let has_materials = file.metadata.is_some()
+        && palette.0.iter().any(|(name, _)| name.0.starts_with(|first: char| first.is_ascii_digit()));
+    let StoredMetadata { metadata } = has_materials.then(|| document.parse().ok()).flatten().unwrap_or_default();
     let mut ids = vec![Palette::GAP; 128];
     for (name, index) in palette.0 {
         require!(index < 1 << (7 * VARINT_BYTES), "the palette index {index} is too great");
         ids.resize(ids.len().max(index as usize + 1), Palette::GAP);
-        ids[index as usize] = match file.metadata.material(&name.0) {
+        ids[index as usize] = match metadata.material(&name.0) {
             Some(material) => structure.add_material(&name.0, material)?,
             None => structure.palette.add_state(&State::parse(&name.0))?,
         };
     }
-    // The sides are unsigned, but NBT has only signed shorts.
-    let size = I64Vec3::from([file.width, file.height, file.length].map(|side| i64::from(side as u16)));
     let starts = stride_starts(data, size.element_product() as u64)
         .ok_or_else(|| format!("its block data does not match its size of {}x{}x{}", size.x, size.y, size.z))?;
     let whole = structure.place(I64Vec3::ZERO, size)?;
@@ -126,10 +137,34 @@ pub fn read(document: Document, detail: Detail, structure: &mut Structure) -> Ou
         decode(data, &ids, cells);
         nbt::check_no_gaps(cells)
     })?;
+    furnish(document, size, structure)?;
     if detail == Detail::BlocksAndBiomes && file.biomes.or(file.biome_data).is_some() {
         read_biomes(document, whole, structure);
     }
     Ok(())
+}
+
+/// Version 3 keeps the game's own fields under `Data`, and earlier versions beside the position.
+fn furnish(document: Document, size: I64Vec3, structure: &mut Structure) -> Outcome<()> {
+    let root = Tag::root(document.nbt.bytes);
+    let body = if document.is_nested { root.get("Schematic") } else { root };
+    let [blocks, listed, oldest, entities, offset] =
+        body.fields(["Blocks", "BlockEntities", "TileEntities", "Entities", "Offset"]);
+    let block_entities = blocks.get("BlockEntities").or(listed).or(oldest).items().filter_map(|entry| {
+        let [position, data] = entry.fields(["Pos", "Data"]);
+        Some((position.point()?, if data.is_compound() { data } else { entry }))
+    });
+    // Against the specification, WorldEdit's version 2 keeps the positions that entities had in the world.
+    let corner = offset.point().filter(|_| !blocks.exists()).unwrap_or_default();
+    let is_inside =
+        |position: &DVec3| position.cmpge(DVec3::NEG_ONE).all() && position.cmple(size.as_dvec3() + 1.0).all();
+    let is_in_world = entities.items().filter_map(|entry| entry.get("Pos").point()).all(|at| is_inside(&(at - corner)));
+    let entities = entities.items().filter_map(|entry| {
+        let [position, id, own_id, data] = entry.fields(["Pos", "Id", "id", "Data"]);
+        let position = position.point()? - if is_in_world { corner } else { DVec3::ZERO };
+        Some((position, id.or(own_id), if data.is_compound() { data } else { entry }))
+    });
+    structure.furnish(block_entities, entities)
 }
 
 /// Version 2 has a biome for each x and z, and version 3 one for each block. `None` if there are none that fit.
