@@ -3,7 +3,7 @@
 use ashvox::glam::IVec3;
 use ashvox::{BlockId, BlockState, Registry, World};
 
-const PASSABLE: &str = "grass fern bush sapling mushroom fungus roots sprouts vine vines lichen reeds sugar_cane wheat \
+const PASSABLE: &str = "air grass fern bush sapling mushroom fungus roots sprouts vine vines lichen reeds sugar_cane wheat \
     kelp kelp_plant seagrass \
     carrots potatoes beetroots poppy dandelion daisy lupin tulip orchid allium bluet cornflower lily_of_the_valley \
     sunflower lilac peony rose petals torch fire sign banner rail lever button wire tripwire ladder cobweb portal door";

@@ -41,6 +41,8 @@ pub const COLUMN_VALUES: usize = 1 << 22;
 pub const JSON_VALUES: usize = 1 << 20;
 /// Distinct block states besides air. One id is kept back to mark a gap in a palette.
 pub const STATES: usize = u16::MAX as usize - 1;
+/// Those among them that have furnishings. Any more cells are drawn as their plain blocks.
+pub const FURNISHED_STATES: usize = 1 << 14;
 /// Bytes of the name of a block state, a model or a texture.
 pub const NAME_BYTES: usize = 1024;
 /// Chunks that a structure touches.

@@ -24,6 +24,7 @@ mod biomes;
 mod cache;
 mod error;
 mod formats;
+mod furnishings;
 mod json;
 mod library;
 mod limits;
@@ -39,6 +40,7 @@ mod showcase;
 mod state;
 mod store;
 mod structure;
+mod tag;
 mod write;
 
 pub use anvil::Save;

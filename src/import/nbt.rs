@@ -12,14 +12,14 @@ use super::state::{Palette, State};
 use crate::registry::BlockId;
 use crate::world::Chunk;
 
-const BYTE: u8 = 1;
-const INT: u8 = 3;
-const LONG: u8 = 4;
+pub const BYTE: u8 = 1;
+pub const INT: u8 = 3;
+pub const LONG: u8 = 4;
 const BYTE_ARRAY: u8 = 7;
-const STRING: u8 = 8;
-const LIST: u8 = 9;
+pub const STRING: u8 = 8;
+pub const LIST: u8 = 9;
 pub const COMPOUND: u8 = 10;
-const INT_ARRAY: u8 = 11;
+pub const INT_ARRAY: u8 = 11;
 const LONG_ARRAY: u8 = 12;
 
 /// The memory of the largest thing that is parsed from one value: a palette entry with its name.
@@ -40,7 +40,7 @@ pub fn check_version(data_version: Option<i32>) -> Outcome<()> {
 /// NBT whose lengths, tags and depth are sound. `fastnbt` recurses without a limit and panics on some tags.
 #[derive(Clone, Copy)]
 pub struct Nbt<'a> {
-    bytes: &'a [u8],
+    pub bytes: &'a [u8],
     /// The most memory that parsing it takes.
     pub footprint: usize,
 }
@@ -59,6 +59,12 @@ impl<'a> Nbt<'a> {
         fastnbt::from_bytes_with_opts(self.bytes, options)
             .map_err(|error| format!("unexpected NBT data: {error}").into())
     }
+}
+
+/// What follows a value of checked NBT.
+pub fn after(tag: u8, value: &[u8]) -> Option<&[u8]> {
+    let mut walker = Walker { rest: value, values: 0, most_values: usize::MAX, text_bytes: 0 };
+    walker.skip(tag, 0).ok().map(|()| walker.rest)
 }
 
 struct Walker<'a> {

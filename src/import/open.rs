@@ -32,6 +32,8 @@ pub struct Imported {
     pub unresolved: Vec<String>,
     /// What was skipped, such as damaged chunks.
     pub warnings: Vec<String>,
+    /// How many there are of each kind of thing that is not drawn, such as `minecraft:cow`.
+    pub left_out: BTreeMap<String, u64>,
     /// As [`Packs::has_game_assets`].
     pub has_game_assets: bool,
     /// As [`Save::dimension`], and `None` for anything but a save.
@@ -64,6 +66,8 @@ pub struct Summary {
     pub unresolved: Vec<String>,
     /// What was skipped, such as damaged chunks.
     pub warnings: Vec<String>,
+    /// How many there are of each kind of thing that is not drawn, such as `minecraft:cow`.
+    pub left_out: BTreeMap<String, u64>,
     /// As [`Packs::has_game_assets`].
     pub has_game_assets: bool,
 }
@@ -122,6 +126,7 @@ pub fn inspect(path: impl AsRef<Path>, options: &Options) -> Result<Summary, Err
         let (mut catalogue, mut builder) = (Catalogue::open(&options.packs)?, RegistryBuilder::new());
         let mut file = File::read(path, options, &catalogue.paths, Depth::Blocks)?;
         let registered = file.register(&mut builder, &mut catalogue)?;
+        let left_out = file.blocks.left_out();
         let (counts, bounds, warnings) = match file.blocks {
             Opened::Structure(structure) => {
                 let world = registered.world_of(*structure, &builder.finish()?);
@@ -131,7 +136,7 @@ pub fn inspect(path: impl AsRef<Path>, options: &Options) -> Result<Summary, Err
             Opened::Save(save) => (by_name(save.counts()), save.bounds(), save.warnings()),
         };
         let Registered { unresolved, has_game_assets, .. } = registered;
-        Ok(Summary { blocks: counts.values().sum(), bounds, counts, unresolved, warnings, has_game_assets })
+        Ok(Summary { blocks: counts.values().sum(), bounds, counts, unresolved, warnings, left_out, has_game_assets })
     })
 }
 
@@ -146,6 +151,15 @@ fn by_name<'a>(states: impl Iterator<Item = (&'a str, u64)>) -> BTreeMap<String,
 enum Opened {
     Structure(Box<Structure>),
     Save(Box<Save>),
+}
+
+impl Opened {
+    fn left_out(&self) -> BTreeMap<String, u64> {
+        match self {
+            Self::Structure(structure) => structure.left_out(),
+            Self::Save(_) => BTreeMap::new(),
+        }
+    }
 }
 
 /// Where the looks of a file's blocks come from.
@@ -239,6 +253,7 @@ impl File {
     fn into_imported(self, library: Library, registered: Registered) -> Imported {
         let registry = library.registry();
         let dimension = if let Opened::Save(save) = &self.blocks { save.dimension().map(Into::into) } else { None };
+        let left_out = self.blocks.left_out();
         let (bounds, warnings, columns, world) = match self.blocks {
             Opened::Structure(structure) => {
                 let world = registered.world_of(*structure, &registry);
@@ -252,6 +267,6 @@ impl File {
             ),
         };
         let Registered { unresolved, has_game_assets, .. } = registered;
-        Imported { world, bounds, library, unresolved, warnings, has_game_assets, dimension, columns }
+        Imported { world, bounds, library, unresolved, warnings, left_out, has_game_assets, dimension, columns }
     }
 }

@@ -62,11 +62,21 @@ pub fn split_id(id: &str) -> (&str, &str) {
     id.split_once(':').unwrap_or(("minecraft", id))
 }
 
+/// A block's name without its [furnishings](super::furnishings), and those, which are empty if it has none.
+pub fn split_furnishings(name: &str) -> (&str, &str) {
+    match name.ends_with('}').then(|| name.split_once("]{")).flatten() {
+        Some((state, _)) => (state.strip_suffix('[').unwrap_or(&name[..=state.len()]), &name[state.len() + 1..]),
+        None => (name, ""),
+    }
+}
+
 /// Numbers distinct names from 1, as a registry does. Air is 0.
 #[derive(Clone, Debug, Default)]
 pub struct Palette {
     names: Vec<String>,
     ids: HashMap<String, BlockId>,
+    /// How many names with furnishings it has been given, past its limit too.
+    pub furnished: usize,
     /// Room to spell a state.
     spelling: String,
     /// The data version of the file that states are added from. A reader sets it first.
@@ -91,10 +101,15 @@ impl Palette {
     }
 
     pub fn add(&mut self, name: &str) -> Outcome<BlockId> {
-        limits::check_name(name)?;
+        let (state, furnishings) = split_furnishings(name);
+        limits::check_name(state)?;
         let name = plain_text(name);
         if let Some(&id) = self.ids.get(&*name) {
             return Ok(id);
+        }
+        self.furnished += usize::from(!furnishings.is_empty());
+        if !furnishings.is_empty() && self.furnished > limits::FURNISHED_STATES {
+            return if State::parse(state).is_air() { Ok(BlockId::AIR) } else { self.add(state) };
         }
         require!(self.names.len() < limits::STATES, "it has more than {} block states", limits::STATES);
         self.names.push(name.to_string());

@@ -41,7 +41,7 @@ pub struct RegistryBuilder {
     /// Each with the name that a file knows it by, if it has one.
     biomes: Vec<(Biome, Option<&'static str>)>,
     fluid_paths: HashMap<String, FluidId>,
-    models: Vec<Model>,
+    pub(super) models: Vec<Model>,
     texture_paths: HashMap<String, TextureId>,
     model_paths: HashMap<String, ModelId>,
     /// How many blocks are in the registry's tables.

@@ -10,6 +10,8 @@ mod family;
 mod fluids;
 mod geometry;
 mod looks;
+#[cfg(feature = "import")]
+mod placing;
 mod state;
 mod surfaces;
 mod table;

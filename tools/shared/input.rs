@@ -1,5 +1,6 @@
 //! Opens a world as the flags say, and reports what it lacks.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -92,6 +93,8 @@ impl Input {
     fn checked(&self, path: &Path, imported: Imported) -> Result<Imported> {
         let lacking = describe_lacking(path, &imported.unresolved, imported.has_game_assets);
         self.report(imported.warnings.iter().cloned().chain(lacking))?;
+        // Nothing is wrong with such a file, so `--strict` lets it pass.
+        describe_left_out(path, &imported.left_out).iter().for_each(warn);
         Ok(imported)
     }
 
@@ -146,6 +149,14 @@ pub fn describe_lacking(path: &Path, unresolved: &[String], has_game_assets: boo
     let names = names[..names.len().min(NAMED)].join(", ");
     (!unresolved.is_empty())
         .then(|| format!("{}: no pack defines {names}{more}, so built-in stand-ins are used{advice}", shown(path)))
+}
+
+fn describe_left_out(path: &Path, left_out: &BTreeMap<String, u64>) -> Option<String> {
+    let mut kinds = Vec::from_iter(left_out);
+    kinds.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+    let named = Vec::from_iter(kinds.iter().take(NAMED).map(|(kind, count)| format!("{count} {kind}"))).join(", ");
+    let more = if kinds.len() > NAMED { " and more (`ashvox inspect` lists all)" } else { "" };
+    (!kinds.is_empty()).then(|| format!("{}: not drawn: {named}{more}", shown(path)))
 }
 
 /// A path as plain text, since a name that a wildcard matched may hold anything.

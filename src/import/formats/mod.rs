@@ -43,6 +43,9 @@ enum Format<'a> {
 struct Keys {
     schematic: Option<IgnoredAny>,
     block_data: Option<IgnoredAny>,
+    /// Only version 3 of the Sponge format has these two together.
+    blocks: Option<IgnoredAny>,
+    version: Option<IgnoredAny>,
     regions: Option<IgnoredAny>,
     materials: Option<IgnoredAny>,
     #[serde(rename = "blocks")]
@@ -60,6 +63,7 @@ impl<'a> Format<'a> {
         Ok(match nbt.parse()? {
             Keys { schematic: Some(_), .. } => Self::Schem { nbt, is_nested: true },
             Keys { block_data: Some(_), .. } => Self::Schem { nbt, is_nested: false },
+            Keys { blocks: Some(_), version: Some(_), materials: None, .. } => Self::Schem { nbt, is_nested: false },
             Keys { regions: Some(_), .. } => Self::Litematic(nbt),
             Keys { template_blocks: Some(_), .. } => Self::Template(nbt),
             Keys { materials: Some(_), .. } => {
@@ -108,6 +112,7 @@ impl Structure {
             require!(!mislabelled, "it is a .{found} file, not a .{label}: rename it");
 
             let mut structure = Self::new(options);
+            structure.is_furnished = detail == Detail::BlocksAndBiomes;
             structure.allowance.spend(bytes.len() + format.footprint())?;
             match format {
                 Format::Vox => vox::read(&bytes, &mut structure),

@@ -18,6 +18,8 @@ pub enum Kind {
     Blockstate,
     Model,
     Texture,
+    /// By its folder.
+    Other(&'static str),
 }
 
 impl Kind {
@@ -28,6 +30,7 @@ impl Kind {
             Self::Blockstate => "blockstates",
             Self::Model => "models",
             Self::Texture => "textures",
+            Self::Other(folder) => folder,
         }
     }
 }

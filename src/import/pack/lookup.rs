@@ -8,8 +8,9 @@ use crate::builtin;
 use crate::game;
 use crate::geom::Face;
 use crate::import::error::Outcome;
+use crate::import::furnishings::Furnisher;
 use crate::import::mesh;
-use crate::import::state::State;
+use crate::import::state::{State, split_furnishings};
 use crate::registry::Block;
 
 /// Endings of the blocks that are cut from another and show its texture.
@@ -23,13 +24,15 @@ impl Assembler<'_> {
         let state = State::parse(text);
         let block = match self.defined(text, &state)? {
             Some(block) => builtin::family(text).into_iter().fold(block, Block::family),
+            None if state.is_air() => Block::invisible(),
             None => {
                 if !builtin::is_own(text) {
-                    self.assets.note_missing(text);
+                    self.assets.note_missing(split_furnishings(text).0);
                 }
                 self.stand_in(text, &state)?
             }
         };
+        let block = Furnisher(self).furnish(text, block)?;
         let Self { assets, added, builder } = self;
         builtin::animate(builder, text, block, |builder, liquid: builtin::Liquid| {
             let [still, flowing] = ["still", "flow"].map(|kind| format!("minecraft:block/{}_{kind}", liquid.name()));

@@ -4,6 +4,7 @@ mod assets;
 mod bake;
 mod blockstate;
 mod files;
+mod furnish;
 mod lookup;
 mod model;
 mod parents;

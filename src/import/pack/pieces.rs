@@ -8,6 +8,7 @@ use super::bake::{self, Baked, Layer, Merge};
 use super::blockstate::{self, Choices, ModelUse};
 use super::sprite::{Role, Sprite};
 use crate::import::error::{Outcome, blaming, require};
+use crate::import::furnishings::{Furnisher, Workshop};
 use crate::import::{limits, picture};
 use crate::registry::{Block, RegistryBuilder, TextureId};
 use crate::{builtin, colour};
@@ -41,6 +42,7 @@ pub struct Added {
     /// Which builder's handles these are.
     pub builder: Option<u32>,
     pub has_biomes: bool,
+    pub workshop: Workshop,
     /// By placement and tint.
     pieces: HashMap<(ModelUse, [u8; 3], Merge), Piece>,
     textures: HashMap<(Vec<TintedId>, Role), TextureId>,
@@ -79,6 +81,9 @@ impl Assembler<'_> {
         if let Some(first) = models.first().filter(|_| models.iter().all(|model| model.is_empty()))
             && let Content::Elements(file) = &first.content
         {
+            if let Some(shape) = Furnisher(self).shape(state)? {
+                return Ok(Some(shape));
+            }
             let particle = match blaming(&first.path, || file.texture("particle"))? {
                 Some(id) if self.assets.has_texture(id)? => Some(self.texture(id)?),
                 _ => None,

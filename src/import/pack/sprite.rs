@@ -105,6 +105,11 @@ impl Sprite {
         image
     }
 
+    /// As it is in the file.
+    pub fn first_frame(&self) -> RgbaImage {
+        self.cut(self.frames[0].0, self.frame_size)
+    }
+
     fn cut(&self, index: u32, size: UVec2) -> RgbaImage {
         let UVec2 { x: width, y: height } = self.frame_size;
         let columns = self.sheet.width() / width;
