@@ -57,6 +57,11 @@ pub fn spellings(text: &str) -> Vec<String> {
     spellings
 }
 
+/// Whether [`disambiguate`] can change a block of this name.
+pub fn was_reused(name: &str) -> bool {
+    CHANGES.get(name).is_some_and(|changes| changes.iter().any(|change| change.is_reused))
+}
+
 /// The newest spelling of a state of a data version, if its text has since come to mean something else.
 pub fn disambiguate(name: &str, properties: &[(&str, &str)], version: i32) -> Option<String> {
     let value = |key: &str| properties.iter().find(|pair| pair.0 == key).map(|pair| pair.1);

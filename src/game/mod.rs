@@ -7,7 +7,7 @@ mod changes;
 pub mod table;
 
 #[cfg(feature = "import")]
-pub use changes::{LAST_REUSE, disambiguate, spellings};
+pub use changes::{LAST_REUSE, disambiguate, spellings, was_reused};
 
 use std::sync::LazyLock;
 

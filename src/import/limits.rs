@@ -31,7 +31,9 @@ pub const CACHE_BYTES: u64 = 4_000_000_000;
 pub const ASSET_BYTES: u64 = 128_000_000;
 /// Bytes of a JSON file in a pack, or of an OBJ file's materials.
 pub const TEXT_BYTES: u64 = 8_000_000;
-/// Levels of NBT tags, scene nodes, parent models, texture variables and folders.
+/// Levels of NBT tags, as in the game.
+pub const NBT_DEPTH: usize = 512;
+/// Levels of scene nodes, parent models, texture variables and folders.
 pub const DEPTH: usize = 128;
 /// NBT values in a structure file. An array counts as one.
 pub const STRUCTURE_VALUES: usize = 1 << 24;

@@ -1,9 +1,9 @@
 //! Block states as text, and the palette that numbers them.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::error::{Outcome, plain_text, require};
-use super::limits;
+use super::{legacy, limits};
 use crate::game;
 use crate::registry::{BlockId, BlockState};
 
@@ -33,6 +33,18 @@ impl<'a> State<'a> {
     pub fn get(&self, property: &str) -> Option<&'a str> {
         let own = self.properties.iter().find(|(name, _)| *name == property).map(|&(_, value)| value);
         own.or_else(|| game::default_value(self.namespace, self.name, property))
+    }
+
+    /// The same block, with new values for some properties.
+    pub fn with(&self, changed: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
+        let properties = BTreeMap::from_iter(self.properties.iter().copied().chain(changed));
+        Self { properties: properties.into_iter().collect(), ..*self }
+    }
+
+    pub fn to_text(&self) -> String {
+        let mut text = String::new();
+        self.spell(&mut text);
+        text
     }
 
     /// The newest spelling, if this one meant something else in a file of a data version.
@@ -90,6 +102,9 @@ impl Palette {
     pub fn add_state(&mut self, state: &State) -> Outcome<BlockId> {
         if state.is_air() {
             return Ok(BlockId::AIR);
+        }
+        if let Some(newest) = legacy::is_old(self.version).then(|| legacy::named(state)).flatten() {
+            return self.add(&newest);
         }
         if let Some(newest) = state.disambiguated(self.version) {
             return self.add(&newest);

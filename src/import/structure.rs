@@ -31,7 +31,7 @@ pub struct Structure {
     pub(super) palette: Palette,
     /// Of the states that bring their own.
     materials: FxHashMap<BlockId, Material>,
-    chunks: FxHashMap<IVec3, Chunk>,
+    pub(super) chunks: FxHashMap<IVec3, Chunk>,
     climates: FxHashMap<IVec3, Grid>,
     left_out: LeftOut,
     /// False if blocks are only to be counted.

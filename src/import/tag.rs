@@ -6,7 +6,7 @@ use std::borrow::Cow;
 
 use glam::DVec3;
 
-use super::nbt::{self, BYTE, COMPOUND, INT, INT_ARRAY, LIST, LONG, STRING};
+use super::nbt::{self, BYTE, COMPOUND, INT, INT_ARRAY, LIST, LONG, STRING, text as decode};
 
 const SHORT: u8 = 2;
 const FLOAT: u8 = 5;
@@ -103,6 +103,12 @@ impl<'a> Tag<'a> {
         Some(decode(string(self.bytes).filter(|_| self.kind == STRING)?.0))
     }
 
+    /// The content of an array of bytes.
+    pub fn bytes(self) -> &'a [u8] {
+        let array = self.bytes.split_first_chunk().filter(|_| self.kind == nbt::BYTE_ARRAY);
+        array.and_then(|(length, rest)| rest.get(..u32::from_be_bytes(*length) as usize)).unwrap_or_default()
+    }
+
     /// A finite number of any type.
     pub fn number(self) -> Option<f64> {
         let number = match self.kind {
@@ -144,8 +150,4 @@ impl<'a> Tag<'a> {
 fn string(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
     let (length, rest) = bytes.split_first_chunk()?;
     rest.split_at_checked(u16::from_be_bytes(*length).into())
-}
-
-fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    cesu8::from_java_cesu8(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes))
 }

@@ -8,7 +8,8 @@ use std::sync::LazyLock;
 use glam::{IVec2, Vec3Swizzles};
 use rustc_hash::FxHashSet;
 
-use super::column::{Column, Section};
+use super::column::Column;
+use super::section::Section;
 use crate::builtin;
 use crate::geom::Bounds;
 use crate::import::biomes::Biomes;
@@ -44,7 +45,8 @@ pub struct Census {
     /// Those that may hold a block.
     pub columns: Vec<IVec2>,
     pub finished_columns: u64,
-    pub old_columns: u64,
+    /// Whether a column depended on those beside it, which may be in other regions.
+    pub has_unconnected: bool,
     pub damaged_columns: FxHashSet<IVec2>,
     /// Columns and whole files.
     pub damaged: u64,
@@ -55,7 +57,7 @@ pub struct Census {
 impl Census {
     pub fn new() -> Self {
         let (palette, counts, mixed, patches, columns) = Default::default();
-        let (finished_columns, old_columns, damaged_columns, damaged, damage) = Default::default();
+        let (finished_columns, has_unconnected, damaged_columns, damaged, damage) = Default::default();
         Self {
             palette,
             counts,
@@ -64,7 +66,7 @@ impl Census {
             patches,
             columns,
             finished_columns,
-            old_columns,
+            has_unconnected,
             damaged_columns,
             damaged,
             damage,
@@ -73,10 +75,8 @@ impl Census {
 
     /// At [`Depth::Levels`] it returns the column's chunks, in the ids of the palette and of [`Biomes::unregistered`].
     pub fn add(&mut self, column: Column, kept: Bounds, depth: Depth) -> Outcome<Vec<(i32, Chunk)>> {
-        let Column::Finished(mut sections) = column else {
-            self.old_columns += u64::from(matches!(column, Column::Old));
-            return Ok(Vec::new());
-        };
+        let Column { mut sections, is_finished: true, is_unconnected } = column else { return Ok(Vec::new()) };
+        self.has_unconnected |= is_unconnected;
         // A damaged column counts for nothing, so all of it is unpacked before any of it is added.
         let (mut filled, mut chunks, mut bounds, mut place) = (Vec::new(), Vec::new(), self.bounds, None);
         self.mixed.clear();
@@ -143,7 +143,7 @@ impl Census {
         self.patches.extend(other.patches);
         self.columns.extend(other.columns);
         self.finished_columns += other.finished_columns;
-        self.old_columns += other.old_columns;
+        self.has_unconnected |= other.has_unconnected;
         self.damaged_columns.extend(other.damaged_columns);
         self.damaged += other.damaged;
         self.list(other.damage);
@@ -154,8 +154,6 @@ impl Census {
         let mut warnings: Vec<_> = self.damage.iter().map(|damage| format!("skipped {damage}")).collect();
         let unlisted = self.damaged - self.damage.len() as u64;
         warnings.extend((unlisted > 0).then(|| format!("skipped {unlisted} more damaged chunks")));
-        warnings
-            .extend((self.old_columns > 0).then(|| format!("skipped {} chunks: {}", self.old_columns, nbt::TOO_OLD)));
         warnings
     }
 }

@@ -1,4 +1,4 @@
-//! Minecraft Java saves, from 1.13 on.
+//! Minecraft Java saves.
 //!
 //! A scan finds a save's bounds, its damage and its states, and the world then streams the columns near the camera. A
 //! small scan hands the world the columns that it has read. The scan can also make the levels of detail, and a cache
@@ -7,14 +7,17 @@
 mod census;
 mod climates;
 mod column;
+mod connect;
 mod files;
 mod levels;
 mod locate;
+mod numbered;
 mod record;
 mod region;
 mod regions;
 mod revision;
 mod scan;
+mod section;
 mod source;
 mod stash;
 mod survey;
@@ -33,7 +36,6 @@ use self::source::Source;
 use self::stash::Stash;
 use super::biomes::Biomes;
 use super::error::{Error, blaming, refuse, require};
-use super::nbt;
 use super::options::Options;
 use super::patch::Patch;
 use crate::geom::Bounds;
@@ -65,7 +67,6 @@ impl Save {
             let stash = Stash::new();
             let (census, levels) = survey::survey(path, &regions, options, depth, &stash)?;
             if census.finished_columns == 0 {
-                require!(census.old_columns == 0, "{}", nbt::TOO_OLD);
                 if let Some(damage) = census.damage.first() {
                     refuse!("no chunk can be read: {damage}");
                 }
@@ -88,7 +89,7 @@ impl Save {
         self.census.bounds
     }
 
-    /// The chunks that were found damaged or too old, and are left out. Damage that shows only as a chunk is
+    /// The chunks that were found damaged, and are left out. Damage that shows only as a chunk is
     /// unpacked comes through [`World::take_errors`].
     pub fn warnings(&self) -> Vec<String> {
         self.regions.warning.iter().cloned().chain(self.census.warnings()).collect()

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::census::Census;
 use crate::geom::Bounds;
 use crate::import::biomes::{Biomes, Detail};
-use crate::import::error::Outcome;
+use crate::import::error::{Outcome, require};
 use crate::import::limits;
 use crate::import::patch::Patch;
 use crate::import::state::Palette;
@@ -21,7 +21,7 @@ use crate::world::{Chunk, Column};
 
 /// Caches are keyed on this. It must change with the layout of a record and with whatever a scan puts in one, such as
 /// the bulks that names give and the climates of biomes.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// Higher levels take twice as long to save a few per cent.
 const COMPRESSION: Compression = Compression::new(2);
@@ -38,12 +38,13 @@ struct StoredCensus<'a> {
     patches: Vec<(Corners, u32)>,
     columns: Vec<[i32; 2]>,
     finished_columns: u64,
-    old_columns: u64,
     damaged_columns: Vec<[i32; 2]>,
     damaged: u64,
     damage: Vec<&'a str>,
     /// The bytes that the region's columns decompressed to.
     spent: usize,
+    /// The revisions of the regions beside it, if its columns depended on theirs.
+    surroundings: Option<u64>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -66,7 +67,7 @@ struct StoredChunk<'a> {
     packed: &'a [u8],
 }
 
-pub fn of_census(census: &Census, spent: usize) -> Outcome<Vec<u8>> {
+pub fn of_census(census: &Census, spent: usize, surroundings: u64) -> Outcome<Vec<u8>> {
     let corners = |Bounds { min, max }| [min, max].map(Into::into);
     compress(&StoredCensus {
         states: census.palette.entries().map(|(_, state)| state).collect(),
@@ -74,25 +75,26 @@ pub fn of_census(census: &Census, spent: usize) -> Outcome<Vec<u8>> {
         patches: census.patches.iter().map(|patch| (corners(patch.bounds), patch.blocks)).collect(),
         columns: census.columns.iter().map(IVec2::to_array).collect(),
         finished_columns: census.finished_columns,
-        old_columns: census.old_columns,
         damaged_columns: census.damaged_columns.iter().map(IVec2::to_array).collect(),
         damaged: census.damaged,
         damage: census.damage.iter().map(String::as_str).collect(),
         spent,
+        surroundings: census.has_unconnected.then_some(surroundings),
     })
 }
 
-/// The inverse of [`of_census`].
-pub fn census(record: &[u8]) -> Outcome<(Census, usize)> {
+/// The inverse of [`of_census`]. It fails if the surroundings mattered and have changed.
+pub fn census(record: &[u8], surroundings: impl FnOnce() -> u64) -> Outcome<(Census, usize)> {
     let bytes = decompress(record)?;
     let (stored, mut census): (StoredCensus, _) = (postcard::from_bytes(&bytes)?, Census::new());
+    require!(stored.surroundings.is_none_or(|then| then == surroundings()), "a region beside it has changed");
     let bounds = |[min, max]: Corners| Bounds { min: IVec3::from(min), max: IVec3::from(max) };
     stored.states.iter().try_for_each(|state| census.palette.add(state).map(drop))?;
     census.bounds = bounds(stored.bounds);
     census.patches =
         stored.patches.iter().map(|&(corners, blocks)| Patch { bounds: bounds(corners), blocks }).collect();
     census.columns = stored.columns.into_iter().map(IVec2::from).collect();
-    (census.finished_columns, census.old_columns) = (stored.finished_columns, stored.old_columns);
+    census.finished_columns = stored.finished_columns;
     census.damaged_columns = stored.damaged_columns.into_iter().map(IVec2::from).collect();
     (census.damaged, census.damage) = (stored.damaged, stored.damage.into_iter().map(str::to_owned).collect());
     Ok((census, stored.spent))

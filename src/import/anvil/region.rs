@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use flate2::bufread::{GzDecoder, ZlibDecoder};
+use flate2::bufread::ZlibDecoder;
 use glam::IVec2;
 use lz4_java_wrc::Lz4BlockInput;
 
@@ -13,6 +13,7 @@ use crate::geom::Node;
 use crate::import::allowance::Allowance;
 use crate::import::error::{Outcome, refuse, require};
 use crate::import::limits::{self, COLUMN_BYTES};
+use crate::import::nbt;
 
 /// The level of detail at which a region is one column.
 pub const LEVEL: u32 = 5;
@@ -101,13 +102,13 @@ fn numbers_in_name(path: &Path, prefix: &str) -> Option<IVec2> {
 
 fn decompress(compression: u8, data: &[u8], allowance: &Allowance) -> Outcome<Vec<u8>> {
     let decoder: &mut dyn Read = match compression {
-        1 => &mut GzDecoder::new(data),
+        1 => &mut nbt::gzip_decoder(data)?,
         2 => &mut ZlibDecoder::new(data),
         3 => &mut { data },
         4 => &mut Lz4BlockInput::new(whole_lz4_blocks(data)),
         _ => refuse!("its compression, number {compression}, is not one that the game defines"),
     };
-    limits::decompress(allowance.meter(decoder), USUAL_COLUMN_BYTES, COLUMN_BYTES)
+    nbt::inflate(allowance.meter(decoder), USUAL_COLUMN_BYTES, COLUMN_BYTES)
 }
 
 /// The leading blocks whose data is all there. The decoder would allocate whatever length a header claims.

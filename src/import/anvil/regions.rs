@@ -7,6 +7,7 @@ use glam::{IVec2, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
 use super::column::{self, Column};
+use super::connect::{Kinds, connect};
 use super::files::Files;
 use super::locate::{self, Located};
 use super::region::{self, Region};
@@ -82,18 +83,32 @@ impl Regions {
     pub fn holding(&self, column: IVec2) -> Option<&Region> {
         self.by_position.get(&(column >> region::LEVEL))
     }
-}
 
-/// Hands a column to a function, unless the region lacks it.
-pub fn visit<T>(
-    region: &Region,
-    at: IVec2,
-    allowance: &Allowance,
-    detail: Detail,
-    visit: impl FnOnce(Column) -> Outcome<T>,
-) -> Result<Option<T>, InColumn> {
-    let visited = || region.read(at, allowance)?.map(|bytes| visit(Column::parse(&bytes, at, detail)?)).transpose();
-    visited().map_err(|cause| InColumn { at, cause })
+    /// Hands a column to a function, unless the region lacks it.
+    pub fn visit<T>(
+        &self,
+        region: &Region,
+        at: IVec2,
+        allowance: &Allowance,
+        detail: Detail,
+        visit: impl FnOnce(Column) -> Outcome<T>,
+    ) -> Result<Option<T>, InColumn> {
+        let visited = || -> Outcome<_> {
+            let Some(bytes) = region.read(at, allowance)? else { return Ok(None) };
+            let mut column = Column::parse(&bytes, at, detail)?;
+            if column.is_unconnected {
+                connect(&mut column.sections, |beside| self.kinds(beside).unwrap_or_default())?;
+            }
+            visit(column).map(Some)
+        };
+        visited().map_err(|cause| InColumn { at, cause })
+    }
+
+    /// The column's own visit pays for it, and reports its damage.
+    fn kinds(&self, at: IVec2) -> Option<Kinds> {
+        let bytes = self.holding(at)?.read(at, &Allowance::new(u64::MAX, "")).ok()??;
+        Some(Kinds::of(&Column::parse(&bytes, at, Detail::Blocks).ok()?.sections))
+    }
 }
 
 /// Where a region file that was renamed belongs, going by its columns.

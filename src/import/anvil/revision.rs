@@ -1,14 +1,15 @@
 //! Tells whether a region is still what it was when it was scanned.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
 use glam::IVec2;
 use rustc_hash::FxHashMap;
 
 use super::census::Depth;
+use super::connect::STEPS;
 use super::record;
-use super::region::Region;
+use super::region::{self, Region};
 use super::regions::Regions;
 use crate::geom::Bounds;
 use crate::import::cache::Key;
@@ -44,7 +45,13 @@ impl Revisions {
         Self { wanted: regions.wanted, depth, external }
     }
 
-    /// Covers all that decides what an uncropped scan finds.
+    /// Changes with the four regions beside one.
+    pub fn around(&self, region: &Region, regions: &Regions) -> u64 {
+        let beside = STEPS.map(|step| regions.holding((region.position + step) * region::SIDE));
+        BuildHasherDefault::<DefaultHasher>::default().hash_one(beside.map(|it| Some(self.of(it?).ok()?.key.revision)))
+    }
+
+    /// Covers all of a region's own that decides what an uncropped scan finds.
     pub fn of(&self, region: &Region) -> Outcome<Revision> {
         let whole = region.node().chunks();
         let part = Bounds { min: self.wanted.min.with_y(i32::MIN), max: self.wanted.max.with_y(i32::MAX) };

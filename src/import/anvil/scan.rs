@@ -8,10 +8,10 @@ use rayon::prelude::*;
 use super::census::{Census, Depth};
 use super::record;
 use super::region::Region;
-use super::regions;
+use super::regions::Regions;
 use super::stash::Stash;
 use crate::builtin;
-use crate::geom::{Bounds, Node};
+use crate::geom::Node;
 use crate::import::allowance::Allowance;
 use crate::import::biomes::Detail;
 use crate::import::error::Outcome;
@@ -26,8 +26,7 @@ const TASK_LEVEL: u32 = 3;
 
 pub struct Scan<'a> {
     pub region: &'a Region,
-    /// The blocks that are not cropped away.
-    pub kept: Bounds,
+    pub regions: &'a Regions,
     pub depth: Depth,
     pub allowance: &'a Allowance,
     /// Is offered each column.
@@ -102,9 +101,9 @@ impl Scan<'_> {
     fn column(&self, at: IVec2, Findings { census, has_read_errors, .. }: &mut Findings) -> Outcome<Column> {
         let has_biomes = self.depth == Depth::Levels || self.stash.is_some();
         let detail = if has_biomes { Detail::BlocksAndBiomes } else { Detail::Blocks };
-        let added = regions::visit(self.region, at, self.allowance, detail, |column| {
-            self.stash.iter().for_each(|stash| stash.put(at, &column, self.kept));
-            census.add(column, self.kept, self.depth)
+        let added = self.regions.visit(self.region, at, self.allowance, detail, |column| {
+            self.stash.iter().for_each(|stash| stash.put(at, &column, self.regions.kept));
+            census.add(column, self.regions.kept, self.depth)
         });
         self.allowance.check()?;
         (self.advance)();

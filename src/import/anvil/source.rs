@@ -8,19 +8,20 @@ use glam::{IVec2, IVec3, Vec3Swizzles};
 use rustc_hash::FxHashSet;
 
 use super::census::{Census, Depth};
-use super::column::{Column, Section};
+use super::column::Column;
 use super::levels::Levels;
 use super::record;
 use super::region::{self, Region};
-use super::regions::{self, Regions};
+use super::regions::Regions;
 use super::scan::{Findings, Scan};
+use super::section::Section;
 use super::stash::Stash;
 use crate::error::BoxError;
 use crate::geom::{Bounds, Node};
 use crate::import::biomes::Biomes;
 use crate::import::error::{Error, Outcome, blaming, plain_text, require};
 use crate::import::limits::{self, COARSE_SECTIONS};
-use crate::import::nbt::{self, Entry};
+use crate::import::nbt::Entry;
 use crate::import::options::Options;
 use crate::registry::Registry;
 use crate::world::{self, Chunk, ChunkSource};
@@ -106,7 +107,8 @@ impl Source {
             return Ok(Some(column));
         }
         let Some(region) = self.regions.holding(at) else { return Ok(None) };
-        let column = regions::visit(region, at, &self.regions.allowance, self.biomes.detail(), |it| self.decode(it));
+        let column =
+            self.regions.visit(region, at, &self.regions.allowance, self.biomes.detail(), |it| self.decode(it));
         blaming(&region.path, || match column? {
             // It may have been listed only because the region's header is damaged.
             None if self.learn.is_some() => region.columns().map(|_| None),
@@ -115,11 +117,8 @@ impl Source {
     }
 
     fn decode(&self, column: Column) -> Outcome<world::Column> {
-        // A scan has reported these.
-        require!(self.learn.is_none() || !matches!(column, Column::Old), "{}", nbt::TOO_OLD);
-        let Column::Finished(sections) = column else { return Ok(world::Column::default()) };
         let (mut spelling, kept) = (String::new(), self.regions.kept);
-        let inside = sections.iter().filter(|section| !section.inside(kept).is_empty());
+        let inside = column.sections.iter().filter(|section| !section.inside(kept).is_empty());
         let registry = self.registry_for(inside.clone())?;
         let mut id = |entry: &Entry| registry.id(&plain_text(entry.state().spell(&mut spelling)));
         inside
@@ -147,7 +146,7 @@ impl Source {
 
     /// Makes a coarse column from the save, just as the scan did.
     fn halve(&self, region: &Region, node: Node) -> Outcome<world::Column> {
-        let Regions { kept, ref allowance, .. } = self.regions;
+        let (regions, allowance) = (&self.regions, &self.regions.allowance);
         let is_listed = |at: &IVec2| self.columns.binary_search_by_key(&at.to_array(), IVec2::to_array).is_ok();
         let Bounds { min, max } = node.chunks();
         let layer = Bounds { min: min.with_y(0), max: max.with_y(0) };
@@ -155,7 +154,7 @@ impl Source {
             (Vec::from_iter(layer.cells().map(|at| at.xz()).filter(is_listed)), Findings::new());
         // The caller is one of many workers already.
         let scan =
-            Scan { region, kept, depth: Depth::Levels, allowance, stash: None, is_parallel: false, advance: &|| () };
+            Scan { region, regions, depth: Depth::Levels, allowance, stash: None, is_parallel: false, advance: &|| () };
         let column = scan.node(node, &columns, &mut findings)?;
         // The scan could read all the listed columns, so this damage is new.
         findings.census.damage.pop_first().map_or(Ok(()), Err)?;

@@ -52,9 +52,8 @@ impl Stash {
 
     fn unpack(&self, column: &Column, kept: Bounds) -> Outcome<Unpacked> {
         self.room.check()?;
-        let sections = if let Column::Finished(sections) = column { &sections[..] } else { &[] };
         let (mut palette, mut chunks) = (Palette::default(), Vec::new());
-        for section in sections.iter().filter(|section| !section.inside(kept).is_empty()) {
+        for section in column.sections.iter().filter(|section| !section.inside(kept).is_empty()) {
             let chunk = section.unpack(&nbt::add_entries(&mut palette, &section.palette)?, kept)?;
             self.room.spend(chunk.packed().len() + size_of_val(chunk.palette()) + size_of::<(Chunk, Grid)>())?;
             chunks.push((section.chunk.y, chunk, section.climates));

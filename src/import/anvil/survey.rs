@@ -73,7 +73,9 @@ pub fn survey(
     let mut survey = Survey { regions, depth, cache, scratch: Scratch::default(), stash, advance: &advance };
 
     if let Some((cache, revisions)) = &mut survey.cache {
-        let is_cached = |region| revisions.of(region).is_ok_and(|revision| cache.summary(revision.key).is_some());
+        let is_cached = |region| {
+            revisions.of(region).is_ok_and(|it| cached_census(cache, revisions, it.key, region, regions).is_some())
+        };
         if !wanted.par_iter().all(|&(region, columns)| columns == 0 || is_cached(region)) {
             cache.begin_writing(|position| regions.holding(position * region::SIDE).is_some());
         }
@@ -88,18 +90,29 @@ pub fn survey(
     Ok((census, (depth == Depth::Levels).then(|| Levels::new(cache, cached, scratch))))
 }
 
+fn cached_census(
+    cache: &Cache,
+    revisions: &Revisions,
+    key: Key,
+    region: &Region,
+    regions: &Regions,
+) -> Option<(Census, usize)> {
+    record::census(&cache.summary(key)?, || revisions.around(region, regions)).ok()
+}
+
 impl Survey<'_> {
     fn region(&self, region: &Region, columns: u64) -> Outcome<Surveyed> {
         let cache = self.cache.as_ref().filter(|_| columns > 0);
         let cache = cache.and_then(|(cache, revisions)| Some((cache, revisions, revisions.of(region).ok()?)));
-        if let Some((cache, _, Revision { key, .. })) = cache
-            && let Some(Ok((census, spent))) = cache.summary(key).map(|record| record::census(&record))
+        if let Some((cache, revisions, Revision { key, .. })) = cache
+            && let Some((census, spent)) = cached_census(cache, revisions, key, region, self.regions)
         {
             self.regions.allowance.spend(spent)?;
             (self.advance)(columns);
             return Ok(Surveyed { census: census.blame(&region.path), cached: vec![key] });
         }
 
+        let surroundings = cache.map_or(0, |(_, revisions, _)| revisions.around(region, self.regions));
         let (mut findings, allowance) = (Findings::new(), &self.regions.allowance.part());
         let columns = self.regions.wanted_columns(region).unwrap_or_else(|damage| {
             findings.census.note(&damage);
@@ -107,15 +120,15 @@ impl Survey<'_> {
             Vec::new()
         });
         let advance = &|| (self.advance)(1);
-        let (kept, depth, stash) = (self.regions.kept, self.depth, self.stash);
-        let scan = Scan { region, kept, depth, allowance, stash, is_parallel: true, advance };
+        let (regions, depth, stash) = (self.regions, self.depth, self.stash);
+        let scan = Scan { region, regions, depth, allowance, stash, is_parallel: true, advance };
         scan.node(region.node(), &columns, &mut findings)?;
 
         let Findings { census, records, has_read_errors, .. } = findings;
         let cached = cache.filter(|&(cache, revisions, before)| {
             // The game may have written to the region meanwhile.
             let is_sound = !has_read_errors && before.is_settled && revisions.of(region).is_ok_and(|now| now == before);
-            let summary = || record::of_census(&census, allowance.spent_here());
+            let summary = || record::of_census(&census, allowance.spent_here(), surroundings);
             is_sound && summary().is_ok_and(|summary| cache.put(before.key, &summary, &records))
         });
         if cached.is_none() {

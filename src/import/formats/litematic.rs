@@ -64,7 +64,6 @@ impl Subregion<'_> {
 
 pub fn read(nbt: Nbt, structure: &mut Structure) -> Outcome<()> {
     let File { minecraft_data_version, regions: Entries(regions) } = nbt.parse()?;
-    nbt::check_version(minecraft_data_version)?;
     structure.palette.version = minecraft_data_version;
     // Litematica skips a region that has no place, and leaves one without block data empty.
     let tags = Tag::root(nbt.bytes).get("Regions").entries();

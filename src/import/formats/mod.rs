@@ -1,16 +1,14 @@
 //! The files that are read whole, and how to tell them apart.
 
 mod litematic;
+mod mcedit;
 pub mod schem;
 mod template;
 mod vox;
 
+use std::borrow::Cow;
 use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
-
-use flate2::bufread::MultiGzDecoder;
-use serde::Deserialize;
-use serde::de::IgnoredAny;
 
 use super::biomes::Detail;
 use super::error::{Error, Outcome, blaming, refuse, require};
@@ -19,8 +17,10 @@ use super::nbt::{self, Nbt};
 use super::options::Options;
 use super::store::extension;
 use super::structure::Structure;
+use super::tag::Tag;
 
-const SUPPORTED: &str = "a .vox, .schem, .litematic or structure .nbt file, a Minecraft Java save, a mesh or a pack";
+const SUPPORTED: &str =
+    "a .vox, .schem, .schematic, .litematic or structure .nbt file, a Minecraft Java save, a mesh or a pack";
 
 /// The most that deflate can shrink anything.
 const DEFLATE_RATIO: u64 = 1032;
@@ -33,23 +33,9 @@ enum Format<'a> {
         nbt: Nbt<'a>,
         is_nested: bool,
     },
+    McEdit(Nbt<'a>),
     Litematic(Nbt<'a>),
     Template(Nbt<'a>),
-}
-
-/// The keys of a root compound that tell the NBT formats apart.
-#[derive(Deserialize)]
-#[serde(rename_all = "PascalCase")]
-struct Keys {
-    schematic: Option<IgnoredAny>,
-    block_data: Option<IgnoredAny>,
-    /// Only version 3 of the Sponge format has these two together.
-    blocks: Option<IgnoredAny>,
-    version: Option<IgnoredAny>,
-    regions: Option<IgnoredAny>,
-    materials: Option<IgnoredAny>,
-    #[serde(rename = "blocks")]
-    template_blocks: Option<IgnoredAny>,
 }
 
 impl<'a> Format<'a> {
@@ -60,38 +46,29 @@ impl<'a> Format<'a> {
             [nbt::COMPOUND, 0, ..] => Nbt::check(bytes, limits::STRUCTURE_VALUES)?,
             _ => refuse!("it is not {SUPPORTED}"),
         };
-        Ok(match nbt.parse()? {
-            Keys { schematic: Some(_), .. } => Self::Schem { nbt, is_nested: true },
-            Keys { block_data: Some(_), .. } => Self::Schem { nbt, is_nested: false },
-            Keys { blocks: Some(_), version: Some(_), materials: None, .. } => Self::Schem { nbt, is_nested: false },
-            Keys { regions: Some(_), .. } => Self::Litematic(nbt),
-            Keys { template_blocks: Some(_), .. } => Self::Template(nbt),
-            Keys { materials: Some(_), .. } => {
-                refuse!("the old MCEdit .schematic format is not supported: load it in WorldEdit and save a .schem")
-            }
-            _ => refuse!("it holds NBT data, but no schematic or structure"),
-        })
+        let format = |(key, value): (Cow<str>, Tag)| match &*key {
+            "Schematic" if value.is_compound() => Some(Self::Schem { nbt, is_nested: true }),
+            "BlockData" => Some(Self::Schem { nbt, is_nested: false }),
+            "Blocks" if value.is_compound() => Some(Self::Schem { nbt, is_nested: false }),
+            "Blocks" => Some(Self::McEdit(nbt)),
+            "Regions" => Some(Self::Litematic(nbt)),
+            "blocks" => Some(Self::Template(nbt)),
+            _ => None,
+        };
+        Ok(nbt.root().entries().find_map(format).ok_or("it holds NBT data, but no schematic or structure")?)
     }
 
     fn footprint(self) -> usize {
         match self {
             Self::Vox => 0,
-            Self::Schem { nbt, .. } | Self::Litematic(nbt) | Self::Template(nbt) => nbt.footprint,
-        }
-    }
-
-    fn extension(self) -> &'static str {
-        match self {
-            Self::Vox => "vox",
-            Self::Schem { .. } => "schem",
-            Self::Litematic(_) => "litematic",
-            Self::Template(_) => "nbt",
+            Self::Schem { nbt, .. } | Self::McEdit(nbt) | Self::Litematic(nbt) | Self::Template(nbt) => nbt.footprint,
         }
     }
 }
 
 impl Structure {
-    /// Reads a MagicaVoxel .vox, a Sponge .schem, a .litematic or a structure .nbt, with the options' origin and crop.
+    /// Reads a MagicaVoxel .vox, a Sponge .schem, an MCEdit .schematic, a .litematic or a structure .nbt, with the
+    /// options' origin and crop. The content tells which it is.
     ///
     /// # Errors
     /// If the file cannot be read, is damaged, is of another format or is past a limit.
@@ -101,16 +78,14 @@ impl Structure {
 
     pub(super) fn read(path: &Path, options: &Options, detail: Detail) -> Result<Self, Error> {
         blaming(path, || {
-            let label = extension(path);
-            if matches!(&*label, "mcstructure" | "mcworld" | "mctemplate" | "mcpack") {
-                refuse!("Bedrock Edition's .{label} is not supported: convert it for Java Edition");
-            }
-            let bytes = content(path)?;
-            let format = Format::of(&bytes)?;
-            let found = format.extension();
-            let mislabelled = label != found && matches!(&*label, "vox" | "schem" | "litematic" | "nbt");
-            require!(!mislabelled, "it is a .{found} file, not a .{label}: rename it");
-
+            let (label, bytes) = (extension(path), content(path)?);
+            let is_bedrock = matches!(&*label, "mcstructure" | "mcworld" | "mctemplate" | "mcpack");
+            let format = Format::of(&bytes);
+            require!(
+                format.is_ok() || !is_bedrock,
+                "Bedrock Edition's .{label} is not supported: convert it for Java Edition"
+            );
+            let format = format?;
             let mut structure = Self::new(options);
             structure.is_furnished = detail == Detail::BlocksAndBiomes;
             structure.allowance.spend(bytes.len() + format.footprint())?;
@@ -119,6 +94,7 @@ impl Structure {
                 Format::Schem { nbt, is_nested } => {
                     schem::read(schem::Document { nbt, is_nested }, detail, &mut structure)
                 }
+                Format::McEdit(nbt) => mcedit::read(nbt.root(), detail, &mut structure),
                 Format::Litematic(nbt) => litematic::read(nbt, &mut structure),
                 Format::Template(nbt) => template::read(nbt, &mut structure),
             }?;
@@ -148,7 +124,7 @@ fn content(path: &Path) -> Outcome<Vec<u8>> {
     file.read_exact(&mut size).unwrap_or_default();
     file.rewind()?;
     let expected = u64::from(u32::from_le_bytes(size)).min(stored * DEFLATE_RATIO);
-    let mut bytes = limits::decompress(MultiGzDecoder::new(file), expected, STRUCTURE_BYTES)?;
+    let mut bytes = nbt::inflate(nbt::gzip_decoder(file)?, expected, STRUCTURE_BYTES)?;
     bytes.shrink_to_fit();
     Ok(bytes)
 }

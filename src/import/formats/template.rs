@@ -41,7 +41,6 @@ impl Placed {
 
 pub fn read(nbt: Nbt, structure: &mut Structure) -> Outcome<()> {
     let file: File = nbt.parse()?;
-    nbt::check_version(file.data_version)?;
     structure.palette.version = file.data_version;
     let entries = file.palettes.first().or(file.palette.as_ref()).ok_or("it has no palette")?;
     let ids = nbt::add_entries(&mut structure.palette, entries)?;

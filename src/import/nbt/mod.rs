@@ -1,4 +1,10 @@
-//! What the NBT formats share: a checked way into `fastnbt`, palette entries and packed indices.
+//! What the NBT formats share: a checked way to parse them, palette entries and packed indices.
+
+mod decode;
+mod inflate;
+
+pub use decode::text;
+pub use inflate::{gzip_decoder, inflate};
 
 use std::borrow::Cow;
 use std::fmt;
@@ -8,36 +14,29 @@ use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
 
 use super::error::{Outcome, refuse, require};
 use super::limits;
-use super::state::{Palette, State};
+use super::state::{Palette, State, split_id};
+use super::tag::Tag;
+use crate::game;
 use crate::registry::BlockId;
 use crate::world::Chunk;
 
 pub const BYTE: u8 = 1;
 pub const INT: u8 = 3;
 pub const LONG: u8 = 4;
-const BYTE_ARRAY: u8 = 7;
+pub const BYTE_ARRAY: u8 = 7;
 pub const STRING: u8 = 8;
 pub const LIST: u8 = 9;
 pub const COMPOUND: u8 = 10;
 pub const INT_ARRAY: u8 = 11;
-const LONG_ARRAY: u8 = 12;
+pub const LONG_ARRAY: u8 = 12;
 
 /// The memory of the largest thing that is parsed from one value: a palette entry with its name.
 const VALUE_BYTES: usize = 80;
 
-/// The data version of Minecraft 1.13, the first with named block states.
-const FIRST_NAMED_VERSION: i32 = 1451;
 pub const VERSION_1_13_2: i32 = 1631;
-pub const TOO_OLD: &str = "the format of Minecraft before 1.13 is not supported: save it again in a newer version";
-const GAP: &str = "a block names an entry that the palette lacks";
+pub const GAP: &str = "a block names an entry that the palette lacks";
 
-pub fn check_version(data_version: Option<i32>) -> Outcome<()> {
-    let named = data_version.is_none_or(|version| version >= FIRST_NAMED_VERSION);
-    require!(named, "{TOO_OLD}");
-    Ok(())
-}
-
-/// NBT whose lengths, tags and depth are sound. `fastnbt` recurses without a limit and panics on some tags.
+/// NBT whose lengths, tags and depth are sound.
 #[derive(Clone, Copy)]
 pub struct Nbt<'a> {
     pub bytes: &'a [u8],
@@ -55,16 +54,22 @@ impl<'a> Nbt<'a> {
     }
 
     pub fn parse<T: Deserialize<'a>>(self) -> Outcome<T> {
-        let options = fastnbt::DeOpts::new().max_seq_len(self.bytes.len());
-        fastnbt::from_bytes_with_opts(self.bytes, options)
-            .map_err(|error| format!("unexpected NBT data: {error}").into())
+        decode::root(self.bytes).map_err(|error| format!("unexpected NBT data: {error}").into())
+    }
+
+    pub fn root(self) -> Tag<'a> {
+        Tag::root(self.bytes)
     }
 }
 
-/// What follows a value of checked NBT.
-pub fn after(tag: u8, value: &[u8]) -> Option<&[u8]> {
-    let mut walker = Walker { rest: value, values: 0, most_values: usize::MAX, text_bytes: 0 };
+/// What follows a value of a type, in NBT that has been checked.
+pub fn after(tag: u8, bytes: &[u8]) -> Option<&[u8]> {
+    let mut walker = Walker { rest: bytes, values: 0, most_values: usize::MAX, text_bytes: 0 };
     walker.skip(tag, 0).ok().map(|()| walker.rest)
+}
+
+fn number_size(tag: u8) -> Option<usize> {
+    [1, 2, 4, 8, 4, 8].get(usize::from(tag).wrapping_sub(1)).copied()
 }
 
 struct Walker<'a> {
@@ -90,13 +95,12 @@ impl<'a> Walker<'a> {
     }
 
     fn skip(&mut self, tag: u8, depth: usize) -> Outcome<()> {
-        let number_size = |tag: u8| [1, 2, 4, 8, 4, 8].get(usize::from(tag).wrapping_sub(1)).copied();
         self.values += 1;
         require!(self.values <= self.most_values, "it has more than {} NBT values", self.most_values);
         if let Some(size) = number_size(tag) {
             return self.take(size).map(drop);
         }
-        require!(depth <= limits::DEPTH, "its NBT data is nested more than {} deep", limits::DEPTH);
+        require!(depth <= limits::NBT_DEPTH, "its NBT data is nested more than {} deep", limits::NBT_DEPTH);
         let element = match tag {
             BYTE_ARRAY => BYTE,
             STRING => return self.skip_string(),
@@ -154,6 +158,12 @@ pub struct Entry<'a> {
     properties: Vec<(Text<'a>, Text<'a>)>,
 }
 
+impl<'a> From<Cow<'a, str>> for Entry<'a> {
+    fn from(state: Cow<'a, str>) -> Self {
+        Self { name: state, properties: Vec::new() }
+    }
+}
+
 impl Entry<'_> {
     pub fn state(&self) -> State<'_> {
         if self.properties.is_empty() {
@@ -176,6 +186,10 @@ impl<'de: 'a, 'a> Visitor<'de> for Entry<'a> {
         formatter.write_str("a block state")
     }
 
+    fn visit_borrowed_str<E>(self, name: &'de str) -> Result<Self, E> {
+        Ok(Self { name: name.into(), ..self })
+    }
+
     fn visit_str<E>(self, name: &str) -> Result<Self, E> {
         Ok(Self { name: name.to_owned().into(), ..self })
     }
@@ -189,7 +203,17 @@ impl<'de: 'a, 'a> Visitor<'de> for Entry<'a> {
                 _ => drop(map.next_value::<IgnoredAny>()?),
             }
         }
-        if self.name.is_empty() { Err(serde::de::Error::missing_field("Name")) } else { Ok(self) }
+        // The game makes air of an entry that it cannot read.
+        Ok(if self.name.is_empty() { Cow::from("air").into() } else { self })
+    }
+}
+
+/// Replaces the entries that meant something else in a data version.
+pub fn disambiguate(entries: &mut [Entry], version: Option<i32>) {
+    if version.is_some_and(|version| version < game::LAST_REUSE) {
+        for entry in entries.iter_mut().filter(|entry| game::was_reused(split_id(&entry.name).1)) {
+            entry.state().disambiguated(version).into_iter().for_each(|state| *entry = Cow::from(state).into());
+        }
     }
 }
 
@@ -210,9 +234,17 @@ pub struct Packed<'a> {
 impl<'a> Packed<'a> {
     pub fn new(bytes: &'a [u8], cells: usize, bits: u32, padded: bool) -> Outcome<Self> {
         let (words, bits) = (bytes.as_chunks().0, bits as usize);
-        let needed = if padded { cells.div_ceil(64 / bits) } else { (cells * bits).div_ceil(64) };
+        let needed = words_for(cells, bits, padded);
         require!(words.len() >= needed, "the block data has {} words where {needed} are needed", words.len());
         Ok(Self { words, bits, padded })
+    }
+
+    /// As [`Self::new`], unless the length shows that the indices are wider, or packed in the other way.
+    pub fn by_length(bytes: &'a [u8], cells: usize, bits: u32, padded: bool) -> Outcome<Self> {
+        let mut layouts = (bits..=16).flat_map(|bits| [(bits, padded), (bits, !padded)]);
+        let exact = layouts.find(|&(bits, padded)| words_for(cells, bits as usize, padded) * 8 == bytes.len());
+        let (bits, padded) = exact.unwrap_or((bits, padded));
+        Self::new(bytes, cells, bits, padded)
     }
 
     /// The blocks from `first` on.
@@ -274,6 +306,10 @@ impl<'a> Packed<'a> {
             }
         }
     }
+}
+
+fn words_for(cells: usize, bits: usize, padded: bool) -> usize {
+    if padded { cells.div_ceil(64 / bits) } else { (cells * bits).div_ceil(64) }
 }
 
 /// Looks up the padded words that are full, of up to 5 bits an index, and returns how many those are.
