@@ -1,6 +1,6 @@
 //! The .schematic files of MCEdit, Schematica and WorldEdit from before Minecraft 1.13.
 
-use glam::{I64Vec3, IVec3};
+use glam::{DVec3, I64Vec3, IVec3};
 use rustc_hash::FxHashMap;
 
 use crate::import::biomes::{Climate, Detail};
@@ -80,8 +80,13 @@ pub fn read(file: Tag, detail: Detail, structure: &mut Structure) -> Outcome<()>
     })?;
 
     structure.palette.version = Some(legacy::LAST_RELEASE);
-    let cell_of = |data: Tag| Some(whole.min.saturating_add(data.point()?.as_ivec3()));
-    structure.modernise(file.get("TileEntities").items().filter_map(|data| Some((cell_of(data)?, data))))?;
+    let [block_entities, entities] = file.fields(["TileEntities", "Entities"]);
+    // WorldEdit leaves entities where they stood in their world.
+    let corner = DVec3::from(["WEOriginX", "WEOriginY", "WEOriginZ"].map(|key| file.get(key).number().unwrap_or(0.0)));
+    structure.furnish(
+        block_entities.items().filter_map(|data| Some((data.point()?, data))),
+        entities.items().filter_map(|data| Some((data.get("Pos").point()? - corner, data.get("id"), data))),
+    )?;
     let biomes = file.get("Biomes").bytes();
     if detail == Detail::BlocksAndBiomes && biomes.len() as i64 == size.x * size.z {
         let number = |IVec3 { x, z, .. }| biomes[z as usize * size.x as usize + x as usize];

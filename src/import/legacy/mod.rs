@@ -17,9 +17,11 @@ use glam::IVec3;
 use rustc_hash::FxHashMap;
 
 use super::error::Outcome;
+use super::nbt::Entry;
 use super::state::State;
 use super::structure::Structure;
 use super::tag::Tag;
+use crate::game;
 use crate::geom::{Bounds, chunk_of};
 use crate::registry::BlockId;
 use crate::world::Chunk;
@@ -33,14 +35,25 @@ pub fn is_old(data_version: Option<i32>) -> bool {
     data_version.is_some_and(|version| version < FLATTENING)
 }
 
+/// A data version for a file that gives none, if its palette can only be from before 1.13.
+pub fn version_of(entries: &[Entry]) -> Option<i32> {
+    let is_old = |entry: &Entry| {
+        let state = entry.state();
+        let is_gone =
+            game::spellings(state.name).iter().all(|text| game::defaults("", State::parse(text).name).is_none());
+        named(&state).is_some() && (is_gone || state.get("variant").is_some())
+    };
+    entries.iter().any(is_old).then_some(LAST_RELEASE)
+}
+
 impl Structure {
     /// If its blocks are from before 1.13, gives them what their block entities and their neighbours add.
-    pub(in crate::import) fn modernise<'a>(&mut self, entities: impl Iterator<Item = (IVec3, Tag<'a>)>) -> Outcome<()> {
+    pub(in crate::import) fn modernise(&mut self, entities: &[(IVec3, Tag)]) -> Outcome<()> {
         if !is_old(self.palette.version) {
             return Ok(());
         }
         let Self { palette, chunks, .. } = self;
-        for (cell, data) in entities {
+        for &(cell, data) in entities {
             let Some(chunk) = chunks.get_mut(&chunk_of(cell)) else { continue };
             if let Some(state) = palette.name(chunk.get(cell)).and_then(|old| with_entity(&State::parse(old), data)) {
                 chunk.set(cell, palette.add(&state)?);
