@@ -216,8 +216,9 @@ impl Structure {
         entities: impl Iterator<Item = (DVec3, Tag<'a>, Tag<'a>)>,
     ) -> Outcome<()> {
         let (mut found, origin) = (Found::new(self.palette.version, self.kept), self.origin.as_dvec3());
-        for (position, data) in block_entities {
-            let cell = (origin + position).as_ivec3();
+        let block_entities = Vec::from_iter(block_entities.map(|(at, data)| ((origin + at).as_ivec3(), data)));
+        self.modernise(&block_entities)?;
+        for (cell, data) in block_entities {
             self.state_at(cell)
                 .into_iter()
                 .for_each(|state| found.add_block_entity(cell, BlockState::parse(state).id, data));

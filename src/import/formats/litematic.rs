@@ -5,6 +5,7 @@ use serde::Deserialize;
 
 use crate::geom::Bounds;
 use crate::import::error::Outcome;
+use crate::import::legacy;
 use crate::import::nbt::{self, Entries, Entry, Nbt, Packed};
 use crate::import::structure::{Structure, check_chunks};
 use crate::import::tag::Tag;
@@ -64,7 +65,8 @@ impl Subregion<'_> {
 
 pub fn read(nbt: Nbt, structure: &mut Structure) -> Outcome<()> {
     let File { minecraft_data_version, regions: Entries(regions) } = nbt.parse()?;
-    structure.palette.version = minecraft_data_version;
+    let guess = || regions.iter().find_map(|(_, region)| legacy::version_of(&region.block_state_palette));
+    structure.palette.version = minecraft_data_version.or_else(guess);
     // Litematica skips a region that has no place, and leaves one without block data empty.
     let tags = Tag::root(nbt.bytes).get("Regions").entries();
     let placed = regions.into_iter().zip(tags).filter_map(|((name, stored), (_, tag))| {

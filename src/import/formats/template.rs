@@ -8,6 +8,7 @@ use serde::de::IgnoredAny;
 
 use crate::import::error::Outcome;
 use crate::import::furnishings::takes_data;
+use crate::import::legacy;
 use crate::import::nbt::{self, Entry, Nbt};
 use crate::import::structure::Structure;
 use crate::import::tag::Tag;
@@ -41,8 +42,9 @@ impl Placed {
 
 pub fn read(nbt: Nbt, structure: &mut Structure) -> Outcome<()> {
     let file: File = nbt.parse()?;
-    structure.palette.version = file.data_version;
     let entries = file.palettes.first().or(file.palette.as_ref()).ok_or("it has no palette")?;
+    structure.palette.version = file.data_version.or_else(|| legacy::version_of(entries));
+    let is_old = legacy::is_old(structure.palette.version);
     let ids = nbt::add_entries(&mut structure.palette, entries)?;
     let place = |block: &Placed| {
         let cell = structure.place(block.position().into(), I64Vec3::ONE)?.min;
@@ -52,7 +54,8 @@ pub fn read(nbt: Nbt, structure: &mut Structure) -> Outcome<()> {
 
     // The list of blocks is most of the file, so it is walked again only as far as one has data that shows.
     let has_data = |block: &Placed| {
-        block.nbt.is_some() && entries.get(block.state as usize).is_some_and(|entry| takes_data(entry.state().name))
+        block.nbt.is_some()
+            && entries.get(block.state as usize).is_some_and(|entry| is_old || takes_data(entry.state().name))
     };
     let (root, wanted) =
         (Tag::root(nbt.bytes), &file.blocks[..file.blocks.iter().rposition(has_data).map_or(0, |last| last + 1)]);
