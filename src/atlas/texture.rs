@@ -15,6 +15,8 @@ pub struct Texture {
     /// The second at which each frame ends. Empty for a still texture.
     pub ends: Vec<f64>,
     pub interpolate: bool,
+    /// Whether its holes make it translucent, so that thin lines fade from afar instead of breaking up.
+    pub blends: bool,
 }
 
 /// A frame, and how many steps it has gone towards the next.
@@ -22,7 +24,7 @@ pub type Moment = (usize, u32);
 
 impl Texture {
     pub fn still(image: RgbaImage) -> Self {
-        Self { frames: vec![image], ends: Vec::new(), interpolate: false }
+        Self { frames: vec![image], ends: Vec::new(), interpolate: false, blends: false }
     }
 
     pub fn size(&self) -> UVec2 {
@@ -30,7 +32,12 @@ impl Texture {
     }
 
     pub fn opacity(&self) -> Opacity {
-        self.frames.iter().map(Opacity::of_image).max().unwrap_or(Opacity::Opaque)
+        self.drawn_as(self.frames.iter().map(Opacity::of_image).max().unwrap_or(Opacity::Opaque))
+    }
+
+    /// The opacity of a surface that shows some of its texels.
+    pub fn drawn_as(&self, texels: Opacity) -> Opacity {
+        if self.blends && texels == Opacity::Cutout { Opacity::Translucent } else { texels }
     }
 
     /// The share of the first frame's texels that are not holes.

@@ -115,6 +115,7 @@ impl Scratch {
     fn find_faces(&mut self, looks: &Looks, around: &Surroundings) {
         let masks = Masks::new(looks, around);
         let shown_sheets = self.visit_models(looks, around, &masks);
+        // A block that stands off-centre has no sheets.
         let has_one_look = |block: &BlockId| looks.blocks[block.index()].variants.len() == 1;
         let is_plain = !around.centre.has_biomes() && around.centre.palette().iter().all(has_one_look);
         self.placed.clear();
@@ -211,7 +212,7 @@ impl Scratch {
                     FluidFace::Sloping(instance) => loosen(instance),
                 });
             }
-            if among_its_like && !any_shown && looks.blocks[block.index()].variants.len() == 1 {
+            if among_its_like && !any_shown && looks.blocks[block.index()].has_one_look() {
                 hidden_among_its_like = block;
             }
         }

@@ -29,6 +29,10 @@ pub struct Surface {
     pub cull: Option<Face>,
     /// Whether lighting darkens it by the direction that it faces.
     pub shaded: bool,
+    /// A direction that stands for its own in that.
+    pub shaded_as: Option<Face>,
+    /// Whether it is drawn at full brightness, however dark its surroundings. It lights nothing else.
+    pub glows: bool,
     /// Whether smooth lighting darkens it near solid blocks.
     pub occluded: bool,
     /// Whether the block's tint colours it.
@@ -37,7 +41,7 @@ pub struct Surface {
 
 impl Default for Surface {
     fn default() -> Self {
-        Self { slot: 0, cull: None, shaded: true, occluded: true, tinted: true }
+        Self { slot: 0, cull: None, shaded: true, shaded_as: None, glows: false, occluded: true, tinted: true }
     }
 }
 
@@ -51,6 +55,8 @@ pub(crate) struct Quad {
 pub(crate) struct Mesh {
     pub vertices: Vec<Vertex>,
     pub triangles: Vec<[u32; 3]>,
+    /// An sRGB colour for each triangle, in place of the block's tint. Or none.
+    pub colours: Vec<[u8; 3]>,
     pub surface: Surface,
 }
 
@@ -113,8 +119,13 @@ impl Model {
 
     /// Adds triangles, each three indices into `vertices`.
     pub fn mesh(mut self, vertices: Vec<Vertex>, triangles: Vec<[u32; 3]>, surface: Surface) -> Self {
-        self.meshes.push(Mesh { vertices, triangles, surface });
+        self.meshes.push(Mesh { vertices, triangles, colours: Vec::new(), surface });
         self
+    }
+
+    /// Of quads and triangles.
+    pub(crate) fn faces(&self) -> usize {
+        self.quads.len() + self.meshes.iter().map(|mesh| mesh.triangles.len()).sum::<usize>()
     }
 
     pub(crate) fn vertices(&self) -> impl Iterator<Item = &Vertex> {

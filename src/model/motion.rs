@@ -1,9 +1,12 @@
 //! Turns and mirrors models.
 
-use glam::{Affine3A, Mat3, Vec3};
+use std::borrow::Cow;
+
+use glam::{Affine3A, IVec3, Mat3, Vec3};
 
 use super::Model;
 use crate::geom::Face;
+use crate::layout::UNITS_PER_BLOCK;
 
 impl Model {
     /// Turns it about the middle of its cell by quarter turns, anticlockwise as seen from outside a face. Each surface
@@ -25,6 +28,12 @@ impl Model {
     pub fn mirrored(self, face: Face) -> Self {
         let axis = face.normal().as_vec3();
         self.mapped(|vector| vector - 2.0 * axis * axis.dot(vector))
+    }
+
+    /// Moved by so many model units.
+    pub(crate) fn shifted(&self, units: IVec3) -> Cow<'_, Self> {
+        let motion = Affine3A::from_translation(units.as_vec3() / UNITS_PER_BLOCK as f32);
+        if units == IVec3::ZERO { Cow::Borrowed(self) } else { Cow::Owned(self.clone().moved(motion)) }
     }
 
     fn mapped(self, linear: impl Fn(Vec3) -> Vec3) -> Self {

@@ -1,6 +1,8 @@
 //! Turns each block's surfaces into its parts and its own range of the shared buffers.
 
-use glam::{Vec2, Vec3};
+use std::sync::LazyLock;
+
+use glam::{IVec3, Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::block::Piece;
@@ -8,10 +10,11 @@ use super::coarse::Silhouette;
 use super::collider::Colliders;
 use super::geometry::Patterns;
 use super::looks::{BakedFluid, BlockLooks};
+use super::scatter::Spots;
 use super::surfaces::{Painted, Painter, Surfaces, Traits};
 use super::{
-    Block, BlockId, Class, Fluid, FluidLevel, FluidParts, Geometry, Look, Looks, Optics, Part, Pass, SOURCE_HEIGHT,
-    Shape, Tables,
+    Block, BlockId, Class, Fluid, FluidLevel, FluidParts, Geometry, Look, Looks, ModelId, Optics, Part, Pass,
+    SOURCE_HEIGHT, Shape, Tables,
 };
 use crate::atlas::Opacity;
 use crate::error::Result;
@@ -19,8 +22,8 @@ use crate::geom::Face;
 use crate::layout::*;
 use crate::model::{Cover, Model, Surface, Vertex};
 
-/// A block that gives this much light is drawn at full brightness.
-const GLOWS_FROM: u8 = 7;
+/// What gives this much light is drawn at full brightness.
+pub const GLOWS_FROM: u8 = 7;
 
 /// The block whose surfaces are being baked.
 #[derive(Clone, Copy)]
@@ -64,7 +67,6 @@ pub struct Baker<'a> {
     painter: Painter<'a>,
     models: &'a [Model],
     fluids: &'a [Fluid],
-    cube: Model,
     shared: &'a mut Shared,
     /// By fluid, the block that its geometry is to be filed under, if it has none yet and a new block holds it.
     fluid_owners: Vec<Option<BlockId>>,
@@ -89,8 +91,7 @@ impl<'a> Baker<'a> {
             baked.batches.is_empty().then(|| fluid_owner(fluid, looks.blocks.len(), blocks))?
         };
         let (fluid_owners, silhouettes) = ((0..).zip(&looks.fluids).map(owner).collect(), Vec::new());
-        let mut baker =
-            Self { painter, models, fluids, cube: Model::cube(), shared, fluid_owners, looks, silhouettes, geometry };
+        let mut baker = Self { painter, models, fluids, shared, fluid_owners, looks, silhouettes, geometry };
         baker.bake_fluids_of(Owner { id: BlockId::AIR, has_family: false, glows: false })?;
         Ok(baker)
     }
@@ -108,29 +109,36 @@ impl<'a> Baker<'a> {
             glows: block.glow.is_some_and(|glow| glow.level >= GLOWS_FROM),
         };
         let first = self.looks.looks.len();
-        let (mut weight_so_far, mut bounding_box, mut is_foliage) = (0, None::<[Vec3; 2]>, false);
+        let (mut bounding_box, mut is_foliage) = (None::<[Vec3; 2]>, false);
         let (mut silhouettes, varies_in_colour) = (Vec::new(), block.varies_in_colour());
-        for variant in &block.variants {
-            let mut surfaces = Surfaces::default();
-            for piece in &variant.pieces {
-                let model = piece.model.map_or(&self.cube, |model| &self.models[model.index as usize]);
-                for Vertex { position, .. } in model.vertices() {
-                    let [min, max] = bounding_box.unwrap_or([*position; 2]);
-                    bounding_box = Some([min.min(*position), max.max(*position)]);
+        let pieces = block.variants.iter().flat_map(|variant| &variant.pieces);
+        let faces = pieces.map(|piece| model_of(piece.model, self.models).faces());
+        let spots = block.scatter.and_then(|scatter| Spots::new(scatter, faces.sum()));
+        let shifts = spots.into_iter().flat_map(|spots| (0..spots.count()).map(move |spot| spots.shift(spot)));
+        for shift in [IVec3::ZERO].into_iter().chain(shifts) {
+            let (mut weight_so_far, models) = (0, self.models);
+            let shifted = |model| model_of(model, models).shifted(shift);
+            for variant in &block.variants {
+                let mut surfaces = Surfaces::shifted_by(shift);
+                for piece in &variant.pieces {
+                    let model = shifted(piece.model);
+                    for Vertex { position, .. } in model.vertices() {
+                        let [min, max] = bounding_box.unwrap_or([*position; 2]);
+                        bounding_box = Some([min.min(*position), max.max(*position)]);
+                    }
+                    self.painter.add(&mut surfaces, &model, piece);
                 }
-                self.painter.add(&mut surfaces, model, piece);
+                if shift == IVec3::ZERO && (weight_so_far == 0 || varies_in_colour) {
+                    let closed = (!owner.has_family).then(|| surfaces.closed()).flatten();
+                    let closed = closed.map(|surfaces| self.bake(owner, surfaces)).transpose()?;
+                    silhouettes.push(Silhouette { cover: surfaces.cover_from_above(), closed });
+                }
+                let look = self.bake(owner, surfaces)?;
+                is_foliage |= look.filled == [Cover::FULL; 6] && look.sheets.iter().flatten().any(|sheet| !sheet.joins);
+                weight_so_far += u64::from(variant.weight);
+                let collider = self.shared.colliders.of(variant.pieces.iter().map(|piece| piece.model), shift, shifted);
+                self.looks.looks.push(Look { family, weight_so_far, collider, ..look });
             }
-            if weight_so_far == 0 || varies_in_colour {
-                let closed = (!owner.has_family).then(|| surfaces.closed()).flatten();
-                let closed = closed.map(|surfaces| self.bake(owner, surfaces)).transpose()?;
-                silhouettes.push(Silhouette { cover: surfaces.cover_from_above(), closed });
-            }
-            let look = self.bake(owner, surfaces)?;
-            is_foliage |= look.filled == [Cover::FULL; 6] && look.sheets.iter().flatten().any(|sheet| !sheet.joins);
-            weight_so_far += u64::from(variant.weight);
-            let models = variant.pieces.iter().map(|piece| piece.model);
-            let collider = self.shared.colliders.of(models, |model| &self.models[model.index as usize]);
-            self.looks.looks.push(Look { family, weight_so_far, collider, ..look });
         }
         self.silhouettes.push(silhouettes);
         self.geometry.batches_by_block.push(first_batch..self.geometry.batches.len());
@@ -150,8 +158,17 @@ impl<'a> Baker<'a> {
             _ if fluid.is_some() => Optics::Shading,
             _ => Optics::Clear,
         };
-        let variants = first..self.looks.looks.len();
-        self.looks.blocks.push(BlockLooks { class, variants, bounding_box, optics, glow: block.glow, fluid });
+        let (variants, chooser) = (first..first + block.variants.len(), block.chooser);
+        self.looks.blocks.push(BlockLooks {
+            class,
+            variants,
+            spots,
+            chooser,
+            bounding_box,
+            optics,
+            glow: block.glow,
+            fluid,
+        });
         Ok(())
     }
 
@@ -192,7 +209,8 @@ impl<'a> Baker<'a> {
                 }
             }
         }
-        for (traits, mesh) in meshes.into_iter().filter(|(_, mesh)| !mesh.indices.is_empty()) {
+        for (traits, mesh) in meshes.into_iter().flat_map(|(traits, mesh)| mesh.split().map(move |mesh| (traits, mesh)))
+        {
             let pass = Pass { opacity: traits.opacity, shape: Shape::Mesh, overhangs: mesh.overhangs };
             let batch =
                 self.geometry.add_mesh(&mut self.shared.patterns, owner.id, pass, &mesh.vertices, mesh.indices)?;
@@ -259,6 +277,12 @@ impl<'a> Baker<'a> {
         (baked.parts, baked.batches) = (parts, first_batch..self.geometry.batches.len());
         Ok(())
     }
+}
+
+/// `None` is the unit cube.
+fn model_of(id: Option<ModelId>, models: &[Model]) -> &Model {
+    static CUBE: LazyLock<Model> = LazyLock::new(Model::cube);
+    id.map_or(&CUBE, |id| &models[id.index as usize])
 }
 
 /// The block that is the fluid and nothing else, a still one before any other. Air if all its holders have a model.

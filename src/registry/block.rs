@@ -1,7 +1,9 @@
 //! What a user says about a block, and the handles that name blocks, models and textures.
 
+use glam::IVec3;
 use rustc_hash::FxHashSet;
 
+use super::scatter::Scatter;
 use super::{BiomeTint, FluidId, Glow, MAX_LIGHT};
 use crate::colour;
 use crate::geom::Face;
@@ -71,12 +73,16 @@ pub struct Block {
     pub(super) glow: Option<Glow>,
     /// With its height in sixteenths.
     pub(super) fluid: Option<(FluidId, u8)>,
+    /// The way to the cell whose position picks its variant.
+    pub(super) chooser: IVec3,
+    pub(super) scatter: Option<Scatter>,
 }
 
 impl Block {
     /// A block that draws nothing.
     pub fn invisible() -> Self {
-        Self { variants: vec![Variant { weight: 1, pieces: Vec::new() }], family: None, glow: None, fluid: None }
+        let variants = vec![Variant { weight: 1, pieces: Vec::new() }];
+        Self { variants, family: None, glow: None, fluid: None, chooser: IVec3::ZERO, scatter: None }
     }
 
     /// A cube with one texture on every face.
@@ -171,6 +177,12 @@ impl Block {
     pub fn family(mut self, name: impl Into<String>) -> Self {
         self.family = Some(name.into());
         self
+    }
+
+    /// Lets another cell's position pick its variant, and moves it off-centre by its own.
+    #[cfg(feature = "import")]
+    pub(crate) fn placed(self, chooser: IVec3, scatter: Option<Scatter>) -> Self {
+        Self { chooser, scatter, ..self }
     }
 
     /// Whether its variants differ by more than their shapes.

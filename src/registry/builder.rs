@@ -129,7 +129,17 @@ impl RegistryBuilder {
         frames: impl IntoIterator<Item = (RgbaImage, f64)>,
         interpolate: bool,
     ) -> Result<TextureId> {
-        let mut texture = Texture { frames: Vec::new(), ends: Vec::new(), interpolate };
+        self.add_frames(frames, interpolate, false)
+    }
+
+    /// As [`Self::add_animation`]. With `blends`, a cutout is drawn as if it were translucent.
+    pub(crate) fn add_frames(
+        &mut self,
+        frames: impl IntoIterator<Item = (RgbaImage, f64)>,
+        interpolate: bool,
+        blends: bool,
+    ) -> Result<TextureId> {
+        let mut texture = Texture { frames: Vec::new(), ends: Vec::new(), interpolate, blends };
         for (image, seconds) in frames {
             self.check_size(&image)?;
             ensure!(seconds > 0.0 && seconds < 1e9, Invalid, "a frame cannot last {seconds} seconds");
@@ -297,8 +307,7 @@ impl RegistryBuilder {
     /// Stitches the atlas and gives each block its own copy of its models in the shared buffers.
     ///
     /// # Errors
-    /// [`Error::Limit`] past 250 million texels with their mip levels, 2^22 faces and vertices in all, or 2^17 mesh
-    /// vertices in one block.
+    /// [`Error::Limit`] past 250 million texels with their mip levels, or 2^22 faces and vertices in all.
     pub fn finish(mut self) -> Result<Registry> {
         let tables = Arc::new(self.bake(None)?);
         Ok(Registry(tables.clone(), Arc::new(Family::new(self, tables))))

@@ -64,7 +64,7 @@ pub fn coarsen(fine: &Looks, silhouettes: Vec<Vec<Silhouette>>, coarse: &mut Loo
             Some(_) => Optics::Shading,
             None => Optics::Clear,
         };
-        coarse.blocks.push(BlockLooks { class, optics, variants: first..coarse.looks.len(), ..*block });
+        coarse.blocks.push(BlockLooks { class, optics, variants: first..coarse.looks.len(), spots: None, ..*block });
         bulks.push(bulk);
     }
 }

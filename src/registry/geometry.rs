@@ -13,7 +13,7 @@ use crate::layout::{
 };
 
 /// Keeps every index below 2^24, the most that all devices allow.
-const MAX_MESH_VERTICES: usize = (1 << 24) / MESH_INDEX_SLOT.limit() as usize;
+pub const MAX_MESH_VERTICES: usize = (1 << 24) / MESH_INDEX_SLOT.limit() as usize;
 /// A hardware instance with fewer indices leaves a GPU's lanes idle, and costs a software driver a set-up each.
 const INDICES_PER_INSTANCE: usize = 384;
 
@@ -109,7 +109,6 @@ impl Geometry {
         vertices: &[ModelVertex],
         indices: Vec<u32>,
     ) -> Result<u32> {
-        ensure!(vertices.len() <= MAX_MESH_VERTICES, Limit, "a block has more than {MAX_MESH_VERTICES} vertices");
         let base = self.add_vertices(bytemuck::cast_slice(vertices))?;
         let enough = |&log4: &u32| indices.len() << (2 * log4) >= INDICES_PER_INSTANCE;
         let copies_log4 = (0..MAX_COPIES_LOG4).find(enough).unwrap_or(MAX_COPIES_LOG4);

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use glam::{IVec3, Vec3};
 
 use super::collider::Collider;
+use super::scatter::Spots;
 use super::{BiomeId, BlockId, Fluid, Table};
 use crate::geom::Face;
 use crate::layout::{Instance, SHAPE_PADDING};
@@ -124,9 +125,18 @@ pub struct BlockLooks {
     pub glow: Option<Glow>,
     pub fluid: Option<FluidLevel>,
     pub class: Class,
-    /// Its variants, in [`Looks::looks`].
+    /// Its variants in the middle of the cell, in [`Looks::looks`]. They follow again for each of its spots.
     pub variants: Range<usize>,
+    pub spots: Option<Spots>,
+    /// The way to the cell whose position picks its variant.
+    pub chooser: IVec3,
     pub bounding_box: Option<[Vec3; 2]>,
+}
+
+impl BlockLooks {
+    pub fn has_one_look(&self) -> bool {
+        self.variants.len() == 1 && self.spots.is_none()
+    }
 }
 
 #[derive(Clone, Default)]
@@ -158,13 +168,16 @@ impl Looks {
     /// How a block looks at a position in the world, which is asked for only if it matters.
     #[inline]
     pub fn look(&self, block: BlockId, position: impl FnOnce() -> IVec3) -> &Look {
-        match &self.looks[self.blocks[block.index()].variants.clone()] {
-            [only] => only,
-            variants => {
-                let roll = scramble(position()) % variants[variants.len() - 1].weight_so_far;
-                &variants[variants.partition_point(|look| look.weight_so_far <= roll)]
-            }
-        }
+        let block = &self.blocks[block.index()];
+        if block.has_one_look() { &self.looks[block.variants.clone()][0] } else { self.choose(block, position()) }
+    }
+
+    fn choose(&self, block: &BlockLooks, position: IVec3) -> &Look {
+        let count = block.variants.len();
+        let first = block.variants.start + block.spots.map_or(0, |spots| (1 + spots.at(position)) * count);
+        let variants = &self.looks[first..first + count];
+        let roll = scramble(position.wrapping_add(block.chooser)) % variants[count - 1].weight_so_far;
+        &variants[variants.partition_point(|look| look.weight_so_far <= roll)]
     }
 }
 

@@ -12,10 +12,13 @@ mod geometry;
 mod looks;
 #[cfg(feature = "import")]
 mod placing;
+mod scatter;
 mod state;
 mod surfaces;
 mod table;
 
+#[cfg(feature = "import")]
+pub(crate) use bake::GLOWS_FROM;
 pub use biomes::{Biome, BiomeId, BiomeTint};
 pub use block::{Block, BlockId, ModelId, TextureId};
 pub use builder::RegistryBuilder;
@@ -24,6 +27,8 @@ pub(crate) use fluids::SOURCE_HEIGHT;
 pub use fluids::{Fluid, FluidId};
 pub(crate) use geometry::{Batch, Geometry, Pass, Shape};
 pub(crate) use looks::{BakedFluid, Class, FluidLevel, FluidParts, Glow, Look, Looks, MAX_LIGHT, Optics, Part};
+#[cfg(feature = "import")]
+pub(crate) use scatter::Scatter;
 pub use state::BlockState;
 #[cfg(feature = "import")]
 pub(crate) use state::pairs;

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::{IVec2, Vec2, Vec3};
+use glam::{IVec2, IVec3, Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::TextureId;
 use super::block::Piece;
+use super::geometry::MAX_MESH_VERTICES;
 use crate::atlas::{Opacity, Texture, Tile};
 use crate::colour;
 use crate::geom::Face;
@@ -58,6 +59,25 @@ pub struct Triangles {
 }
 
 impl Triangles {
+    /// In parts that each fit a batch, and none if it is empty.
+    pub fn split(self) -> impl Iterator<Item = Self> {
+        if self.vertices.len() <= MAX_MESH_VERTICES {
+            return Vec::from_iter((!self.indices.is_empty()).then_some(self)).into_iter();
+        }
+        let part = |indices: &[u32]| {
+            let (mut vertices, mut numbers) = (Vec::new(), FxHashMap::default());
+            let renumber = |&index: &u32| {
+                *numbers.entry(index).or_insert_with(|| {
+                    vertices.push(self.vertices[index as usize]);
+                    vertices.len() as u32 - 1
+                })
+            };
+            let indices = indices.iter().map(renumber).collect();
+            Self { vertices, indices, ..self }
+        };
+        Vec::from_iter(self.indices.chunks(MAX_MESH_VERTICES / 3 * 3).map(part)).into_iter()
+    }
+
     /// Of those that face up, in blocks.
     fn area_from_above(&self) -> f32 {
         let spot = |index: u32| {
@@ -75,9 +95,15 @@ pub struct Surfaces {
     pub meshes: BTreeMap<Traits, Triangles>,
     /// The rectangles after the first [`SEARCHED`], by face and plane.
     planes: FxHashMap<(Face, i32), Vec<Rectangle>>,
+    /// How far its models were moved off-centre. That alone makes no mesh an overhang: spots keep sheets apart.
+    shift: IVec3,
 }
 
 impl Surfaces {
+    pub fn shifted_by(shift: IVec3) -> Self {
+        Self { shift, ..Self::default() }
+    }
+
     /// About how much of its cell it covers, seen from above.
     pub fn cover_from_above(&self) -> f32 {
         let mut tops = Cover::default();
@@ -137,7 +163,7 @@ impl<'a> Painter<'a> {
         for quad in &model.quads {
             let fits = |found: &Rectangle| found.uv.iter().all(|uv| uv.abs().max_element() <= MAX_FACE_UV);
             let Some(mut rectangle) = Rectangle::of(quad).filter(fits) else {
-                self.add_triangles(surfaces, piece, quad.surface, &quad.corners, &[[0, 1, 2], [2, 3, 0]]);
+                self.add_triangles(surfaces, piece, quad.surface, &quad.corners, &[[0, 1, 2], [2, 3, 0]], &[]);
                 continue;
             };
             let overhangs = rectangle.overhangs();
@@ -147,7 +173,7 @@ impl<'a> Painter<'a> {
                 }
                 rectangle.plane += rectangle.face.normal().element_sum() * OVERLAY_LIFT;
             }
-            let paint = self.paint(piece, quad.surface, rectangle.face.normal().as_vec3());
+            let paint = self.paint(piece, quad.surface, None, rectangle.face.normal().as_vec3());
             surfaces.push(Painted {
                 rectangle,
                 traits: self.traits(piece, quad.surface, &quad.corners),
@@ -157,7 +183,7 @@ impl<'a> Painter<'a> {
             });
         }
         for mesh in &model.meshes {
-            self.add_triangles(surfaces, piece, mesh.surface, &mesh.vertices, &mesh.triangles);
+            self.add_triangles(surfaces, piece, mesh.surface, &mesh.vertices, &mesh.triangles, &mesh.colours);
         }
     }
 
@@ -172,22 +198,24 @@ impl<'a> Painter<'a> {
         surface: Surface,
         vertices: &[Vertex],
         triangles: &[[u32; 3]],
+        colours: &[[u8; 3]],
     ) {
         let into = surfaces.meshes.entry(self.traits(piece, surface, vertices)).or_default();
         let repeats = vertices.iter().any(|vertex| (vertex.uv - 0.5).abs().max_element() > 0.501);
         // Shading is flat, so triangles share a vertex only where their shades agree.
         let mut numbers = FxHashMap::default();
-        for triangle in triangles {
+        for (number, triangle) in triangles.iter().enumerate() {
             let [a, b, c] = triangle.map(|index| vertices[index as usize].position);
             let Some(normal) = (b - a).cross(c - a).try_normalize() else { continue };
-            let mut paint = self.paint(piece, surface, normal);
+            let mut paint = self.paint(piece, surface, colours.get(number).copied(), normal);
             paint.style |= STYLE_REPEATS.put(repeats.into());
             for &index in triangle {
                 let number = *numbers.entry((index, paint.colour)).or_insert_with(|| {
                     let Vertex { position, uv } = vertices[index as usize];
                     let [x, y, z] = to_units(position).to_array();
                     into.reach = [x, y, z].map(reach).into_iter().fold(into.reach, u32::max);
-                    into.overhangs |= [x, y, z].iter().any(|units| !(0..=UNITS_PER_BLOCK).contains(units));
+                    let centred = (IVec3::new(x, y, z) - surfaces.shift).to_array();
+                    into.overhangs |= centred.iter().any(|units| !(0..=UNITS_PER_BLOCK).contains(units));
                     into.vertices.push(ModelVertex { x, y, z, u: uv.x, v: uv.y, paint });
                     into.vertices.len() as u32 - 1
                 });
@@ -198,7 +226,9 @@ impl<'a> Painter<'a> {
 
     fn traits(&mut self, piece: &Piece, surface: Surface, vertices: &[Vertex]) -> Traits {
         let tint = piece.biome_tint.filter(|_| surface.tinted).map_or(0, |kind| kind as u32 + 1);
-        let flags = SHAPE_UNOCCLUDED.put((!surface.occluded).into()) | SHAPE_TINT.put(tint);
+        let flags = SHAPE_UNOCCLUDED.put((!surface.occluded).into())
+            | SHAPE_GLOWS.put(surface.glows.into())
+            | SHAPE_TINT.put(tint);
         Traits { opacity: self.opacity(piece.texture(surface.slot), vertices), cull: surface.cull, flags }
     }
 
@@ -213,16 +243,17 @@ impl<'a> Painter<'a> {
         // The margin keeps a rounding error from drawing in the next texel.
         let first = (min * tile.size.as_vec2() + 1e-3).as_ivec2().min(tile.size.as_ivec2() - 1);
         let last = (max * tile.size.as_vec2() - 1e-3).as_ivec2().max(first);
-        let frames = &self.textures[texture.index as usize].frames;
+        let shown = &self.textures[texture.index as usize];
         *self.region_opacities.entry((texture, [first, last])).or_insert_with(|| {
             let texels = (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| (x as u32, y as u32)));
-            Opacity::of(texels.flat_map(|texel| frames.iter().map(move |frame| frame[texel][3])))
+            shown.drawn_as(Opacity::of(texels.flat_map(|texel| shown.frames.iter().map(move |frame| frame[texel][3]))))
         })
     }
 
-    fn paint(&self, piece: &Piece, surface: Surface, normal: Vec3) -> Paint {
+    fn paint(&self, piece: &Piece, surface: Surface, colour: Option<[u8; 3]>, normal: Vec3) -> Paint {
         let tile = self.tile(piece.texture(surface.slot));
-        let [r, g, b] = if surface.tinted { piece.tint.map(colour::to_root) } else { [255; 3] };
+        let [r, g, b] = colour.or(surface.tinted.then_some(piece.tint)).map_or([255; 3], |it| it.map(colour::to_root));
+        let normal = surface.shaded_as.map_or(normal, |face| face.normal().as_vec3());
         let by_axis = Vec3::new(SHADE_X, if normal.y > 0.0 { 1.0 } else { SHADE_DOWN }, SHADE_Z);
         let shade = if surface.shaded { by_axis.dot(normal * normal) } else { 1.0 };
         Paint {

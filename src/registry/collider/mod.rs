@@ -2,6 +2,7 @@
 
 mod boxes;
 
+use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use glam::{DVec3, IVec3, Vec2, Vec3};
@@ -110,20 +111,21 @@ impl Collider {
 /// Lets the blocks that have the same models share one collider.
 #[derive(Default)]
 pub struct Colliders {
-    facets: FxHashMap<Option<ModelId>, Arc<Facets>>,
-    by_models: FxHashMap<Vec<Option<ModelId>>, Arc<Collider>>,
+    facets: FxHashMap<(Option<ModelId>, IVec3), Arc<Facets>>,
+    by_models: FxHashMap<(Vec<Option<ModelId>>, IVec3), Arc<Collider>>,
 }
 
 impl Colliders {
-    /// `None` is the unit cube, and `model` gives each of the others.
+    /// `model` gives each model, moved by `shift`.
     pub fn of<'a>(
         &mut self,
         ids: impl Iterator<Item = Option<ModelId>>,
-        model: impl Fn(ModelId) -> &'a Model,
+        shift: IVec3,
+        model: impl Fn(Option<ModelId>) -> Cow<'a, Model>,
     ) -> Arc<Collider> {
-        let collider = self.by_models.entry(ids.collect()).or_insert_with_key(|ids| {
-            let make = |id: Option<ModelId>| id.map_or_else(|| Facets::of(&Model::cube()), |id| Facets::of(model(id)));
-            let models = ids.iter().map(|&id| self.facets.entry(id).or_insert_with(|| Arc::new(make(id))).clone());
+        let collider = self.by_models.entry((ids.collect(), shift)).or_insert_with_key(|(ids, _)| {
+            let make = |id| Arc::new(Facets::of(&model(id)));
+            let models = ids.iter().map(|&id| self.facets.entry((id, shift)).or_insert_with(|| make(id)).clone());
             Arc::new(Collider { models: models.collect(), boxes: OnceLock::new() })
         });
         collider.clone()
