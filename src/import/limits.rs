@@ -62,11 +62,17 @@ pub const IMAGE_PIXELS: u64 = 1 << 26;
 /// Frames of one animated texture.
 pub const FRAMES: usize = 1 << 14;
 /// Elements of one model.
-pub const ELEMENTS: usize = 1024;
+pub const ELEMENTS: usize = 1 << 13;
 /// Faces of the models that one block shows together.
-pub const FACES: usize = 1 << 13;
+pub const FACES: usize = 1 << 16;
 /// Parts, and choices of all parts together, that apply to one block state.
-pub const CHOICES: usize = 256;
+pub const CHOICES: usize = 1 << 14;
+/// Overlays of one pack that apply together. The last win.
+pub const OVERLAYS: usize = 256;
+/// Sources of one atlas, over all packs.
+pub const ATLAS_SOURCES: usize = 1 << 14;
+/// Memory for one regular expression of a filter.
+pub const PATTERN_BYTES: usize = 1 << 16;
 /// Files in a folder of loose assets.
 pub const LOOSE_FILES: usize = 1 << 18;
 

@@ -5,22 +5,24 @@ use std::collections::HashMap;
 use glam::{Affine3A, Mat3, Vec2, Vec3};
 
 use super::blockstate::ModelUse;
-use super::model::{Element, ElementFace, ModelFile, Rotation};
+use super::model::{Element, ElementFace, ModelFile, Rotation, TextureName};
 use crate::builtin::face_named;
 use crate::geom::Face;
-use crate::import::error::{Outcome, require};
-use crate::import::limits;
+use crate::import::error::Outcome;
 use crate::model::{Model, Surface, Vertex};
+use crate::registry::GLOWS_FROM;
 
 /// The most textures that are composited into one.
 const MAX_LAYERS: usize = 4;
 
 /// One texture of a face.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Layer {
     /// The texture's id, or the variable that no model sets.
     pub texture: String,
     pub tinted: bool,
+    /// Whether it is drawn as translucent, though it may have only holes.
+    pub blends: bool,
 }
 
 /// Which quads that lie exactly over others become layers of their textures.
@@ -39,55 +41,58 @@ pub struct Baked {
 
 struct Quad {
     corners: [Vertex; 4],
-    cull: Option<Face>,
-    shaded: bool,
+    surface: Surface,
     layers: Vec<Layer>,
 }
 
 pub fn bake(file: &ModelFile, placement: &ModelUse, merge: Merge) -> Outcome<Baked> {
     let elements = file.elements.as_deref().unwrap_or_default();
-    require!(elements.len() <= limits::ELEMENTS, "it has more than {} elements", limits::ELEMENTS);
-    let turn = turn(placement)?;
+    let (turn, occluded) = (turn(placement), file.ambientocclusion.unwrap_or(true));
     let (mut quads, mut topmost) = (Vec::<Quad>::new(), HashMap::<_, usize>::new());
     for element in elements {
-        for (name, side) in &element.faces {
-            let face = face_named(name).ok_or_else(|| format!("{name:?} is not a face"))?;
-            require!(side.rotation % 90 == 0, "a face's rotation of {} is not a multiple of 90", side.rotation);
+        let shaded_as = element.shade_direction_override.as_deref().and_then(face_named);
+        // Nothing darkens what faces up.
+        let shaded = shaded_as.map_or(element.shade != Some(false), |face| face != Face::Up);
+        let (shaded_as, glows) = (shaded_as.filter(|_| shaded), element.light_emission >= GLOWS_FROM.into());
+        for (face, side) in element.faces.iter().filter_map(|(name, side)| Some((face_named(name)?, side))) {
             let corners = corners(element, face, side, turn, placement.uvlock);
             let [a, b, c, _] = corners.map(|corner| corner.position);
             if (b - a).cross(c - a) == Vec3::ZERO {
                 continue;
             }
-            let texture = file.texture(&side.texture)?.map(str::to_owned);
-            let texture = texture.unwrap_or_else(|| format!("#{}", side.texture.trim_start_matches('#')));
-            let layer = Layer { texture, tinted: side.tintindex.is_some_and(|index| index >= 0) };
+            let texture = file.texture(&side.texture);
+            let unset = || format!("#{}", side.texture.trim_start_matches('#'));
+            let layer = Layer {
+                texture: texture.map_or_else(unset, |texture| texture.name().to_owned()),
+                tinted: side.tintindex.is_some_and(|index| index >= 0),
+                blends: texture.is_some_and(TextureName::is_forced_translucent),
+            };
             let cull = side.cullface.as_deref().and_then(face_named).map(|face| turned(turn, face));
-            let shaded = element.shade.unwrap_or(true);
             // An overlay becomes a layer of the quad below it, which lets a grass block be a plain cube.
             let merges = |layer: &Layer| merge == Merge::All || !layer.tinted;
-            let place = (corners.map(bits), cull, shaded);
+            let place = (corners.map(bits), cull, shaded, shaded_as, glows);
             match topmost.get(&place).map(|&index| &mut quads[index]) {
                 Some(below) if below.layers.len() < MAX_LAYERS && below.layers.iter().chain([&layer]).all(merges) => {
                     below.layers.push(layer);
                 }
                 _ => {
                     topmost.insert(place, quads.len());
-                    quads.push(Quad { corners, cull, shaded, layers: vec![layer] });
+                    let surface = Surface { cull, shaded, shaded_as, glows, occluded, ..Surface::default() };
+                    quads.push(Quad { corners, surface, layers: vec![layer] });
                 }
             }
         }
     }
 
     let (mut model, mut slots, mut slot_of) = (Model::new(), Vec::new(), HashMap::new());
-    for Quad { corners, cull, shaded, mut layers } in quads {
+    for Quad { corners, surface, mut layers } in quads {
         // The renderer tints a lone texture, so that blocks of every tint can share it.
         let tinted = layers.len() == 1 && std::mem::take(&mut layers[0].tinted);
         let slot = *slot_of.entry(layers).or_insert_with_key(|layers| {
             slots.push(layers.clone());
             slots.len() - 1
         });
-        let occluded = file.ambientocclusion.unwrap_or(true);
-        model = model.quad(corners, Surface { slot, cull, shaded, occluded, tinted });
+        model = model.quad(corners, Surface { slot, tinted, ..surface });
     }
     model.check()?;
     Ok(Baked { model, slots })
@@ -115,10 +120,8 @@ fn rotation(degrees: Vec3) -> Mat3 {
 }
 
 /// A blockstate's quarter turns, which go clockwise about the block's centre.
-pub fn turn(&ModelUse { x, y, z, .. }: &ModelUse) -> Outcome<Affine3A> {
-    let degrees = glam::IVec3::new(x, y, z) % 360;
-    require!(degrees % 90 == glam::IVec3::ZERO, "a blockstate turns it by {degrees}, not by multiples of 90");
-    Ok(about(Vec3::splat(0.5), rotation(-degrees.as_vec3())))
+pub fn turn(&ModelUse { x, y, z, .. }: &ModelUse) -> Affine3A {
+    about(Vec3::splat(0.5), rotation(-(glam::IVec3::new(x, y, z) % 360).as_vec3()))
 }
 
 fn tilt(&Rotation { origin, axis, angle, x, y, z, rescale }: &Rotation) -> Affine3A {
@@ -185,7 +188,7 @@ mod tests {
 
     #[test]
     fn quarter_turns_take_north_to_east_and_down() {
-        let north = |x, y| turned(turn(&ModelUse { x, y, ..Default::default() }).unwrap(), Face::North);
+        let north = |x, y| turned(turn(&ModelUse { x, y, ..Default::default() }), Face::North);
         assert_eq!([north(0, 90), north(90, 0), north(-90, 90)], [Face::East, Face::Down, Face::Up]);
     }
 
@@ -209,7 +212,7 @@ mod tests {
         let elements = json!([cube(json!({"texture": "#a"})), cube(json!({"texture": "#unset", "tintindex": 0}))]);
         let Baked { model, slots } = baked(elements.clone(), ModelUse::default());
         assert!(model.quads.len() == 1 && !model.quads[0].surface.tinted);
-        let layer = |texture: &str, tinted| Layer { texture: texture.into(), tinted };
+        let layer = |texture: &str, tinted| Layer { texture: texture.into(), tinted, blends: false };
         assert_eq!(slots, [[layer("arrow", false), layer("#unset", true)]]);
 
         let Baked { model, slots } = bake(&file(elements), &ModelUse::default(), Merge::Untinted).unwrap();

@@ -6,23 +6,24 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::import::limits;
 use crate::import::state::State;
+use crate::import::{json, limits};
 use crate::registry::pairs;
 
 /// A model as a blockstate places it.
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Eq, Hash)]
 pub struct ModelUse {
     pub model: String,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "json::whole")]
     pub x: i32,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "json::whole")]
     pub y: i32,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "json::whole")]
     pub z: i32,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "json::flag")]
     pub uvlock: bool,
-    pub weight: Option<u32>,
+    #[serde(default, deserialize_with = "json::whole")]
+    pub weight: Option<i32>,
 }
 
 /// The placements from which a block's position picks one.
@@ -39,6 +40,9 @@ impl TryFrom<Value> for Choices {
         if choices.weights().sum::<u64>() == 0 {
             return Err(serde::de::Error::custom("a list of models needs one with a weight above zero"));
         }
+        if choices.0.iter().any(|choice| [choice.x, choice.y, choice.z].iter().any(|degrees| degrees % 90 != 0)) {
+            return Err(serde::de::Error::custom("a model can turn only by multiples of 90"));
+        }
         choices.0.iter().try_for_each(|choice| limits::check_name(&choice.model)).map_err(serde::de::Error::custom)?;
         Ok(choices)
     }
@@ -46,7 +50,7 @@ impl TryFrom<Value> for Choices {
 
 impl Choices {
     fn weights(&self) -> impl Iterator<Item = u64> {
-        self.0.iter().map(|placement| placement.weight.unwrap_or(1).into())
+        self.0.iter().map(|placement| placement.weight.unwrap_or(1).max(0) as u64)
     }
 
     /// Where each choice's share of `0..whole` ends.
@@ -54,7 +58,7 @@ impl Choices {
         let total: u64 = self.weights().sum();
         let ends = self.weights().scan(0, |sum, weight| {
             *sum += weight;
-            Some(*sum * whole / total)
+            Some((u128::from(*sum) * u128::from(whole) / u128::from(total)) as u64)
         });
         ends.collect()
     }
@@ -66,18 +70,22 @@ impl Choices {
 pub fn combinations(parts: &[&Choices]) -> Vec<(u32, Vec<usize>)> {
     /// Divisible by every number up to 16, which keeps the usual weights exact.
     const WHOLE: u64 = 720_720;
+    /// Each takes a copy of all its parts. Past so many, an even sample of them is kept.
+    const MOST_WAYS: usize = 512;
     let ends: Vec<_> = parts.iter().map(|part| part.ends(WHOLE)).collect();
     let mut cuts: Vec<_> = ends.iter().flatten().copied().chain([0, WHOLE]).collect();
     cuts.sort_unstable();
     cuts.dedup();
+    if cuts.len() > MOST_WAYS + 1 {
+        cuts = (0..=MOST_WAYS as u64).map(|way| way * WHOLE / MOST_WAYS as u64).collect();
+    }
     let picks = |at: u64| ends.iter().map(|ends| ends.partition_point(|&end| end <= at)).collect();
-    cuts.windows(2).map(|span| ((span[1] - span[0]) as u32, picks(span[0]))).collect()
+    cuts.windows(2).map(|span| ((span[1] - span[0]) as u32, picks(span[0].midpoint(span[1])))).collect()
 }
 
 #[derive(Debug, Deserialize)]
 struct Case {
-    #[serde(default)]
-    when: Map<String, Value>,
+    when: Option<Map<String, Value>>,
     apply: Choices,
 }
 
@@ -116,7 +124,14 @@ impl Blockstate {
         if let Some((.., choices)) = fitting.min_by_key(|&(odd, key, _)| (odd, Reverse(key.0.len()))) {
             return Some(vec![choices]);
         }
-        Some(self.multipart.as_ref()?.iter().filter(|part| holds(&part.when, state)).map(|part| &part.apply).collect())
+        Some(
+            self.multipart
+                .as_ref()?
+                .iter()
+                .filter(|part| part.when.iter().all(|when| holds(when, state)))
+                .map(|part| &part.apply)
+                .collect(),
+        )
     }
 }
 
@@ -130,11 +145,14 @@ fn holds(condition: &Map<String, Value>, state: &State) -> bool {
     })
 }
 
-/// Whether a property has one of the values in `a|b`, or none of those in `!a|b`.
+/// Whether a property meets one of the terms in `a|!b`. Older games read `!a|b` as neither, and it has no other use.
 fn is_among(state: &State, property: &str, values: &str) -> bool {
     let value = state.get(property);
     let fits = |wanted| value.map_or_else(|| is_usual(property, wanted), |value| agree(value, wanted));
-    values.trim_start_matches('!').split('|').any(fits) != values.starts_with('!')
+    match values.strip_prefix('!').filter(|rest| !rest.contains('!')) {
+        Some(rest) => !rest.split('|').any(fits),
+        None => values.split('|').any(|term| fits(term.trim_start_matches('!')) != term.starts_with('!')),
+    }
 }
 
 /// Walls had `true` and `false` sides before Minecraft 1.16.
@@ -195,7 +213,9 @@ mod tests {
     fn every_choice_keeps_its_share_when_parts_combine() {
         let weights = [vec![1, 3], vec![2, 0, 5, 2], vec![1]];
         let part = |weights: &Vec<u32>| {
-            Choices(weights.iter().map(|&weight| ModelUse { weight: Some(weight), ..Default::default() }).collect())
+            Choices(
+                weights.iter().map(|&weight| ModelUse { weight: Some(weight as i32), ..Default::default() }).collect(),
+            )
         };
         let parts = weights.each_ref().map(part);
         let ways = combinations(&parts.each_ref());

@@ -3,12 +3,13 @@
 use super::blockstate::{Choices, ModelUse};
 use super::files::Kind;
 use super::pieces::Assembler;
+use super::position;
 use super::sprite::Role;
 use crate::builtin;
 use crate::game;
 use crate::geom::Face;
-use crate::import::error::Outcome;
 use crate::import::furnishings::Furnisher;
+use crate::import::error::{Outcome, blaming};
 use crate::import::mesh;
 use crate::import::state::{State, split_furnishings};
 use crate::registry::Block;
@@ -33,6 +34,7 @@ impl Assembler<'_> {
             }
         };
         let block = Furnisher(self).furnish(text, block)?;
+        let block = position::place(block, &state);
         let Self { assets, added, builder } = self;
         builtin::animate(builder, text, block, |builder, liquid: builtin::Liquid| {
             let [still, flowing] = ["still", "flow"].map(|kind| format!("minecraft:block/{}_{kind}", liquid.name()));
@@ -77,21 +79,30 @@ impl Assembler<'_> {
             for index in 0..self.assets.packs.len() {
                 let file = self.assets.blockstate(index, &id)?;
                 if let Some(parts) = file.as_ref().and_then(|file| file.parts(state))
-                    && let Some(block) = self.assemble(text, &parts)?
+                    && let Some(block) = self.unless_broken(&id, |this| this.assemble(text, &parts))?
                 {
                     return Ok(Some(block));
                 }
                 if ["json"].iter().chain(&mesh::EXTENSIONS).any(|kind| self.is_loose(index, Kind::Model, &id, kind)) {
-                    return self.lone_model(text, id);
+                    return self.unless_broken(&id, |this| this.lone_model(text, id.clone()));
                 }
             }
         }
         self.loose_cube(&format!("{}:{}", state.namespace, state.name))
     }
 
+    fn unless_broken(
+        &mut self,
+        id: &str,
+        assemble: impl FnOnce(&mut Self) -> Outcome<Option<Block>>,
+    ) -> Outcome<Option<Block>> {
+        let block = blaming(id.as_ref(), || assemble(self));
+        Ok(self.assets.forgive(block)?)
+    }
+
     fn is_loose(&self, pack: usize, kind: Kind, id: &str, extension: &str) -> bool {
         let pack = &self.assets.packs[pack];
-        pack.is_loose() && pack.locate(kind, id, extension).is_some()
+        pack.is_loose() && pack.has(kind, id, extension).unwrap_or(true)
     }
 
     /// A cube of the loose images that are named after a block.

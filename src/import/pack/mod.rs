@@ -1,15 +1,19 @@
 //! Resource packs and folders of loose assets.
 
 mod assets;
+mod atlas;
 mod bake;
 mod blockstate;
 mod files;
 mod furnish;
 mod lookup;
+mod manifest;
 mod model;
 mod parents;
 mod pieces;
+mod position;
 mod sprite;
+mod textures;
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -17,6 +21,7 @@ use std::path::Path;
 
 use self::assets::Assets;
 use self::files::{Kind, Pack};
+use self::model::ModelFile;
 use self::pieces::{Added, Assembler};
 use super::biomes::Biomes;
 use super::error::{Error, blaming, plain_text, require};
@@ -24,6 +29,8 @@ use super::store;
 use crate::registry::{Block, RegistryBuilder};
 
 /// A stack of packs that gives block states their looks. It reads only the files that those need.
+///
+/// An asset that is broken gives way to that of the pack below, and is listed in [`Self::warnings`].
 ///
 /// It remembers what it has added to a builder, and starts afresh when it is given another.
 pub struct Packs {
@@ -41,7 +48,7 @@ impl Packs {
         let mut packs =
             paths.into_iter().map(|path| Pack::open(path.as_ref(), &allowance)).collect::<Result<Vec<_>, _>>()?;
         packs.reverse();
-        Ok(Self { assets: Assets::new(packs, allowance), added: Added::default() })
+        Ok(Self { assets: Assets::new(packs, allowance)?, added: Added::default() })
     }
 
     /// Adds the game's biomes, in the colours of the packs' colour maps or else the project's own.
@@ -50,7 +57,7 @@ impl Packs {
     /// block's fringe are quads of their own, which take longer to draw.
     ///
     /// # Errors
-    /// If a colour map is damaged, or the builder has no room for the biomes.
+    /// If the packs are past their limit of memory, or the builder has no room for the biomes.
     pub fn biomes(&mut self, builder: &mut RegistryBuilder) -> Result<Biomes, Error> {
         let maps = [self.assets.colour_map("grass")?, self.assets.colour_map("foliage")?];
         self.assembler(builder).added.has_biomes = true;
@@ -60,7 +67,7 @@ impl Packs {
     /// The look of a block state, or a [built-in](crate::builtin::block) stand-in if the packs lack it.
     ///
     /// # Errors
-    /// If a file that it needs is damaged, leads outside its pack or is past a limit.
+    /// If all that has been read from the packs is past their limit of memory.
     pub fn block(&mut self, builder: &mut RegistryBuilder, state: &str) -> Result<Block, Error> {
         blaming(Path::new(state), || self.assembler(builder).block(state))
     }
@@ -69,11 +76,13 @@ impl Packs {
     /// of the stack to supply its textures.
     ///
     /// # Errors
-    /// As for [`Self::block`], and if the file is no model with elements or its parent is missing.
+    /// As for [`Self::block`], and if the file is damaged or no model with elements, or its parent is missing.
     pub fn model_file(&mut self, builder: &mut RegistryBuilder, path: impl AsRef<Path>) -> Result<Block, Error> {
         let path = path.as_ref();
         blaming(path, || {
-            let (pack, id) = Pack::around_model(path, &self.assets.allowance)?;
+            let (mut pack, id) = Pack::around_model(path, &self.assets.allowance)?;
+            // No other file may stand in for the one that was asked for.
+            pack.read(Kind::Model, &id, "json")?.map(|asset| asset.decode(ModelFile::parse)).transpose()?;
             self.assets.push_top(pack);
             self.added.forget_models();
             let model = self.assets.model(&id)?.ok_or("its parent is missing: pass the pack that has it")?;
@@ -96,10 +105,15 @@ impl Packs {
         self.assets.unresolved.iter().cloned().collect()
     }
 
+    /// The broken assets that were skipped so far, and then the packs that have had no effect. Each is one line that
+    /// names the file.
+    pub fn warnings(&self) -> Vec<String> {
+        self.assets.warnings()
+    }
+
     /// Whether one of the packs is Minecraft's own assets. Other packs inherit its basic models and lack them.
     pub fn has_game_assets(&self) -> bool {
-        let has_cube = |pack: &Pack| pack.has(Kind::Model, "minecraft:block/cube_all", "json").unwrap_or(false);
-        self.assets.packs.iter().any(has_cube)
+        self.assets.packs.iter().any(Pack::is_the_games)
     }
 
     fn assembler<'a>(&'a mut self, builder: &'a mut RegistryBuilder) -> Assembler<'a> {

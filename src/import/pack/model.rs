@@ -4,15 +4,20 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use crate::import::error::{Outcome, refuse};
-use crate::import::limits;
+use crate::builtin::face_named;
+use crate::import::allowance::Allowance;
+use crate::import::error::{Outcome, require};
+use crate::import::{json, limits};
+use crate::layout::MAX_REACH;
 
 #[derive(Clone, Debug, Default, Deserialize)]
 pub struct ModelFile {
+    #[serde(default, deserialize_with = "json::word")]
     pub parent: Option<String>,
     #[serde(default)]
     pub textures: BTreeMap<String, TextureName>,
     pub elements: Option<Vec<Element>>,
+    #[serde(default, deserialize_with = "json::flag")]
     pub ambientocclusion: Option<bool>,
     /// Set where a mod's own code draws the model.
     pub loader: Option<serde_json::Value>,
@@ -23,7 +28,11 @@ pub struct ModelFile {
 #[serde(untagged, expecting = "a texture must be a string, or an object with a \"sprite\"")]
 pub enum TextureName {
     Plain(String),
-    Object { sprite: String },
+    Object {
+        sprite: String,
+        #[serde(default, deserialize_with = "json::flag")]
+        force_translucent: bool,
+    },
 }
 
 /// A box, in sixteenths of a block.
@@ -32,7 +41,12 @@ pub struct Element {
     pub from: [f32; 3],
     pub to: [f32; 3],
     pub rotation: Option<Rotation>,
+    #[serde(default, deserialize_with = "json::flag")]
     pub shade: Option<bool>,
+    /// The side whose shade all its faces take. It does not turn with the block.
+    pub shade_direction_override: Option<String>,
+    #[serde(default, deserialize_with = "json::whole")]
+    pub light_emission: i32,
     #[serde(default)]
     pub faces: BTreeMap<String, ElementFace>,
 }
@@ -47,29 +61,58 @@ pub struct Rotation {
     pub x: f32,
     pub y: f32,
     pub z: f32,
+    #[serde(deserialize_with = "json::flag")]
     pub rescale: bool,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(rename_all = "lowercase")]
 pub enum Axis {
+    #[serde(alias = "x")]
     X,
+    #[serde(alias = "y")]
     Y,
+    #[serde(alias = "z")]
     Z,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
 pub struct ElementFace {
     /// A variable, with or without its `#`.
+    #[serde(deserialize_with = "json::word")]
     pub texture: String,
     pub uv: Option<[f32; 4]>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "json::whole")]
     pub rotation: i32,
+    #[serde(default, deserialize_with = "json::word")]
     pub cullface: Option<String>,
+    #[serde(default, deserialize_with = "json::whole")]
     pub tintindex: Option<i32>,
 }
 
 impl ModelFile {
+    /// Refuses here whatever is wrong with the file alone, while the one in the pack below can still take its place.
+    pub fn parse(bytes: &[u8], allowance: &Allowance) -> Outcome<Self> {
+        let mut file: Self = json::parse(bytes, allowance)?;
+        file.parent.take_if(|parent| parent.is_empty());
+        let elements = file.elements.as_deref().unwrap_or_default();
+        require!(elements.len() <= limits::ELEMENTS, "it has more than {} elements", limits::ELEMENTS);
+        for element in elements {
+            let is_near =
+                element.from.iter().chain(&element.to).all(|at| (at / 16.0 - 0.5).abs() <= MAX_REACH as f32 + 0.5);
+            require!(is_near, "an element is more than {MAX_REACH} blocks outside its cell");
+            for name in element.faces.keys().chain(&element.shade_direction_override) {
+                require!(face_named(name).is_some(), "{name:?} is not a face");
+            }
+            for ElementFace { rotation, texture, .. } in element.faces.values() {
+                require!(rotation % 90 == 0, "a face's rotation of {rotation} is not a multiple of 90");
+                limits::check_name(texture)?;
+            }
+        }
+        let mut names = file.textures.values().map(TextureName::name).chain(file.parent.as_deref());
+        names.try_for_each(limits::check_name)?;
+        Ok(file)
+    }
+
     /// Takes from the parent whatever this model does not say itself.
     pub fn inherit(&mut self, parent: &Self) {
         for (variable, texture) in &parent.textures {
@@ -80,22 +123,21 @@ impl ModelFile {
         self.loader = self.loader.take().or_else(|| parent.loader.clone());
     }
 
-    /// The id of the texture that a variable leads to, if it is set.
-    pub fn texture(&self, variable: &str) -> Outcome<Option<&str>> {
-        limits::check_name(variable)?;
-        let mut next = variable.trim_start_matches('#');
-        for _ in 0..limits::DEPTH {
-            let Some(TextureName::Plain(name) | TextureName::Object { sprite: name }) = self.textures.get(next) else {
-                return Ok(None);
-            };
-            limits::check_name(name)?;
-            match name.strip_prefix('#') {
-                // Templates mark a variable that their children must set by pointing it at itself.
-                Some(other) if other == next => return Ok(None),
-                Some(other) => next = other,
-                None => return Ok(Some(name)),
-            }
-        }
-        refuse!("the texture variable {variable:?} leads round in a cycle")
+    /// The texture that a variable leads to, unless it is not set or leads round in a cycle.
+    pub fn texture(&self, variable: &str) -> Option<&TextureName> {
+        let first = self.textures.get(variable.trim_start_matches('#'));
+        let chain = std::iter::successors(first, |texture| self.textures.get(texture.name().strip_prefix('#')?));
+        chain.take(limits::DEPTH).find(|texture| !texture.name().starts_with('#'))
+    }
+}
+
+impl TextureName {
+    pub fn name(&self) -> &str {
+        let (Self::Plain(name) | Self::Object { sprite: name, .. }) = self;
+        name
+    }
+
+    pub fn is_forced_translucent(&self) -> bool {
+        matches!(self, Self::Object { force_translucent: true, .. })
     }
 }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use super::assets::{Assets, Content, full_id};
 use super::bake::{self, Baked, Layer, Merge};
 use super::blockstate::{self, Choices, ModelUse};
+use super::model::TextureName;
 use super::sprite::{Role, Sprite};
 use crate::import::error::{Outcome, blaming, require};
 use crate::import::furnishings::{Furnisher, Workshop};
@@ -32,7 +33,7 @@ struct Piece {
 
 impl Piece {
     fn empty() -> Self {
-        Self { block: Block::invisible(), quads: 0, footprint: 0 }
+        Self { block: Block::invisible(), quads: 0, footprint: FACE_BYTES }
     }
 }
 
@@ -45,7 +46,7 @@ pub struct Added {
     pub workshop: Workshop,
     /// By placement and tint.
     pieces: HashMap<(ModelUse, [u8; 3], Merge), Piece>,
-    textures: HashMap<(Vec<TintedId>, Role), TextureId>,
+    textures: HashMap<(Vec<TintedId>, Role, bool), TextureId>,
     /// By the mesh's id.
     mesh_textures: HashMap<String, Vec<TextureId>>,
 }
@@ -84,7 +85,7 @@ impl Assembler<'_> {
             if let Some(shape) = Furnisher(self).shape(state)? {
                 return Ok(Some(shape));
             }
-            let particle = match blaming(&first.path, || file.texture("particle"))? {
+            let particle = match file.texture("particle").map(TextureName::name) {
                 Some(id) if self.assets.has_texture(id)? => Some(self.texture(id)?),
                 _ => None,
             };
@@ -124,14 +125,13 @@ impl Assembler<'_> {
                         self.assets.allowance.spend(image.len())?;
                         textures.push(self.builder.add_texture(image.clone())?);
                     }
-                    (mesh.model(bake::turn(placement)? * mesh.fit()), textures.clone())
+                    (mesh.model(bake::turn(placement) * mesh.fit()), textures.clone())
                 }
             };
             if textures.is_empty() {
                 return Ok(Piece::empty());
             }
-            let (quads, triangles) = (model.quads.len(), model.meshes.iter().map(|mesh| mesh.triangles.len()));
-            let footprint = (1 + quads + triangles.sum::<usize>()) * FACE_BYTES;
+            let (quads, footprint) = (model.quads.len(), (1 + model.faces()) * FACE_BYTES);
             self.assets.allowance.spend(footprint)?;
             Ok(Piece { block: Block::new(self.builder.add_model(model)?, textures).tint(tint), quads, footprint })
         })?;
@@ -143,12 +143,13 @@ impl Assembler<'_> {
     }
 
     pub fn texture_for(&mut self, id: &str, role: Role) -> Outcome<TextureId> {
-        self.layered(&[Layer { texture: id.to_owned(), tinted: false }], [255; 3], role)
+        self.layered(&[Layer { texture: id.to_owned(), ..Layer::default() }], [255; 3], role)
     }
 
     fn layered(&mut self, layers: &[Layer], tint: [u8; 3], role: Role) -> Outcome<TextureId> {
         let tint_of = |layer: &Layer| if layer.tinted { tint } else { [255; 3] };
-        let key = (Vec::from_iter(layers.iter().map(|layer| (full_id(&layer.texture), tint_of(layer)))), role);
+        let blends = layers.iter().any(|layer| layer.blends);
+        let key = (Vec::from_iter(layers.iter().map(|layer| (full_id(&layer.texture), tint_of(layer)))), role, blends);
         if let Some(&known) = self.added.textures.get(&key) {
             return Ok(known);
         }
@@ -178,7 +179,7 @@ impl Assembler<'_> {
         let frames =
             leader.ticks().enumerate().map(|(step, ticks)| Ok((image(step)?, f64::from(ticks) * TICK_SECONDS)));
         let id = blaming(path, || {
-            Ok(self.builder.add_animation(frames.collect::<Outcome<Vec<_>>>()?, leader.interpolates())?)
+            Ok(self.builder.add_frames(frames.collect::<Outcome<Vec<_>>>()?, leader.interpolates(), blends)?)
         })?;
         Ok(*self.added.textures.entry(key).or_insert(id))
     }
@@ -212,7 +213,8 @@ mod tests {
         spots.save(folder.path().join("spots.png")).unwrap();
 
         let (mut packs, mut builder) = (Packs::open([folder.path()]).unwrap(), RegistryBuilder::new());
-        let layers = [("strip", false), ("spots", true)].map(|(id, tinted)| Layer { texture: id.into(), tinted });
+        let layers =
+            [("strip", false), ("spots", true)].map(|(id, tinted)| Layer { texture: id.into(), tinted, blends: false });
         for count in [1, 2, 1] {
             packs.assembler(&mut builder).layered(&layers[..count], [0, 80, 0], Role::Block).unwrap();
         }

@@ -5,7 +5,7 @@ use image::{RgbaImage, imageops};
 use serde::Deserialize;
 
 use crate::import::error::{Outcome, require};
-use crate::import::limits;
+use crate::import::{json, limits, picture};
 
 /// The `.mcmeta` file beside a texture.
 #[derive(Deserialize)]
@@ -19,8 +19,9 @@ pub struct Animation {
     width: Option<u32>,
     height: Option<u32>,
     frametime: Option<f32>,
+    #[serde(deserialize_with = "json::flag")]
     interpolate: bool,
-    frames: Vec<Frame>,
+    frames: Option<Vec<Frame>>,
 }
 
 impl Animation {
@@ -33,8 +34,8 @@ impl Animation {
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "a frame must be a number, or an object with an \"index\"")]
 enum Frame {
-    Index(u32),
-    Timed { index: u32, time: Option<f32> },
+    Index(f64),
+    Timed { index: f64, time: Option<f32> },
 }
 
 /// What a texture is drawn on.
@@ -50,6 +51,9 @@ pub enum Role {
 fn thicken(alpha: u8) -> u8 {
     (255.0 - 255.0 * (1.0 - f32::from(alpha) / 255.0).powf(1.9)).round() as u8
 }
+
+/// The game draws nothing of a texel with less alpha.
+const LEAST_ALPHA: u8 = 26;
 
 /// A texture of a pack. A still one has a single frame.
 pub struct Sprite {
@@ -73,9 +77,9 @@ impl Sprite {
 
         let Animation { frametime, interpolate, frames, .. } = animation.unwrap_or_default();
         let ticks = |time: Option<f32>| time.or(frametime).map_or(1, |time| (time as u32).max(1));
-        let listed = frames.into_iter().map(|frame| match frame {
-            Frame::Index(index) => (index, ticks(None)),
-            Frame::Timed { index, time } => (index, ticks(time)),
+        let listed = frames.into_iter().flatten().map(|frame| match frame {
+            Frame::Index(index) => (index as u32, ticks(None)),
+            Frame::Timed { index, time } => (index as u32, ticks(time)),
         });
         // The game, too, drops a frame that is not on the sheet.
         let mut frames: Vec<_> = listed.filter(|&(index, _)| index < count).collect();
@@ -99,8 +103,19 @@ impl Sprite {
     pub fn frame(&self, step: usize, role: Role) -> RgbaImage {
         let size = if role == Role::FlowingFluid { (self.frame_size + 1) / 2 } else { self.frame_size };
         let mut image = self.cut(self.frames[step % self.frames.len()].0, size);
-        if role != Role::Block {
-            image.pixels_mut().for_each(|texel| texel[3] = thicken(texel[3]));
+        let mut last = ([0; 4], [0; 4]);
+        for texel in image.pixels_mut().filter(|texel| !matches!(texel[3], 0 | 255)) {
+            match texel[3] {
+                // A fluid's colour comes from its tint, which is not known here.
+                alpha if role != Role::Block => texel[3] = thicken(alpha),
+                ..LEAST_ALPHA => texel[3] = 0,
+                _ => {
+                    if texel.0 != last.0 {
+                        last = (texel.0, picture::for_linear_blending(texel.0));
+                    }
+                    texel.0 = last.1;
+                }
+            }
         }
         image
     }
