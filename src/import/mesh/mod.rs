@@ -1,5 +1,7 @@
 //! Triangle meshes as block models.
 
+mod colours;
+mod extensions;
 mod gltf;
 mod obj;
 mod parts;
@@ -12,11 +14,33 @@ use image::RgbaImage;
 use self::parts::{Collector, Submesh};
 use super::error::{Error, blaming, require};
 use super::limits;
-use super::store::{self, Store, extension};
-use crate::model::{Model, Surface, Vertex};
+use super::store::{self, Store, extension, text};
+use crate::model::{Model, Surface};
 use crate::registry::{Block, RegistryBuilder};
 
 pub const EXTENSIONS: [&str; 3] = ["glb", "gltf", "obj"];
+
+/// How far into a file of another name an OBJ's first vertex is sought.
+const HEAD_BYTES: u64 = 1 << 14;
+
+/// Whether a file is a mesh: by its content, or else by its extension.
+pub fn is_mesh(path: &Path) -> bool {
+    let Ok(head) = limits::head(path, HEAD_BYTES) else { return false };
+    let is_labelled = EXTENSIONS.contains(&&*extension(path));
+    let has_meshes = |json: Vec<u8>| ["\"asset\"", "\"meshes\""].iter().all(|key| text(&json).contains(key));
+    match head[..] {
+        [b'g', b'l', b'T', b'F', ..] => true,
+        // .vox, gzip, zip and NBT.
+        [b'V', b'O', b'X', b' ', ..] | [0x1f, 0x8b, ..] | [b'P', b'K', ..] | [10, 0, ..] => false,
+        _ if is_labelled => true,
+        _ if is_json(&head) => limits::read_file(path, limits::ASSET_BYTES).is_ok_and(has_meshes),
+        _ => obj::has_vertex(&head),
+    }
+}
+
+fn is_json(bytes: &[u8]) -> bool {
+    text(&bytes[..bytes.len().min(HEAD_BYTES as usize)]).trim_start().starts_with(['{', '['])
+}
 
 /// A glTF, GLB or OBJ file's triangles, with each material's base colour as a texture.
 #[derive(Clone, Debug)]
@@ -27,24 +51,29 @@ pub struct Mesh {
 }
 
 impl Mesh {
-    /// Reads a mesh and the files that it names, which must be in its folder or below.
+    /// Reads a mesh, whatever its name, and the files that it names, which must be in its folder or below.
     ///
     /// # Errors
     /// If it or a file that it names is damaged or past a limit, if a buffer is missing, or if it has no triangles.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let (mut store, name) = Store::around(path.as_ref(), &store::allowance())?;
-        Self::read(&mut store, &name)?.ok_or_else(|| Error::new(path.as_ref(), "it does not exist"))
+        let path = path.as_ref();
+        let (mut store, _) = Store::around(path, &store::allowance())?;
+        let bytes = blaming(path, || limits::read_file(path, limits::ASSET_BYTES))?;
+        Self::decode(path, &bytes, Collector::new(&mut store, ""))
     }
 
     pub(super) fn read(store: &mut Store, name: &str) -> Result<Option<Self>, Error> {
-        let Some(asset) = store.read(name, limits::ASSET_BYTES)? else { return Ok(None) };
-        blaming(&asset.path, || {
-            let mut collector = Collector::new(store, name);
-            let read = if extension(&asset.path) == "obj" { obj::read } else { gltf::read };
-            read(&asset.bytes, &mut collector)?;
+        let asset = store.read(name, limits::ASSET_BYTES)?;
+        asset.map(|asset| Self::decode(&asset.path, &asset.bytes, Collector::new(store, name))).transpose()
+    }
+
+    fn decode(path: &Path, bytes: &[u8], mut collector: Collector) -> Result<Self, Error> {
+        blaming(path, || {
+            let read = if bytes.starts_with(b"glTF") || is_json(bytes) { gltf::read } else { obj::read };
+            read(bytes, &mut collector)?;
             let Collector { parts, textures, missing, .. } = collector;
             require!(!parts.is_empty(), "it has no triangles");
-            Ok(Some(Self { parts, textures, unresolved: missing.into_iter().collect() }))
+            Ok(Self { parts, textures, unresolved: missing.into_iter().collect() })
         })
     }
 
@@ -88,12 +117,18 @@ impl Mesh {
     }
 
     pub(super) fn model(&self, transform: Affine3A) -> Model {
-        self.parts.iter().fold(Model::new(), |model, part| {
-            let moved = |vertex: &Vertex| Vertex { position: transform.transform_point3(vertex.position), ..*vertex };
-            let backs = part.triangles.iter().filter(|_| part.two_sided).map(|&[a, b, c]| [c, b, a]);
-            let triangles = part.triangles.iter().copied().chain(backs).collect();
-            let surface = Surface { slot: part.texture, tinted: false, ..Surface::default() };
-            model.mesh(part.vertices.iter().map(moved).collect(), triangles, surface)
-        })
+        let triangles = self.triangles();
+        let meshes = self.parts.iter().map(|part| {
+            let (slot, shaded, glows) = (part.texture, !part.is_unlit, part.glows);
+            let surface = Surface { slot, shaded, glows, tinted: false, ..Surface::default() };
+            let mut mesh = colours::mesh(part, triangles, surface);
+            mesh.vertices.iter_mut().for_each(|vertex| vertex.position = transform.transform_point3(vertex.position));
+            if part.two_sided {
+                mesh.triangles.extend(Vec::from_iter(mesh.triangles.iter().map(|&[a, b, c]| [c, b, a])));
+                mesh.colours.extend_from_within(..);
+            }
+            mesh
+        });
+        Model { meshes: meshes.collect(), ..Model::new() }
     }
 }

@@ -7,6 +7,7 @@ use glam::{Vec2, Vec3, Vec4};
 use tobj::{LoadError, Material};
 
 use super::parts::{Collector, Submesh};
+use crate::colour;
 use crate::import::allowance::Allowance;
 use crate::import::error::{Outcome, refuse, require};
 use crate::import::limits;
@@ -19,6 +20,8 @@ pub fn read(bytes: &[u8], collector: &mut Collector) -> Outcome<()> {
     let shapes = source.lines().filter(|line| !line.trim_start().starts_with(['v', '#', 's']));
     let words = shapes.flat_map(str::split_whitespace).count();
     require!(words <= 8 * limits::TRIANGLES, "it has more than {} triangles", limits::TRIANGLES);
+
+    let source = with_even_colours(source);
 
     // The parser's callback can neither change anything nor fail in words of its own.
     let shared = RefCell::new((collector, Ok(())));
@@ -33,11 +36,18 @@ pub fn read(bytes: &[u8], collector: &mut Collector) -> Outcome<()> {
     let (models, materials) = loaded.map_err(|cause| format!("it is not a valid OBJ file: {cause}"))?;
     let materials = materials.unwrap_or_default();
 
+    // They are in sRGB, and some exporters count to 255.
+    let is_bytes = models.iter().flat_map(|model| &model.mesh.vertex_color).any(|&channel| (2.0..=255.0).contains(&channel));
+    let light = |channel: f32| colour::to_linear((if is_bytes { channel } else { channel * 255.0 }).round() as u8);
+
     let mut textures = HashMap::new();
     for tobj::Model { mesh, .. } in models {
+        let colours = Vec::from_iter(mesh.vertex_color.as_chunks().0.iter().map(|rgb: &[_; 3]| Vec3::from(rgb.map(light))));
+        let material = mesh.material_id.and_then(|id| materials.get(id));
         let texture = match textures.get(&mesh.material_id) {
             Some(&known) => known,
-            None => add_material(mesh.material_id.and_then(|id| materials.get(id)), collector)?,
+            None if material.is_none() && !colours.is_empty() => collector.add_texture(None, Vec4::ONE)?,
+            None => add_material(material, collector)?,
         };
         textures.insert(mesh.material_id, texture);
         // OBJ's v runs upwards.
@@ -45,9 +55,39 @@ pub fn read(bytes: &[u8], collector: &mut Collector) -> Outcome<()> {
         let corners = mesh.positions.as_chunks().0.iter().zip(uvs.chain(std::iter::repeat(Vec2::ZERO)));
         let vertices = corners.map(|(&position, uv)| Vertex { position: position.into(), uv }).collect();
         let triangles = mesh.indices.as_chunks().0.to_vec();
-        collector.add_part(Submesh { vertices, triangles, texture, two_sided: false })?;
+        collector.add_part(Submesh { vertices, colours, triangles, texture, ..Submesh::default() })?;
     }
     Ok(())
+}
+
+/// Whether text has a line that only an OBJ file would.
+pub fn has_vertex(bytes: &[u8]) -> bool {
+    let is_position = |words: Vec<&str>| words.len() >= 3 && words.iter().all(|word| word.parse::<f32>().is_ok());
+    let text = lines(bytes);
+    !text.contains('\0') && text.lines().any(|line| vertex_words(line).is_some_and(|words| is_position(words.take(3).collect())))
+}
+
+fn vertex_words(line: &str) -> Option<impl Iterator<Item = &str>> {
+    let mut words = line.split_whitespace();
+    (words.next()? == "v").then(|| words.take_while(|word| !word.starts_with('#')))
+}
+
+/// The parser takes a colour for every vertex or for none, and no alpha. Here one that lacks it is white, on any scale.
+fn with_even_colours(source: String) -> String {
+    let mut lengths = source.lines().filter_map(vertex_words).map(Iterator::count);
+    let first = lengths.next();
+    if first <= Some(6) && lengths.all(|length| Some(length) == first || length.max(first.unwrap_or(0)) < 6) {
+        return source;
+    }
+    let mut even = String::with_capacity(source.len());
+    for line in source.lines() {
+        match vertex_words(line).map(|words| Vec::from_iter(words.take(6))) {
+            Some(words) if words.len() == 6 => even.extend(["v ", &words.join(" "), "\n"]),
+            Some(words) if words.len() >= 3 => even.extend(["v ", &words[..3].join(" "), " inf inf inf\n"]),
+            _ => even.extend([line, "\n"]),
+        }
+    }
+    even
 }
 
 /// Text whose lines all end in a line feed, since some exporters on the Mac end them in a lone return.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use glam::Vec4;
+use glam::{Vec3, Vec4};
 use image::{Rgba, RgbaImage};
 
 use crate::import::error::{Outcome, plain_text, require};
@@ -11,12 +11,17 @@ use crate::import::{limits, picture};
 use crate::model::Vertex;
 
 /// Triangles with one texture.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Submesh {
     pub vertices: Vec<Vertex>,
+    /// In linear light, for each vertex or for none. They multiply the texture.
+    pub colours: Vec<Vec3>,
     pub triangles: Vec<[u32; 3]>,
     pub texture: usize,
     pub two_sided: bool,
+    /// Whether the direction that it faces leaves its brightness alone.
+    pub is_unlit: bool,
+    pub glows: bool,
 }
 
 pub struct Collector<'a> {
@@ -66,17 +71,20 @@ impl<'a> Collector<'a> {
     pub fn add_part(&mut self, mut part: Submesh) -> Outcome<()> {
         self.triangles += part.triangles.len();
         require!(self.triangles <= limits::TRIANGLES, "it has more than {} triangles", limits::TRIANGLES);
-        let all = std::mem::take(&mut part.vertices);
+        let (all, colours) = (std::mem::take(&mut part.vertices), std::mem::take(&mut part.colours));
+        require!(colours.is_empty() || colours.len() >= all.len(), "only some of a mesh's vertices have a colour");
         let mut numbers = vec![None; all.len()];
         for index in part.triangles.as_flattened_mut() {
             let vertex = *all.get(*index as usize).ok_or("a triangle names a vertex that does not exist")?;
             require!(vertex.position.is_finite() && vertex.uv.is_finite(), "a vertex is not a finite number");
+            let colour = colours.get(*index as usize).map(|colour| colour.max(Vec3::ZERO).min(Vec3::ONE));
             *index = *numbers[*index as usize].get_or_insert_with(|| {
                 part.vertices.push(vertex);
+                part.colours.extend(colour);
                 part.vertices.len() as u32 - 1
             });
         }
-        self.store.allowance.spend(size_of_val(&part.vertices[..]) + size_of_val(&part.triangles[..]))?;
+        self.store.allowance.spend(size_of_val(&part.vertices[..]) + size_of_val(&part.colours[..]) + size_of_val(&part.triangles[..]))?;
         self.parts.extend((!part.triangles.is_empty()).then_some(part));
         Ok(())
     }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use glam::{DAffine3, DMat3, DVec3, U8Vec3, UVec3};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::import::error::{Outcome, require};
+use crate::import::error::{Outcome, refuse, require};
 use crate::import::limits;
 use crate::import::material::Material;
 
@@ -71,6 +71,7 @@ impl<'a> File<'a> {
                 let size = size.ok_or("no SIZE comes before it")?;
                 self.models.push(Model::new(size, content.counted(4)?.as_chunks().0));
             }
+            b"TDCZ" => refuse!("Teardown's compressed .vox is not supported: decompress it with Teardown's VoxTool"),
             b"RGBA" => {
                 for (material, stored) in self.materials[1..].iter_mut().zip(content.take(255 * 4)?.chunks(4)) {
                     material.colour[..3].copy_from_slice(&stored[..3]);
@@ -91,6 +92,12 @@ impl<'a> File<'a> {
         }
         Ok(())
     }
+}
+
+/// Whether it is in the older format that shares the extension: three sizes, a byte for each cell and a palette.
+pub fn is_slab(bytes: &[u8]) -> bool {
+    let sizes = bytes.as_chunks().0.iter().take(3).map(|&size| u128::from(u32::from_le_bytes(size)));
+    bytes.len() as u128 == 12 + sizes.product::<u128>() + 3 * 256
 }
 
 /// The palette of a file without one: a colour cube of six levels, then ramps of red, green, blue and grey.
