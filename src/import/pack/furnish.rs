@@ -34,9 +34,15 @@ impl Assets for Assembler<'_> {
 
     fn documents(&mut self, folder: &'static str, id: &str) -> Outcome<Vec<Value>> {
         let kind = Kind::Other(folder);
-        let packs =
-            self.assets.packs.iter_mut().filter(|pack| !pack.is_loose() && pack.has(kind, id, "json").unwrap_or(false));
-        Ok(packs.filter_map(|pack| pack.json(kind, id, "json").transpose()).collect::<Result<_, _>>()?)
+        let mut documents = Vec::new();
+        for index in 0..self.assets.packs.len() {
+            let pack = &mut self.assets.packs[index];
+            if !pack.is_loose() && pack.has(kind, id, "json").unwrap_or(false) {
+                let document = pack.json(kind, id, "json");
+                documents.extend(self.assets.forgive(document)?);
+            }
+        }
+        Ok(documents)
     }
 
     fn block(&mut self, state: &str) -> Outcome<Block> {
@@ -44,7 +50,7 @@ impl Assets for Assembler<'_> {
     }
 
     fn model(&mut self, id: &str, block: &str) -> Outcome<Option<Block>> {
-        self.lone_model(block, id.into())
+        self.unless_broken(id, |this| this.lone_model(block, id.into()))
     }
 
     fn note_missing(&mut self, what: &str) {

@@ -91,7 +91,8 @@ impl Assembler<'_> {
         self.loose_cube(&format!("{}:{}", state.namespace, state.name))
     }
 
-    fn unless_broken(
+    /// A look that cannot be put together is a warning, and counts as missing.
+    pub fn unless_broken(
         &mut self,
         id: &str,
         assemble: impl FnOnce(&mut Self) -> Outcome<Option<Block>>,

@@ -71,7 +71,7 @@ impl<'a> File<'a> {
                 let size = size.ok_or("no SIZE comes before it")?;
                 self.models.push(Model::new(size, content.counted(4)?.as_chunks().0));
             }
-            b"TDCZ" => refuse!("Teardown's compressed .vox is not supported: decompress it with Teardown's VoxTool"),
+            b"TDCZ" => refuse!("Teardown's compressed .vox is not supported: save it without compression"),
             b"RGBA" => {
                 for (material, stored) in self.materials[1..].iter_mut().zip(content.take(255 * 4)?.chunks(4)) {
                     material.colour[..3].copy_from_slice(&stored[..3]);
