@@ -1,6 +1,6 @@
 //! A registry that gains the looks of whatever files are opened into it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -37,6 +37,8 @@ pub struct Library {
 pub struct Catalogue {
     pub paths: Vec<PathBuf>,
     pub packs: Packs,
+    /// The packs' warnings that a file has already reported.
+    pub warned: HashSet<String>,
     biomes: Option<Biomes>,
     /// By the name that each is registered under.
     materials: HashMap<String, Material>,
@@ -65,13 +67,18 @@ impl Library {
         self.catalogue().packs.unresolved()
     }
 
+    /// What the packs have skipped so far, as [`Packs::warnings`] lists it.
+    pub fn warnings(&self) -> Vec<String> {
+        self.catalogue().packs.warnings()
+    }
+
     /// A [streamed](World::streamed) world of a save, with no scan: only the regions' headers are read now. States are
     /// registered as chunks bring them, and damage comes through [`World::take_errors`].
     ///
     /// Of the options, only `crop` and `within` count. Blocks from y = -2,048 to 2,047 are read.
     ///
     /// # Errors
-    /// If the path holds no region file, or a colour map of the packs is damaged.
+    /// If the path holds no region file.
     pub fn stream(&self, path: impl AsRef<Path>, options: &Options) -> Result<World, Error> {
         let (path, library) = (path.as_ref(), self.clone());
         let learn = move |states: &[String]| {
@@ -104,7 +111,7 @@ impl fmt::Debug for Library {
 impl Catalogue {
     pub fn open(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self, Error> {
         let paths = Vec::from_iter(paths.into_iter().map(|path| path.as_ref().to_owned()));
-        Ok(Self { packs: Packs::open(&paths)?, paths, biomes: None, materials: HashMap::new() })
+        Ok(Self { packs: Packs::open(&paths)?, paths, warned: HashSet::new(), biomes: None, materials: HashMap::new() })
     }
 
     /// Registers them the first time.

@@ -30,7 +30,7 @@ pub struct Imported {
     pub library: Library,
     /// What the packs lack, as [`Packs::unresolved`] lists it, but for what earlier files of the library lacked.
     pub unresolved: Vec<String>,
-    /// What was skipped, such as damaged chunks.
+    /// What was skipped: damaged chunks, and what [`Packs::warnings`] lists.
     pub warnings: Vec<String>,
     /// How many there are of each kind of thing that is not drawn, such as `minecraft:cow`.
     pub left_out: BTreeMap<String, u64>,
@@ -64,7 +64,7 @@ pub struct Summary {
     pub counts: BTreeMap<String, u64>,
     /// What the packs lack, as [`Packs::unresolved`] lists it.
     pub unresolved: Vec<String>,
-    /// What was skipped, such as damaged chunks.
+    /// What was skipped: damaged chunks, and what [`Packs::warnings`] lists.
     pub warnings: Vec<String>,
     /// How many there are of each kind of thing that is not drawn, such as `minecraft:cow`.
     pub left_out: BTreeMap<String, u64>,
@@ -80,7 +80,7 @@ pub fn uses_origin(path: impl AsRef<Path>) -> bool {
 /// Whether [`Options::packs`] give a file's blocks their looks. A .vox file and a mesh bring their own.
 pub fn uses_packs(path: impl AsRef<Path>) -> bool {
     let (path, kind) = (path.as_ref(), extension(path.as_ref()));
-    !(path.is_file() && (kind == "vox" || mesh::EXTENSIONS.contains(&&*kind)))
+    !(path.is_file() && kind == "vox" || mesh::is_mesh(path))
 }
 
 /// Reads a file of any supported format, and gives its blocks their looks from the options' packs.
@@ -88,7 +88,7 @@ pub fn uses_packs(path: impl AsRef<Path>) -> bool {
 /// A mesh or a model's .json becomes a world of one block, and a pack a display of all its blocks.
 ///
 /// # Errors
-/// If the file, a pack or a file that is needed from a pack is missing, damaged or past a limit.
+/// If the file or a pack is missing, damaged or past a limit.
 pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Imported, Error> {
     let path = path.as_ref();
     blaming(path, || {
@@ -135,6 +135,7 @@ pub fn inspect(path: impl AsRef<Path>, options: &Options) -> Result<Summary, Err
             }
             Opened::Save(save) => (by_name(save.counts()), save.bounds(), save.warnings()),
         };
+        let warnings = [warnings, registered.warnings].concat();
         let Registered { unresolved, has_game_assets, .. } = registered;
         Ok(Summary { blocks: counts.values().sum(), bounds, counts, unresolved, warnings, left_out, has_game_assets })
     })
@@ -185,6 +186,8 @@ struct Registered {
     ids: HashMap<String, BlockId>,
     biomes: Biomes,
     unresolved: Vec<String>,
+    /// The packs'.
+    warnings: Vec<String>,
     has_game_assets: bool,
 }
 
@@ -203,10 +206,10 @@ impl File {
         };
         // Blocks are counted only to be listed, and a list needs no biomes.
         let detail = if depth == Depth::Blocks { Detail::Blocks } else { Detail::BlocksAndBiomes };
-        let (looks, structure) = if path.is_file() && kind == "json" {
-            (Looks::Model(Packs::open(packs)?, path.into()), lone_block()?)
-        } else if path.is_file() && mesh::EXTENSIONS.contains(&&*kind) {
+        let (looks, structure) = if mesh::is_mesh(path) {
             (Looks::Mesh(Mesh::open(path)?), lone_block()?)
+        } else if path.is_file() && kind == "json" {
+            (Looks::Model(Packs::open(packs)?, path.into()), lone_block()?)
         } else if anvil::is_save(path) {
             let blocks = Opened::Save(Save::scan(path, options, depth)?.into());
             return Ok(Self { blocks, looks: Looks::Shared, has_biomes: detail == Detail::BlocksAndBiomes });
@@ -247,7 +250,13 @@ impl File {
             Looks::Mesh(mesh) => (mesh.unresolved().to_vec(), false),
         };
         unresolved.retain(|name| lacked.binary_search(name).is_err());
-        Ok(Registered { ids, biomes, unresolved, has_game_assets })
+        let warnings = match &self.looks {
+            Looks::Shared => catalogue.packs.warnings(),
+            Looks::Pack(packs) | Looks::Model(packs, _) => packs.warnings(),
+            Looks::Mesh(_) => Vec::new(),
+        };
+        let warnings = warnings.into_iter().filter(|warning| catalogue.warned.insert(warning.clone())).collect();
+        Ok(Registered { ids, biomes, unresolved, warnings, has_game_assets })
     }
 
     fn into_imported(self, library: Library, registered: Registered) -> Imported {
@@ -266,6 +275,7 @@ impl File {
                 save.into_world(&registry, &registered.biomes),
             ),
         };
+        let warnings = [warnings, registered.warnings].concat();
         let Registered { unresolved, has_game_assets, .. } = registered;
         Imported { world, bounds, library, unresolved, warnings, left_out, has_game_assets, dimension, columns }
     }

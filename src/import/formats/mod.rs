@@ -43,6 +43,9 @@ impl<'a> Format<'a> {
         let nbt = match bytes {
             [] => refuse!("it is empty"),
             [b'V', b'O', b'X', b' ', ..] => return Ok(Self::Vox),
+            _ if vox::is_slab(bytes) => {
+                refuse!("the SLAB6 or Voxlap kind of .vox is not supported: save it as a MagicaVoxel .vox")
+            }
             [nbt::COMPOUND, 0, ..] => Nbt::check(bytes, limits::STRUCTURE_VALUES)?,
             _ => refuse!("it is not {SUPPORTED}"),
         };

@@ -29,7 +29,8 @@ fn to_srgb(light: Vec3) -> [u8; 3] {
 
 /// A part of a file of so many triangles, as the renderer takes it.
 pub fn mesh(part: &Submesh, triangles: usize, surface: Surface) -> Mesh {
-    let mut mesh = Mesh { vertices: part.vertices.clone(), triangles: part.triangles.clone(), colours: Vec::new(), surface };
+    let mut mesh =
+        Mesh { vertices: part.vertices.clone(), triangles: part.triangles.clone(), colours: Vec::new(), surface };
     if part.colours.is_empty() {
         return mesh;
     }

@@ -55,11 +55,13 @@ fn lower_material(material: &mut Value) {
     }
     let transmission = &material["extensions"]["KHR_materials_transmission"];
     // With a texture, only parts of it are clear.
-    let clearness = transmission["transmissionFactor"].as_f64().filter(|_| transmission["transmissionTexture"].is_null());
+    let clearness =
+        transmission["transmissionFactor"].as_f64().filter(|_| transmission["transmissionTexture"].is_null());
     let surface = &material["pbrMetallicRoughness"];
     if let Some(clearness) = clearness.filter(|&share| share > 0.0 && (surface.is_object() || surface.is_null())) {
         let [r, g, b, alpha] = [0, 1, 2, 3].map(|channel| surface["baseColorFactor"][channel].as_f64().unwrap_or(1.0));
-        material["pbrMetallicRoughness"]["baseColorFactor"] = json!([r, g, b, alpha * (1.0 - clearness).max(LEAST_ALPHA)]);
+        material["pbrMetallicRoughness"]["baseColorFactor"] =
+            json!([r, g, b, alpha * (1.0 - clearness).max(LEAST_ALPHA)]);
         material["alphaMode"] = "BLEND".into();
     }
 }

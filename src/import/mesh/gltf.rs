@@ -64,7 +64,8 @@ pub fn read(bytes: &[u8], collector: &mut Collector) -> Outcome<()> {
         buffers.push(data);
     }
     let scene = document.default_scene().or_else(|| document.scenes().next()).ok_or("it has no scene")?;
-    let mut reader = Reader { document: &document, raw: &raw, buffers, collector, textures: HashMap::new(), visits: 0, items: 0 };
+    let mut reader =
+        Reader { document: &document, raw: &raw, buffers, collector, textures: HashMap::new(), visits: 0, items: 0 };
     scene.nodes().try_for_each(|node| reader.visit(&node, Mat4::IDENTITY, 0))
 }
 
@@ -102,13 +103,20 @@ impl Reader<'_, '_> {
         let attributes = &self.raw["nodes"][node.index()]["extensions"]["EXT_mesh_gpu_instancing"]["attributes"];
         let mut read = |name: &str, shape| {
             let accessor = attributes[name].as_u64().map(|index| self.document.accessors().nth(index as usize));
-            self.vectors(accessor.map(|found| found.ok_or("a node names an accessor that is missing")).transpose()?, &[shape])
+            self.vectors(
+                accessor.map(|found| found.ok_or("a node names an accessor that is missing")).transpose()?,
+                &[shape],
+            )
         };
-        let (places, turns, scales) =
-            (read("TRANSLATION", Dimensions::Vec3)?, read("ROTATION", Dimensions::Vec4)?, read("SCALE", Dimensions::Vec3)?);
+        let (places, turns, scales) = (
+            read("TRANSLATION", Dimensions::Vec3)?,
+            read("ROTATION", Dimensions::Vec4)?,
+            read("SCALE", Dimensions::Vec3)?,
+        );
         let instance = |index: usize| {
             let turn = turns.get(index).and_then(|turn| turn.try_normalize()).map_or(Quat::IDENTITY, Quat::from_vec4);
-            let [scale, place] = [(&scales, Vec4::ONE), (&places, Vec4::ZERO)].map(|(list, usual)| *list.get(index).unwrap_or(&usual));
+            let [scale, place] =
+                [(&scales, Vec4::ONE), (&places, Vec4::ZERO)].map(|(list, usual)| *list.get(index).unwrap_or(&usual));
             Mat4::from_scale_rotation_translation(scale.truncate(), turn, place.truncate())
         };
         Ok((0..places.len().max(turns.len()).max(scales.len()).max(1)).map(instance).collect())
@@ -129,7 +137,11 @@ impl Reader<'_, '_> {
         let (is_normalized, length) = (accessor.normalized() && full > 1.0, accessor.dimensions().multiplicity());
         let scaled = |element: Vec4| if is_normalized { (element / full).max(Vec4::NEG_ONE) } else { element };
         let is_given = Vec4::new(0.0, 1.0, 2.0, 3.0).cmplt(Vec4::splat(length as f32));
-        Ok(elements.ok_or(SHORT)?.into_iter().map(|element| Vec4::select(is_given, scaled(element), Vec4::ONE)).collect())
+        Ok(elements
+            .ok_or(SHORT)?
+            .into_iter()
+            .map(|element| Vec4::select(is_given, scaled(element), Vec4::ONE))
+            .collect())
     }
 
     fn elements<T: Item + Copy + Into<f32>>(&self, accessor: &Accessor) -> Option<Vec<Vec4>> {
@@ -137,7 +149,10 @@ impl Reader<'_, '_> {
         where
             [T; N]: Item,
         {
-            items.take(count).map(|item| Vec4::from(std::array::from_fn(|index| item[index.min(N - 1)].into()))).collect()
+            items
+                .take(count)
+                .map(|item| Vec4::from(std::array::from_fn(|index| item[index.min(N - 1)].into())))
+                .collect()
         }
         let data = |buffer: buffer::Buffer| self.buffers.get(buffer.index()).map(Vec::as_slice);
         let (count, accessor) = (accessor.count(), accessor.clone());
@@ -179,7 +194,8 @@ impl Reader<'_, '_> {
         let positions = self.vectors(primitive.get(&Semantic::Positions), &[Dimensions::Vec3])?;
         let uvs = self.vectors(set.and_then(|set| primitive.get(&Semantic::TexCoords(set))), &[Dimensions::Vec2])?;
         let colours = self.vectors(primitive.get(&Semantic::Colors(0)), &[Dimensions::Vec3, Dimensions::Vec4])?;
-        let uvs = uvs.iter().map(|uv| mapping.transform_point2(Vec2::new(uv.x, uv.y))).chain(std::iter::repeat(Vec2::ZERO));
+        let uvs =
+            uvs.iter().map(|uv| mapping.transform_point2(Vec2::new(uv.x, uv.y))).chain(std::iter::repeat(Vec2::ZERO));
         let positions = positions.iter().map(|position| transform.transform_point3(position.truncate()));
         let vertices: Vec<_> = positions.zip(uvs).map(|(position, uv)| Vertex { position, uv }).collect();
         let indices: Vec<u32> = match primitive.indices() {
@@ -197,7 +213,8 @@ impl Reader<'_, '_> {
         let extensions = material.index().map_or(&Value::Null, |index| &self.raw["materials"][index]["extensions"]);
         let strength = extensions["KHR_materials_emissive_strength"]["emissiveStrength"].as_f64().unwrap_or(1.0);
         // With a texture, only parts of it give light.
-        let emission = Vec3::from(material.emissive_factor()) * strength as f32 * f32::from(material.emissive_texture().is_none());
+        let emission =
+            Vec3::from(material.emissive_factor()) * strength as f32 * f32::from(material.emissive_texture().is_none());
         let glows = emission.max_element() >= GLOWS_FROM;
         let is_unlit = glows || extensions["KHR_materials_unlit"].is_object();
         let part = Submesh {

@@ -37,12 +37,14 @@ pub fn read(bytes: &[u8], collector: &mut Collector) -> Outcome<()> {
     let materials = materials.unwrap_or_default();
 
     // They are in sRGB, and some exporters count to 255.
-    let is_bytes = models.iter().flat_map(|model| &model.mesh.vertex_color).any(|&channel| (2.0..=255.0).contains(&channel));
+    let is_bytes =
+        models.iter().flat_map(|model| &model.mesh.vertex_color).any(|&channel| (2.0..=255.0).contains(&channel));
     let light = |channel: f32| colour::to_linear((if is_bytes { channel } else { channel * 255.0 }).round() as u8);
 
     let mut textures = HashMap::new();
     for tobj::Model { mesh, .. } in models {
-        let colours = Vec::from_iter(mesh.vertex_color.as_chunks().0.iter().map(|rgb: &[_; 3]| Vec3::from(rgb.map(light))));
+        let colours =
+            Vec::from_iter(mesh.vertex_color.as_chunks().0.iter().map(|rgb: &[_; 3]| Vec3::from(rgb.map(light))));
         let material = mesh.material_id.and_then(|id| materials.get(id));
         let texture = match textures.get(&mesh.material_id) {
             Some(&known) => known,
@@ -64,7 +66,8 @@ pub fn read(bytes: &[u8], collector: &mut Collector) -> Outcome<()> {
 pub fn has_vertex(bytes: &[u8]) -> bool {
     let is_position = |words: Vec<&str>| words.len() >= 3 && words.iter().all(|word| word.parse::<f32>().is_ok());
     let text = lines(bytes);
-    !text.contains('\0') && text.lines().any(|line| vertex_words(line).is_some_and(|words| is_position(words.take(3).collect())))
+    !text.contains('\0')
+        && text.lines().any(|line| vertex_words(line).is_some_and(|words| is_position(words.take(3).collect())))
 }
 
 fn vertex_words(line: &str) -> Option<impl Iterator<Item = &str>> {

@@ -84,7 +84,9 @@ impl<'a> Collector<'a> {
                 part.vertices.len() as u32 - 1
             });
         }
-        self.store.allowance.spend(size_of_val(&part.vertices[..]) + size_of_val(&part.colours[..]) + size_of_val(&part.triangles[..]))?;
+        self.store.allowance.spend(
+            size_of_val(&part.vertices[..]) + size_of_val(&part.colours[..]) + size_of_val(&part.triangles[..]),
+        )?;
         self.parts.extend((!part.triangles.is_empty()).then_some(part));
         Ok(())
     }

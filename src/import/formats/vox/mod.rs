@@ -4,6 +4,7 @@ mod file;
 
 use glam::{DAffine3, DMat3, DVec3, IVec3};
 
+pub use self::file::is_slab;
 use self::file::{File, Model};
 use crate::import::error::{Outcome, require};
 use crate::import::limits;
