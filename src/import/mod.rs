@@ -24,7 +24,9 @@ mod biomes;
 mod cache;
 mod error;
 mod formats;
+mod furnishings;
 mod json;
+mod legacy;
 mod library;
 mod limits;
 mod material;
@@ -40,6 +42,7 @@ mod showcase;
 mod state;
 mod store;
 mod structure;
+mod tag;
 mod write;
 
 pub use anvil::Save;

@@ -30,10 +30,14 @@ pub struct Imported {
     pub library: Library,
     /// What the packs lack, as [`Packs::unresolved`] lists it, but for what earlier files of the library lacked.
     pub unresolved: Vec<String>,
-    /// What was skipped, such as damaged chunks.
+    /// What was skipped: damaged chunks, and what [`Packs::warnings`] lists.
     pub warnings: Vec<String>,
+    /// How many there are of each kind of thing that is not drawn, such as `minecraft:cow`.
+    pub left_out: BTreeMap<String, u64>,
     /// As [`Packs::has_game_assets`].
     pub has_game_assets: bool,
+    /// As [`Save::dimension`], and `None` for anything but a save.
+    pub dimension: Option<String>,
     /// The cameras that a .vox file has saved, by slot. Each one's direction reaches from its eye to its focus.
     pub cameras: BTreeMap<u8, Camera>,
     /// Of a save, whose world is not loaded.
@@ -62,8 +66,10 @@ pub struct Summary {
     pub counts: BTreeMap<String, u64>,
     /// What the packs lack, as [`Packs::unresolved`] lists it.
     pub unresolved: Vec<String>,
-    /// What was skipped, such as damaged chunks.
+    /// What was skipped: damaged chunks, and what [`Packs::warnings`] lists.
     pub warnings: Vec<String>,
+    /// How many there are of each kind of thing that is not drawn, such as `minecraft:cow`.
+    pub left_out: BTreeMap<String, u64>,
     /// As [`Packs::has_game_assets`].
     pub has_game_assets: bool,
 }
@@ -76,7 +82,7 @@ pub fn uses_origin(path: impl AsRef<Path>) -> bool {
 /// Whether [`Options::packs`] give a file's blocks their looks. A .vox file and a mesh bring their own.
 pub fn uses_packs(path: impl AsRef<Path>) -> bool {
     let (path, kind) = (path.as_ref(), extension(path.as_ref()));
-    !(path.is_file() && (kind == "vox" || mesh::EXTENSIONS.contains(&&*kind)))
+    !(path.is_file() && kind == "vox" || mesh::is_mesh(path))
 }
 
 /// Reads a file of any supported format, and gives its blocks their looks from the options' packs.
@@ -84,7 +90,7 @@ pub fn uses_packs(path: impl AsRef<Path>) -> bool {
 /// A mesh or a model's .json becomes a world of one block, and a pack a display of all its blocks.
 ///
 /// # Errors
-/// If the file, a pack or a file that is needed from a pack is missing, damaged or past a limit.
+/// If the file or a pack is missing, damaged or past a limit.
 pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Imported, Error> {
     let path = path.as_ref();
     blaming(path, || {
@@ -122,6 +128,7 @@ pub fn inspect(path: impl AsRef<Path>, options: &Options) -> Result<Summary, Err
         let (mut catalogue, mut builder) = (Catalogue::open(&options.packs)?, RegistryBuilder::new());
         let mut file = File::read(path, options, &catalogue.paths, Depth::Blocks)?;
         let registered = file.register(&mut builder, &mut catalogue)?;
+        let left_out = file.blocks.left_out();
         let (counts, bounds, warnings) = match file.blocks {
             Opened::Structure(structure) => {
                 let world = registered.world_of(*structure, &builder.finish()?);
@@ -130,8 +137,9 @@ pub fn inspect(path: impl AsRef<Path>, options: &Options) -> Result<Summary, Err
             }
             Opened::Save(save) => (by_name(save.counts()), save.bounds(), save.warnings()),
         };
+        let warnings = [warnings, registered.warnings].concat();
         let Registered { unresolved, has_game_assets, .. } = registered;
-        Ok(Summary { blocks: counts.values().sum(), bounds, counts, unresolved, warnings, has_game_assets })
+        Ok(Summary { blocks: counts.values().sum(), bounds, counts, unresolved, warnings, left_out, has_game_assets })
     })
 }
 
@@ -146,6 +154,15 @@ fn by_name<'a>(states: impl Iterator<Item = (&'a str, u64)>) -> BTreeMap<String,
 enum Opened {
     Structure(Box<Structure>),
     Save(Box<Save>),
+}
+
+impl Opened {
+    fn left_out(&self) -> BTreeMap<String, u64> {
+        match self {
+            Self::Structure(structure) => structure.left_out(),
+            Self::Save(_) => BTreeMap::new(),
+        }
+    }
 }
 
 /// Where the looks of a file's blocks come from.
@@ -171,6 +188,8 @@ struct Registered {
     ids: HashMap<String, BlockId>,
     biomes: Biomes,
     unresolved: Vec<String>,
+    /// The packs'.
+    warnings: Vec<String>,
     has_game_assets: bool,
 }
 
@@ -189,10 +208,10 @@ impl File {
         };
         // Blocks are counted only to be listed, and a list needs no biomes.
         let detail = if depth == Depth::Blocks { Detail::Blocks } else { Detail::BlocksAndBiomes };
-        let (looks, structure) = if path.is_file() && kind == "json" {
-            (Looks::Model(Packs::open(packs)?, path.into()), lone_block()?)
-        } else if path.is_file() && mesh::EXTENSIONS.contains(&&*kind) {
+        let (looks, structure) = if mesh::is_mesh(path) {
             (Looks::Mesh(Mesh::open(path)?), lone_block()?)
+        } else if path.is_file() && kind == "json" {
+            (Looks::Model(Packs::open(packs)?, path.into()), lone_block()?)
         } else if anvil::is_save(path) {
             let blocks = Opened::Save(Save::scan(path, options, depth)?.into());
             return Ok(Self { blocks, looks: Looks::Shared, has_biomes: detail == Detail::BlocksAndBiomes });
@@ -233,11 +252,19 @@ impl File {
             Looks::Mesh(mesh) => (mesh.unresolved().to_vec(), false),
         };
         unresolved.retain(|name| lacked.binary_search(name).is_err());
-        Ok(Registered { ids, biomes, unresolved, has_game_assets })
+        let warnings = match &self.looks {
+            Looks::Shared => catalogue.packs.warnings(),
+            Looks::Pack(packs) | Looks::Model(packs, _) => packs.warnings(),
+            Looks::Mesh(_) => Vec::new(),
+        };
+        let warnings = warnings.into_iter().filter(|warning| catalogue.warned.insert(warning.clone())).collect();
+        Ok(Registered { ids, biomes, unresolved, warnings, has_game_assets })
     }
 
     fn into_imported(self, library: Library, registered: Registered) -> Imported {
         let registry = library.registry();
+        let dimension = if let Opened::Save(save) = &self.blocks { save.dimension().map(Into::into) } else { None };
+        let left_out = self.blocks.left_out();
         let cameras = if let Opened::Structure(file) = &self.blocks { file.cameras.clone() } else { BTreeMap::new() };
         let (bounds, warnings, columns, world) = match self.blocks {
             Opened::Structure(structure) => {
@@ -251,7 +278,19 @@ impl File {
                 save.into_world(&registry, &registered.biomes),
             ),
         };
+        let warnings = [warnings, registered.warnings].concat();
         let Registered { unresolved, has_game_assets, .. } = registered;
-        Imported { world, bounds, library, unresolved, warnings, has_game_assets, cameras, columns }
+        Imported {
+            world,
+            bounds,
+            library,
+            unresolved,
+            warnings,
+            left_out,
+            has_game_assets,
+            dimension,
+            cameras,
+            columns,
+        }
     }
 }

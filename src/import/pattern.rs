@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use super::state::split_furnishings;
 use crate::error::{Error, ensure};
 use crate::registry::BlockState;
 
@@ -44,6 +45,8 @@ impl FromStr for Pattern {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
+        // As in a list of a registry's names.
+        let text = split_furnishings(text).0;
         let state = BlockState::parse(text);
         let listed = text.split_once('[').map(|(_, list)| list.trim_end().strip_suffix(']'));
         let is_whole =

@@ -7,10 +7,8 @@ use crate::import::pattern::Pattern;
 impl Column<'_> {
     /// The same column with air for the blocks that match.
     pub fn without(mut self, hidden: &[Pattern]) -> Self {
-        if let Self::Finished(sections) = &mut self
-            && !hidden.is_empty()
-        {
-            for entry in sections.iter_mut().flat_map(|section| &mut section.palette) {
+        if !hidden.is_empty() {
+            for entry in self.sections.iter_mut().flat_map(|section| &mut section.palette) {
                 let state = entry.state();
                 if hidden.iter().any(|pattern| pattern.matches_parts(state.namespace, state.name, |key| state.get(key)))
                 {

@@ -1,4 +1,4 @@
-//! Minecraft Java saves, from 1.13 on.
+//! Minecraft Java saves.
 //!
 //! A scan finds a save's bounds, its damage and its states, and the world then streams the columns near the camera. A
 //! small scan hands the world the columns that it has read. The scan can also make the levels of detail, and a cache
@@ -7,14 +7,18 @@
 mod census;
 mod climates;
 mod column;
+mod connect;
+mod files;
 mod hiding;
 mod levels;
 mod locate;
+mod numbered;
 mod record;
 mod region;
 mod regions;
 mod revision;
 mod scan;
+mod section;
 mod source;
 mod stash;
 mod survey;
@@ -33,7 +37,6 @@ use self::source::Source;
 use self::stash::Stash;
 use super::biomes::Biomes;
 use super::error::{Error, blaming, refuse, require};
-use super::nbt;
 use super::options::Options;
 use super::patch::Patch;
 use crate::geom::Bounds;
@@ -49,7 +52,8 @@ pub struct Save {
 }
 
 impl Save {
-    /// Scans a save's folder, a dimension's, a region folder or one .mca file, on all cores.
+    /// Scans a save's folder, a server's, a dimension's, a region folder, one region file or a zip archive, on all
+    /// cores. A path may go on into an archive: `world.zip/world/DIM-1`.
     ///
     /// # Errors
     /// If no chunk can be read, or the save is past a limit. Damaged chunks among sound ones are [`Self::warnings`].
@@ -64,7 +68,6 @@ impl Save {
             let stash = Stash::new();
             let (census, levels) = survey::survey(path, &regions, options, depth, &stash)?;
             if census.finished_columns == 0 {
-                require!(census.old_columns == 0, "{}", nbt::TOO_OLD);
                 if let Some(damage) = census.damage.first() {
                     refuse!("no chunk can be read: {damage}");
                 }
@@ -87,10 +90,15 @@ impl Save {
         self.census.bounds
     }
 
-    /// The chunks that were found damaged or too old, and are left out. Damage that shows only as a chunk is
+    /// The chunks that were found damaged, and are left out. Damage that shows only as a chunk is
     /// unpacked comes through [`World::take_errors`].
     pub fn warnings(&self) -> Vec<String> {
-        self.census.warnings()
+        self.regions.warning.iter().cloned().chain(self.census.warnings()).collect()
+    }
+
+    /// The dimension that was read, such as `minecraft:the_nether`, if the folders around its regions tell.
+    pub fn dimension(&self) -> Option<&str> {
+        self.regions.dimension.as_deref()
     }
 
     /// A [streamed](World::streamed) world of the save. A state that the registry lacks becomes air.

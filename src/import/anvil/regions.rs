@@ -1,12 +1,15 @@
 //! The region files of one dimension, and the part of them that is wanted.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use glam::{IVec2, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
 use super::column::{self, Column};
-use super::locate;
+use super::connect::{Kinds, connect};
+use super::files::Files;
+use super::locate::{self, Located};
 use super::region::{self, Region};
 use crate::error::BoxError;
 use crate::geom::{Bounds, CHUNK_SIDE};
@@ -27,6 +30,10 @@ pub struct InColumn {
 pub struct Regions {
     /// The folder of the region files, or the one file that was named.
     pub path: PathBuf,
+    pub files: Arc<Files>,
+    pub dimension: Option<String>,
+    /// About the choice of the dimension.
+    pub warning: Option<String>,
     by_position: FxHashMap<IVec2, Region>,
     /// The blocks that are not cropped away.
     pub kept: Bounds,
@@ -40,21 +47,21 @@ impl Regions {
     pub fn find(path: &Path, options: &Options) -> Outcome<Self> {
         let kept = options.kept();
         let wanted = kept.intersection(options.within.unwrap_or(Bounds::ALL)).chunks();
-        let (files, mut by_position) = (locate::region_files(path)?, FxHashMap::default());
-        let stored = files.iter().filter_map(|file| Some(file.metadata().ok()?.len())).fold(0, u64::saturating_add);
+        let Located { files, place, regions, dimension, warning } = locate::locate(path)?;
+        let (files, mut by_position) = (Arc::new(files), FxHashMap::default());
+        let stored = regions.iter().filter_map(|file| files.size(file)).fold(0, u64::saturating_add);
         let most = stored.saturating_mul(limits::SAVE_RATIO).saturating_add(limits::SAVE_BYTES);
         let allowance = Allowance::new(most, "for files of their size, its chunks decompress to");
-        let place = files[0].parent().filter(|_| files[0] != path).unwrap_or(path).to_owned();
-        for file in files {
-            let position = match Region::position_in_name(&file) {
+        for path in regions {
+            let mut region =
+                Region { files: files.clone(), path, position: IVec2::ZERO, hidden: options.hidden.clone() };
+            region.position = match Region::position_in_name(&region.path) {
                 Some(position) => position,
-                None if file == path => position_in_content(path, &allowance)?,
-                // The game ignores such a file in a folder too: it is someone's backup copy.
-                None => continue,
+                None => position_in_content(&region, &allowance)?,
             };
-            by_position.insert(position, Region { path: file, position, hidden: options.hidden.clone() });
+            by_position.insert(region.position, region);
         }
-        Ok(Self { path: place, by_position, kept, wanted, allowance })
+        Ok(Self { path: place, files, dimension, warning, by_position, kept, wanted, allowance })
     }
 
     /// The regions that hold a wanted column.
@@ -77,28 +84,36 @@ impl Regions {
     pub fn holding(&self, column: IVec2) -> Option<&Region> {
         self.by_position.get(&(column >> region::LEVEL))
     }
-}
 
-/// Hands a column to a function, unless the region lacks it.
-pub fn visit<T>(
-    region: &Region,
-    at: IVec2,
-    allowance: &Allowance,
-    detail: Detail,
-    visit: impl FnOnce(Column) -> Outcome<T>,
-) -> Result<Option<T>, InColumn> {
-    let visited = || {
-        region
-            .read(at, allowance)?
-            .map(|bytes| visit(Column::parse(&bytes, at, detail)?.without(&region.hidden)))
-            .transpose()
-    };
-    visited().map_err(|cause| InColumn { at, cause })
+    /// Hands a column to a function, unless the region lacks it.
+    pub fn visit<T>(
+        &self,
+        region: &Region,
+        at: IVec2,
+        allowance: &Allowance,
+        detail: Detail,
+        visit: impl FnOnce(Column) -> Outcome<T>,
+    ) -> Result<Option<T>, InColumn> {
+        let visited = || -> Outcome<_> {
+            let Some(bytes) = region.read(at, allowance)? else { return Ok(None) };
+            let mut column = Column::parse(&bytes, at, detail)?;
+            if column.is_unconnected {
+                connect(&mut column.sections, |beside| self.kinds(beside).unwrap_or_default())?;
+            }
+            visit(column.without(&region.hidden)).map(Some)
+        };
+        visited().map_err(|cause| InColumn { at, cause })
+    }
+
+    /// The column's own visit pays for it, and reports its damage.
+    fn kinds(&self, at: IVec2) -> Option<Kinds> {
+        let bytes = self.holding(at)?.read(at, &Allowance::new(u64::MAX, "")).ok()??;
+        Some(Kinds::of(&Column::parse(&bytes, at, Detail::Blocks).ok()?.sections))
+    }
 }
 
 /// Where a region file that was renamed belongs, going by its columns.
-fn position_in_content(path: &Path, allowance: &Allowance) -> Outcome<IVec2> {
-    let region = Region { path: path.to_owned(), position: IVec2::ZERO, hidden: Vec::new() };
+fn position_in_content(region: &Region, allowance: &Allowance) -> Outcome<IVec2> {
     let first = region.columns()?.into_iter().find_map(|at| column::position(&region.read(at, allowance).ok()??));
     let position = first.map(|at| at.div_euclid(IVec2::splat(region::SIDE)));
     Ok(position.filter(|&position| Region::is_in_range(position)).unwrap_or_default())
