@@ -7,6 +7,7 @@ mod biomes;
 mod cache;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod capped;
+mod furnishings;
 mod fuzz;
 mod library;
 mod meshes;

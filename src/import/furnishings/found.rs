@@ -30,6 +30,10 @@ impl LeftOut {
         *self.0.entry(plain_text(kind).into()).or_default() += count;
     }
 
+    pub fn merge(&mut self, other: &Self) {
+        other.0.iter().for_each(|(kind, &count)| self.add(kind, count));
+    }
+
     /// With the cells that a palette has had no room for.
     pub fn with_overflow(mut self, palette: &Palette) -> BTreeMap<String, u64> {
         if palette.furnished > FURNISHED_STATES {
@@ -55,6 +59,11 @@ pub struct Found {
 impl Found {
     pub fn new(version: Option<i32>, kept: Bounds) -> Self {
         Self { reader: Reader { version }, kept, cells: BTreeMap::new(), left_out: LeftOut::default() }
+    }
+
+    /// For what is added from now on.
+    pub fn set_version(&mut self, version: Option<i32>) {
+        self.reader.version = version;
     }
 
     /// Adds the data of a block, which is named without its properties.
@@ -138,7 +147,7 @@ impl Found {
 
     /// The furnished cells, in a fixed order. The rest is added to a count.
     pub fn finish(self, left_out: &mut LeftOut) -> impl Iterator<Item = (IVec3, Furnishings)> + use<> {
-        self.left_out.0.iter().for_each(|(kind, &count)| left_out.add(kind, count));
+        left_out.merge(&self.left_out);
         self.cells.into_iter().map(|(cell, furnishings)| (cell.into(), furnishings))
     }
 }

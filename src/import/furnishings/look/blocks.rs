@@ -197,7 +197,7 @@ impl Furnisher<'_> {
             if is_gateway { (&Face::ALL[..], [0.0, 1.0]) } else { (&[Face::Down, Face::Up][..], [0.375, 0.75]) };
         let model = faces.iter().fold(Model::new(), |model, &face| {
             let side = panel(face, [Vec3::Y * bottom, Vec3::ONE.with_y(top)], WHOLE, Affine3A::IDENTITY);
-            model.quad(side, Surface { cull: is_gateway.then_some(face), shaded: false, ..surface() })
+            model.quad(side, Surface { cull: is_gateway.then_some(face), shaded: false, glows: true, ..surface() })
         });
         Ok(self.dress(model, sheet))
     }

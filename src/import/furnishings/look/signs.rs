@@ -76,7 +76,10 @@ impl Furnisher<'_> {
                 let corners = [Vec3::new(-reach, top - HEIGHT as f32, depth), Vec3::new(reach, top, depth)];
                 let quad =
                     panel(Face::South, corners, WHOLE, board(state) * turn(0.0, yaw, 0.0) * scale(unit, unit, unit));
-                lines.push(self.dress(Model::new().quad(quad, Surface { shaded: false, ..surface() }), sheet));
+                lines.push(self.dress(
+                    Model::new().quad(quad, Surface { shaded: false, glows: side.has_glowing_text, ..surface() }),
+                    sheet,
+                ));
             }
         }
         Ok(together(lines))
