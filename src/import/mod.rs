@@ -54,5 +54,6 @@ pub use open::{Imported, Summary, inspect, open, uses_origin, uses_packs};
 pub use options::{Options, Progress};
 pub use pack::Packs;
 pub use patch::Patch;
+pub use state::split_furnishings;
 pub use structure::Structure;
 pub use write::write_schem;

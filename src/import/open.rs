@@ -158,7 +158,7 @@ impl Opened {
     fn left_out(&self) -> BTreeMap<String, u64> {
         match self {
             Self::Structure(structure) => structure.left_out(),
-            Self::Save(_) => BTreeMap::new(),
+            Self::Save(save) => save.left_out(),
         }
     }
 }

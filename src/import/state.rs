@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use super::error::{Outcome, plain_text, require};
 use super::{legacy, limits};
 use crate::game;
-use crate::registry::{BlockId, BlockState};
+use crate::registry::{BlockId, BlockState, Registry};
 
 /// A block and its properties: `minecraft:oak_log[axis=y]`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -74,12 +74,17 @@ pub fn split_id(id: &str) -> (&str, &str) {
     id.split_once(':').unwrap_or(("minecraft", id))
 }
 
-/// A block's name without its [furnishings](super::furnishings), and those, which are empty if it has none.
+/// A block's name without its furnishings, such as a sign's text, and those as JSON, which is empty if it has none.
 pub fn split_furnishings(name: &str) -> (&str, &str) {
     match name.ends_with('}').then(|| name.split_once("]{")).flatten() {
         Some((state, _)) => (state.strip_suffix('[').unwrap_or(&name[..=state.len()]), &name[state.len() + 1..]),
         None => (name, ""),
     }
+}
+
+/// A name's id, or else that of its block without furnishings, or else air.
+pub fn id_or_plain(registry: &Registry, name: &str) -> BlockId {
+    registry.id(name).or_else(|| registry.id(split_furnishings(name).0)).unwrap_or_default()
 }
 
 /// Numbers distinct names from 1, as a registry does. Air is 0.

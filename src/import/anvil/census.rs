@@ -14,6 +14,7 @@ use crate::builtin;
 use crate::geom::Bounds;
 use crate::import::biomes::Biomes;
 use crate::import::error::{Error, Outcome};
+use crate::import::furnishings::LeftOut;
 use crate::import::nbt::{self, Entry};
 use crate::import::patch::Patch;
 use crate::import::state::Palette;
@@ -45,6 +46,7 @@ pub struct Census {
     /// Those that may hold a block.
     pub columns: Vec<IVec2>,
     pub finished_columns: u64,
+    pub left_out: LeftOut,
     /// Whether a column depended on those beside it, which may be in other regions.
     pub has_unconnected: bool,
     pub damaged_columns: FxHashSet<IVec2>,
@@ -66,6 +68,7 @@ impl Census {
             patches,
             columns,
             finished_columns,
+            left_out: LeftOut::default(),
             has_unconnected,
             damaged_columns,
             damaged,
@@ -75,7 +78,9 @@ impl Census {
 
     /// At [`Depth::Levels`] it returns the column's chunks, in the ids of the palette and of [`Biomes::unregistered`].
     pub fn add(&mut self, column: Column, kept: Bounds, depth: Depth) -> Outcome<Vec<(i32, Chunk)>> {
-        let Column { mut sections, is_finished: true, is_unconnected } = column else { return Ok(Vec::new()) };
+        let Column { mut sections, is_finished: true, is_unconnected, left_out, .. } = column else {
+            return Ok(Vec::new());
+        };
         self.has_unconnected |= is_unconnected;
         // A damaged column counts for nothing, so all of it is unpacked before any of it is added.
         let (mut filled, mut chunks, mut bounds, mut place) = (Vec::new(), Vec::new(), self.bounds, None);
@@ -108,6 +113,7 @@ impl Census {
             self.patches.extend(patch_of(&mut sections, kept));
         }
         self.columns.extend(place);
+        self.left_out.merge(&left_out);
         self.finished_columns += 1;
         Ok(chunks)
     }
@@ -142,6 +148,7 @@ impl Census {
         self.bounds = self.bounds.union(other.bounds);
         self.patches.extend(other.patches);
         self.columns.extend(other.columns);
+        self.left_out.merge(&LeftOut(other.left_out.with_overflow(&other.palette)));
         self.finished_columns += other.finished_columns;
         self.has_unconnected |= other.has_unconnected;
         self.damaged_columns.extend(other.damaged_columns);

@@ -9,6 +9,7 @@ use super::numbered::{self, Arrays};
 use super::section::{Indices, Section};
 use crate::import::biomes::Detail;
 use crate::import::error::{Outcome, require};
+use crate::import::furnishings::LeftOut;
 use crate::import::limits;
 use crate::import::nbt::{self, Entries, Entry, Nbt, Packed, Text};
 use crate::import::state::split_id;
@@ -43,6 +44,10 @@ struct Stored<'a, C, S> {
     older_sections: Option<Vec<StoredSection<'a, S>>>,
     #[serde(rename = "Biomes")]
     biomes: Option<C>,
+    #[serde(default)]
+    entities: Vec<IgnoredAny>,
+    #[serde(rename = "Entities", default)]
+    older_entities: Vec<IgnoredAny>,
     /// McRegion has no sections.
     #[serde(rename = "Blocks", default)]
     numbers: &'a [u8],
@@ -102,6 +107,10 @@ pub struct Column<'a> {
     pub is_finished: bool,
     /// Whether its blocks lack the properties that their neighbours imply.
     pub is_unconnected: bool,
+    pub version: Option<i32>,
+    /// Whether its own NBT lists any.
+    pub has_entities: bool,
+    pub left_out: LeftOut,
 }
 
 impl<'a, C: Deserialize<'a>, S: Deserialize<'a>> Stored<'a, C, S> {
@@ -145,6 +154,7 @@ impl<'a> Column<'a> {
         if !stored.is_finished() {
             return Ok(Self::default());
         }
+        let has_entities = !stored.entities.is_empty() || !stored.older_entities.is_empty();
         let Stored { version, biomes: of_column, numbers, number_data, upgrade, .. } = stored;
         let stored = stored.sections.or(stored.older_sections).unwrap_or_default();
         let most = stored.len().max(numbers.len() / Chunk::VOLUME);
@@ -185,7 +195,8 @@ impl<'a> Column<'a> {
             numbered::apply_entities(&mut sections, bytes);
         }
         let is_due = |it: Upgrade| it.sides.unwrap_or(0) != 0 || it.indices.is_some_and(|listed| !listed.0.is_empty());
-        Ok(Self { sections, is_finished: true, is_unconnected: is_numbered || upgrade.is_some_and(is_due) })
+        let is_unconnected = is_numbered || upgrade.is_some_and(is_due);
+        Ok(Self { sections, is_finished: true, is_unconnected, version, has_entities, left_out: LeftOut::default() })
     }
 }
 

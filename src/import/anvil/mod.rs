@@ -9,6 +9,7 @@ mod climates;
 mod column;
 mod connect;
 mod files;
+mod furnish;
 mod levels;
 mod locate;
 mod numbered;
@@ -26,6 +27,7 @@ pub use census::Depth;
 pub use locate::is_save;
 pub use source::unscanned;
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 
@@ -62,7 +64,8 @@ impl Save {
 
     pub(super) fn scan(path: &Path, options: &Options, depth: Depth) -> Result<Self, Error> {
         blaming(path, || {
-            let regions = Regions::find(path, options)?;
+            let mut regions = Regions::find(path, options)?;
+            regions.is_furnished = depth != Depth::Blocks;
             let depth = if options.levels && depth == Depth::Palettes { Depth::Levels } else { depth };
             let stash = Stash::new();
             let (census, levels) = survey::survey(path, &regions, options, depth, &stash)?;
@@ -98,6 +101,11 @@ impl Save {
     /// The dimension that was read, such as `minecraft:the_nether`, if the folders around its regions tell.
     pub fn dimension(&self) -> Option<&str> {
         self.regions.dimension.as_deref()
+    }
+
+    /// How many there are of each kind of thing that is not drawn, such as `minecraft:cow`.
+    pub fn left_out(&self) -> BTreeMap<String, u64> {
+        self.census.left_out.clone().with_overflow(&self.census.palette)
     }
 
     /// A [streamed](World::streamed) world of the save. A state that the registry lacks becomes air.

@@ -1,6 +1,7 @@
 //! A region's census and its coarse columns as compressed bytes. Blocks and biomes go by name, so that a record
 //! suits any registry.
 
+use std::collections::BTreeMap;
 use std::io::Write;
 
 use flate2::Compression;
@@ -15,13 +16,13 @@ use crate::import::biomes::{Biomes, Detail};
 use crate::import::error::{Outcome, require};
 use crate::import::limits;
 use crate::import::patch::Patch;
-use crate::import::state::Palette;
+use crate::import::state::{Palette, id_or_plain};
 use crate::registry::{BiomeId, BlockId, Registry};
 use crate::world::{Chunk, Column};
 
 /// Caches are keyed on this. It must change with the layout of a record and with whatever a scan puts in one, such as
 /// the bulks that names give and the climates of biomes.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 
 /// Higher levels take twice as long to save a few per cent.
 const COMPRESSION: Compression = Compression::new(2);
@@ -38,6 +39,7 @@ struct StoredCensus<'a> {
     patches: Vec<(Corners, u32)>,
     columns: Vec<[i32; 2]>,
     finished_columns: u64,
+    left_out: BTreeMap<String, u64>,
     damaged_columns: Vec<[i32; 2]>,
     damaged: u64,
     damage: Vec<&'a str>,
@@ -75,6 +77,7 @@ pub fn of_census(census: &Census, spent: usize, surroundings: u64) -> Outcome<Ve
         patches: census.patches.iter().map(|patch| (corners(patch.bounds), patch.blocks)).collect(),
         columns: census.columns.iter().map(IVec2::to_array).collect(),
         finished_columns: census.finished_columns,
+        left_out: census.left_out.clone().with_overflow(&census.palette),
         damaged_columns: census.damaged_columns.iter().map(IVec2::to_array).collect(),
         damaged: census.damaged,
         damage: census.damage.iter().map(String::as_str).collect(),
@@ -94,6 +97,7 @@ pub fn census(record: &[u8], surroundings: impl FnOnce() -> u64) -> Outcome<(Cen
     census.patches =
         stored.patches.iter().map(|&(corners, blocks)| Patch { bounds: bounds(corners), blocks }).collect();
     census.columns = stored.columns.into_iter().map(IVec2::from).collect();
+    census.left_out.0 = stored.left_out;
     census.finished_columns = stored.finished_columns;
     census.damaged_columns = stored.damaged_columns.into_iter().map(IVec2::from).collect();
     (census.damaged, census.damage) = (stored.damaged, stored.damage.into_iter().map(str::to_owned).collect());
@@ -137,7 +141,7 @@ impl<'a> StoredColumn<'a> {
     }
 
     fn register(self, registry: &Registry, biomes: &Biomes) -> Outcome<Column> {
-        let blocks = Vec::from_iter(self.states.iter().map(|state| registry.id(state).unwrap_or_default()));
+        let blocks = Vec::from_iter(self.states.iter().map(|state| id_or_plain(registry, state)));
         let biome_ids = Vec::from_iter(self.biomes.iter().map(|name| biomes.id(name)));
         let chunk = |stored: StoredChunk| {
             let chunk = Chunk::from_packed(looked_up(&stored.palette, &blocks)?, stored.packed.into())?;

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::column::{self, Column};
 use super::connect::{Kinds, connect};
 use super::files::Files;
+use super::furnish::{Sources, entities_of};
 use super::locate::{self, Located};
 use super::region::{self, Region};
 use crate::error::BoxError;
@@ -35,6 +36,10 @@ pub struct Regions {
     /// About the choice of the dimension.
     pub warning: Option<String>,
     by_position: FxHashMap<IVec2, Region>,
+    /// The files of their entities, by position.
+    pub entities: FxHashMap<IVec2, Region>,
+    /// False if blocks are only to be counted.
+    pub is_furnished: bool,
     /// The blocks that are not cropped away.
     pub kept: Bounds,
     /// The chunks whose columns are read.
@@ -60,7 +65,19 @@ impl Regions {
             };
             by_position.insert(region.position, region);
         }
-        Ok(Self { path: place, files, dimension, warning, by_position, kept, wanted, allowance })
+        let entities = by_position.values().filter_map(entities_of).map(|it| (it.position, it)).collect();
+        Ok(Self {
+            path: place,
+            entities,
+            is_furnished: true,
+            files,
+            dimension,
+            warning,
+            by_position,
+            kept,
+            wanted,
+            allowance,
+        })
     }
 
     /// The regions that hold a wanted column.
@@ -99,6 +116,8 @@ impl Regions {
             if column.is_unconnected {
                 connect(&mut column.sections, |beside| self.kinds(beside).unwrap_or_default())?;
             }
+            let entities = self.entities.get(&region.position);
+            Sources { at, bytes: &bytes, entities, allowance, kept: self.kept }.furnish(&mut column, self.is_furnished);
             visit(column).map(Some)
         };
         visited().map_err(|cause| InColumn { at, cause })

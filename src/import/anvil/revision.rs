@@ -28,7 +28,7 @@ pub struct Revisions {
     /// The chunks whose columns are read.
     wanted: Bounds,
     depth: Depth,
-    /// The files of single columns, by region.
+    /// The files of single columns and of entities, by region.
     external: FxHashMap<IVec2, Vec<PathBuf>>,
 }
 
@@ -42,6 +42,7 @@ impl Revisions {
         for file in regions.files.list(folder).into_iter().filter(|file| extension(file) == "mcc") {
             Region::owner_of(&file).into_iter().for_each(|owner| external.entry(owner).or_default().push(file.clone()));
         }
+        regions.entities.iter().for_each(|(&at, file)| external.entry(at).or_default().push(file.path.clone()));
         Self { wanted: regions.wanted, depth, external }
     }
 

@@ -23,6 +23,7 @@ use crate::import::error::{Error, Outcome, blaming, plain_text, require};
 use crate::import::limits::{self, COARSE_SECTIONS};
 use crate::import::nbt::Entry;
 use crate::import::options::Options;
+use crate::import::state::id_or_plain;
 use crate::registry::Registry;
 use crate::world::{self, Chunk, ChunkSource};
 
@@ -120,20 +121,28 @@ impl Source {
         let (mut spelling, kept) = (String::new(), self.regions.kept);
         let inside = column.sections.iter().filter(|section| !section.inside(kept).is_empty());
         let registry = self.registry_for(inside.clone())?;
-        let mut id = |entry: &Entry| registry.id(&plain_text(entry.state().spell(&mut spelling)));
+        let mut id = |entry: &Entry| {
+            id_or_plain(&registry, &plain_text(entry.furnished().unwrap_or_else(|| entry.state().spell(&mut spelling))))
+        };
         inside
             .map(|section| {
-                let ids: Vec<_> = section.palette.iter().map(|entry| id(entry).unwrap_or_default()).collect();
+                let ids: Vec<_> = section.palette.iter().map(&mut id).collect();
                 Ok((section.chunk.y, self.biomes.apply(section.unpack(&ids, kept)?, section.climates.as_ref())))
             })
             .collect()
     }
 
     /// A snapshot that has the states of these sections, if they can be added.
-    fn registry_for<'a>(&self, sections: impl Iterator<Item = &'a Section<'a>>) -> Outcome<Registry> {
+    fn registry_for<'a>(&self, sections: impl Iterator<Item = &'a Section<'a>> + Clone) -> Outcome<Registry> {
         let Some(learn) = &self.learn else { return Ok(self.registry.clone()) };
         let (registry, mut spelling, mut new) = (self.registry.latest(), String::new(), BTreeSet::new());
-        for state in sections.flat_map(|section| &section.palette).map(Entry::state).filter(|state| !state.is_air()) {
+        let entries = sections.flat_map(|section| &section.palette);
+        // Furnishings must leave the registry room for the blocks still to come.
+        let furnished = entries.clone().filter_map(Entry::furnished).filter(|name| registry.id(name).is_none());
+        new.extend(
+            furnished.take((2 * limits::FURNISHED_STATES).saturating_sub(registry.blocks().len())).map(String::from),
+        );
+        for state in entries.map(Entry::state).filter(|state| !state.is_air()) {
             limits::check_name(state.spell(&mut spelling))?;
             let name = plain_text(&spelling);
             new.extend(registry.id(&name).is_none().then(|| name.into_owned()));

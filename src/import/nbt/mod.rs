@@ -14,10 +14,10 @@ use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
 
 use super::error::{Outcome, refuse, require};
 use super::limits;
-use super::state::{Palette, State, split_id};
+use super::state::{Palette, State, split_furnishings, split_id};
 use super::tag::Tag;
 use crate::game;
-use crate::registry::BlockId;
+use crate::registry::{BlockId, BlockState};
 use crate::world::Chunk;
 
 pub const BYTE: u8 = 1;
@@ -165,6 +165,16 @@ impl<'a> From<Cow<'a, str>> for Entry<'a> {
 }
 
 impl Entry<'_> {
+    /// The block's id, which is quicker to get than its state.
+    pub fn block(&self) -> &str {
+        if self.name.ends_with([']', '}']) { BlockState::parse(&self.name).id } else { &self.name }
+    }
+
+    /// The whole name of one that has been given furnishings.
+    pub fn furnished(&self) -> Option<&str> {
+        Some(&*self.name).filter(|name| !split_furnishings(name).1.is_empty())
+    }
+
     pub fn state(&self) -> State<'_> {
         if self.properties.is_empty() {
             return State::parse(&self.name);
@@ -220,7 +230,11 @@ pub fn disambiguate(entries: &mut [Entry], version: Option<i32>) {
 /// Adds a file's palette, and gives the id of each entry.
 pub fn add_entries(palette: &mut Palette, entries: &[Entry]) -> Outcome<Vec<BlockId>> {
     require!(entries.len() <= limits::STATES, "a palette has more than {} entries", limits::STATES);
-    entries.iter().map(|entry| palette.add_state(&entry.state())).collect()
+    let add = |entry: &Entry| match entry.furnished() {
+        Some(name) => palette.add(name),
+        None => palette.add_state(&entry.state()),
+    };
+    entries.iter().map(add).collect()
 }
 
 /// Palette indices packed into the big-endian words of a long array, from each word's lowest bit.
@@ -245,6 +259,14 @@ impl<'a> Packed<'a> {
         let exact = layouts.find(|&(bits, padded)| words_for(cells, bits as usize, padded) * 8 == bytes.len());
         let (bits, padded) = exact.unwrap_or((bits, padded));
         Self::new(bytes, cells, bits, padded)
+    }
+
+    /// One cell's index.
+    pub fn get(&self, cell: usize) -> usize {
+        let per_word = 64 / self.bits;
+        let first = if self.padded { cell / per_word * 64 + cell % per_word * self.bits } else { cell * self.bits };
+        let word = |at: usize| u128::from(self.words.get(at).map_or(0, |&word| u64::from_be_bytes(word)));
+        ((word(first / 64) | word(first / 64 + 1) << 64) >> (first % 64)) as usize & ((1 << self.bits) - 1)
     }
 
     /// The blocks from `first` on.
