@@ -56,5 +56,6 @@ pub use options::{Options, Progress};
 pub use pack::Packs;
 pub use patch::Patch;
 pub use pattern::Pattern;
+pub use state::split_furnishings;
 pub use structure::Structure;
 pub use write::write_schem;

@@ -1,5 +1,7 @@
 //! Takes blocks out of a column by name, before the scan, the levels of detail or the world see them.
 
+use std::borrow::Cow;
+
 use super::column::Column;
 use crate::import::nbt::Entry;
 use crate::import::pattern::Pattern;
@@ -12,7 +14,7 @@ impl Column<'_> {
                 let state = entry.state();
                 if hidden.iter().any(|pattern| pattern.matches_parts(state.namespace, state.name, |key| state.get(key)))
                 {
-                    *entry = Entry::AIR;
+                    *entry = Entry::from(Cow::Borrowed("air"));
                 }
             }
         }
