@@ -19,6 +19,8 @@ pub const COLUMN_BYTES: u64 = 64_000_000;
 /// Bytes that the columns of any save may decompress to, and how many more for each byte of its region files.
 pub const SAVE_BYTES: u64 = 256_000_000;
 pub const SAVE_RATIO: u64 = 64;
+/// Bytes of a region file in an archive: twice what its table can give to its columns.
+pub const REGION_BYTES: u64 = 1 << 31;
 /// Sections of one chunk column. The game allows 254.
 pub const SECTIONS: usize = 1024;
 /// The sections that levels of detail keep, which are all that the game allows.
@@ -29,7 +31,9 @@ pub const CACHE_BYTES: u64 = 4_000_000_000;
 pub const ASSET_BYTES: u64 = 128_000_000;
 /// Bytes of a JSON file in a pack, or of an OBJ file's materials.
 pub const TEXT_BYTES: u64 = 8_000_000;
-/// Levels of NBT tags, scene nodes, parent models, texture variables and folders.
+/// Levels of NBT tags, as in the game.
+pub const NBT_DEPTH: usize = 512;
+/// Levels of scene nodes, parent models, texture variables and folders.
 pub const DEPTH: usize = 128;
 /// NBT values in a structure file. An array counts as one.
 pub const STRUCTURE_VALUES: usize = 1 << 24;
@@ -39,6 +43,8 @@ pub const COLUMN_VALUES: usize = 1 << 22;
 pub const JSON_VALUES: usize = 1 << 20;
 /// Distinct block states besides air. One id is kept back to mark a gap in a palette.
 pub const STATES: usize = u16::MAX as usize - 1;
+/// Those among them that have furnishings. Any more cells are drawn as their plain blocks.
+pub const FURNISHED_STATES: usize = 1 << 14;
 /// Bytes of the name of a block state, a model or a texture.
 pub const NAME_BYTES: usize = 1024;
 /// Chunks that a structure touches.
@@ -56,11 +62,17 @@ pub const IMAGE_PIXELS: u64 = 1 << 26;
 /// Frames of one animated texture.
 pub const FRAMES: usize = 1 << 14;
 /// Elements of one model.
-pub const ELEMENTS: usize = 1024;
+pub const ELEMENTS: usize = 1 << 13;
 /// Faces of the models that one block shows together.
-pub const FACES: usize = 1 << 13;
+pub const FACES: usize = 1 << 16;
 /// Parts, and choices of all parts together, that apply to one block state.
-pub const CHOICES: usize = 256;
+pub const CHOICES: usize = 1 << 14;
+/// Overlays of one pack that apply together. The last win.
+pub const OVERLAYS: usize = 256;
+/// Sources of one atlas, over all packs.
+pub const ATLAS_SOURCES: usize = 1 << 14;
+/// Memory for one regular expression of a filter.
+pub const PATTERN_BYTES: usize = 1 << 16;
 /// Files in a folder of loose assets.
 pub const LOOSE_FILES: usize = 1 << 18;
 
@@ -84,6 +96,11 @@ pub fn read_file(path: &Path, limit: u64) -> Outcome<Vec<u8>> {
     let size = fs::metadata(path)?.len();
     check_size(size, limit)?;
     read_all(open_file(path)?, size, limit)
+}
+
+/// Up to a number of a file's first bytes.
+pub fn head(path: &Path, length: u64) -> Outcome<Vec<u8>> {
+    read_all(open_file(path)?.take(length), length, length)
 }
 
 /// Opens an ordinary file. A pipe in its place would block for ever.

@@ -1,10 +1,11 @@
 //! Block states as text, and the palette that numbers them.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::error::{Outcome, plain_text, require};
-use super::limits;
-use crate::registry::{BlockId, BlockState};
+use super::{legacy, limits};
+use crate::game;
+use crate::registry::{BlockId, BlockState, Registry};
 
 /// A block and its properties: `minecraft:oak_log[axis=y]`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,8 +29,28 @@ impl<'a> State<'a> {
         Self::new(state.id, state.properties())
     }
 
+    /// A property's value, or else that of the game's default state.
     pub fn get(&self, property: &str) -> Option<&'a str> {
-        self.properties.iter().find(|(name, _)| *name == property).map(|&(_, value)| value)
+        let own = self.properties.iter().find(|(name, _)| *name == property).map(|&(_, value)| value);
+        own.or_else(|| game::default_value(self.namespace, self.name, property))
+    }
+
+    /// The same block, with new values for some properties.
+    pub fn with(&self, changed: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
+        let properties = BTreeMap::from_iter(self.properties.iter().copied().chain(changed));
+        Self { properties: properties.into_iter().collect(), ..*self }
+    }
+
+    pub fn to_text(&self) -> String {
+        let mut text = String::new();
+        self.spell(&mut text);
+        text
+    }
+
+    /// The newest spelling, if this one meant something else in a file of a data version.
+    pub fn disambiguated(&self, version: Option<i32>) -> Option<String> {
+        let version = version.filter(|&version| version < game::LAST_REUSE && self.namespace == "minecraft")?;
+        game::disambiguate(self.name, &self.properties, version)
     }
 
     pub fn is_air(&self) -> bool {
@@ -53,13 +74,30 @@ pub fn split_id(id: &str) -> (&str, &str) {
     id.split_once(':').unwrap_or(("minecraft", id))
 }
 
+/// A block's name without its furnishings, such as a sign's text, and those as JSON, which is empty if it has none.
+pub fn split_furnishings(name: &str) -> (&str, &str) {
+    match name.ends_with('}').then(|| name.split_once("]{")).flatten() {
+        Some((state, _)) => (state.strip_suffix('[').unwrap_or(&name[..=state.len()]), &name[state.len() + 1..]),
+        None => (name, ""),
+    }
+}
+
+/// A name's id, or else that of its block without furnishings, or else air.
+pub fn id_or_plain(registry: &Registry, name: &str) -> BlockId {
+    registry.id(name).or_else(|| registry.id(split_furnishings(name).0)).unwrap_or_default()
+}
+
 /// Numbers distinct names from 1, as a registry does. Air is 0.
 #[derive(Clone, Debug, Default)]
 pub struct Palette {
     names: Vec<String>,
     ids: HashMap<String, BlockId>,
+    /// How many names with furnishings it has been given, past its limit too.
+    pub furnished: usize,
     /// Room to spell a state.
     spelling: String,
+    /// The data version of the file that states are added from. A reader sets it first.
+    pub version: Option<i32>,
 }
 
 impl Palette {
@@ -70,6 +108,12 @@ impl Palette {
         if state.is_air() {
             return Ok(BlockId::AIR);
         }
+        if let Some(newest) = legacy::is_old(self.version).then(|| legacy::named(state)).flatten() {
+            return self.add(&newest);
+        }
+        if let Some(newest) = state.disambiguated(self.version) {
+            return self.add(&newest);
+        }
         let mut spelling = std::mem::take(&mut self.spelling);
         let id = self.add(state.spell(&mut spelling));
         self.spelling = spelling;
@@ -77,10 +121,15 @@ impl Palette {
     }
 
     pub fn add(&mut self, name: &str) -> Outcome<BlockId> {
-        limits::check_name(name)?;
+        let (state, furnishings) = split_furnishings(name);
+        limits::check_name(state)?;
         let name = plain_text(name);
         if let Some(&id) = self.ids.get(&*name) {
             return Ok(id);
+        }
+        self.furnished += usize::from(!furnishings.is_empty());
+        if !furnishings.is_empty() && self.furnished > limits::FURNISHED_STATES {
+            return if State::parse(state).is_air() { Ok(BlockId::AIR) } else { self.add(state) };
         }
         require!(self.names.len() < limits::STATES, "it has more than {} block states", limits::STATES);
         self.names.push(name.to_string());

@@ -1,4 +1,4 @@
-//! Minecraft Java saves, from 1.13 on.
+//! Minecraft Java saves.
 //!
 //! A scan finds a save's bounds, its damage and its states, and the world then streams the columns near the camera. A
 //! small scan hands the world the columns that it has read. The scan can also make the levels of detail, and a cache
@@ -7,14 +7,19 @@
 mod census;
 mod climates;
 mod column;
+mod connect;
+mod files;
+mod furnish;
 mod hiding;
 mod levels;
 mod locate;
+mod numbered;
 mod record;
 mod region;
 mod regions;
 mod revision;
 mod scan;
+mod section;
 mod source;
 mod stash;
 mod survey;
@@ -23,6 +28,7 @@ pub use census::Depth;
 pub use locate::is_save;
 pub use source::unscanned;
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 
@@ -33,7 +39,6 @@ use self::source::Source;
 use self::stash::Stash;
 use super::biomes::Biomes;
 use super::error::{Error, blaming, refuse, require};
-use super::nbt;
 use super::options::Options;
 use super::patch::Patch;
 use crate::geom::Bounds;
@@ -49,7 +54,8 @@ pub struct Save {
 }
 
 impl Save {
-    /// Scans a save's folder, a dimension's, a region folder or one .mca file, on all cores.
+    /// Scans a save's folder, a server's, a dimension's, a region folder, one region file or a zip archive, on all
+    /// cores. A path may go on into an archive: `world.zip/world/DIM-1`.
     ///
     /// # Errors
     /// If no chunk can be read, or the save is past a limit. Damaged chunks among sound ones are [`Self::warnings`].
@@ -59,12 +65,12 @@ impl Save {
 
     pub(super) fn scan(path: &Path, options: &Options, depth: Depth) -> Result<Self, Error> {
         blaming(path, || {
-            let regions = Regions::find(path, options)?;
+            let mut regions = Regions::find(path, options)?;
+            regions.is_furnished = depth != Depth::Blocks;
             let depth = if options.levels && depth == Depth::Palettes { Depth::Levels } else { depth };
             let stash = Stash::new();
             let (census, levels) = survey::survey(path, &regions, options, depth, &stash)?;
             if census.finished_columns == 0 {
-                require!(census.old_columns == 0, "{}", nbt::TOO_OLD);
                 if let Some(damage) = census.damage.first() {
                     refuse!("no chunk can be read: {damage}");
                 }
@@ -87,10 +93,20 @@ impl Save {
         self.census.bounds
     }
 
-    /// The chunks that were found damaged or too old, and are left out. Damage that shows only as a chunk is
+    /// The chunks that were found damaged, and are left out. Damage that shows only as a chunk is
     /// unpacked comes through [`World::take_errors`].
     pub fn warnings(&self) -> Vec<String> {
-        self.census.warnings()
+        self.regions.warning.iter().cloned().chain(self.census.warnings()).collect()
+    }
+
+    /// The dimension that was read, such as `minecraft:the_nether`, if the folders around its regions tell.
+    pub fn dimension(&self) -> Option<&str> {
+        self.regions.dimension.as_deref()
+    }
+
+    /// How many there are of each kind of thing that is not drawn, such as `minecraft:cow`.
+    pub fn left_out(&self) -> BTreeMap<String, u64> {
+        self.census.left_out.clone().with_overflow(&self.census.palette)
     }
 
     /// A [streamed](World::streamed) world of the save. A state that the registry lacks becomes air.

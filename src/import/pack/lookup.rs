@@ -3,23 +3,16 @@
 use super::blockstate::{Choices, ModelUse};
 use super::files::Kind;
 use super::pieces::Assembler;
+use super::position;
 use super::sprite::Role;
 use crate::builtin;
+use crate::game;
 use crate::geom::Face;
-use crate::import::error::Outcome;
+use crate::import::error::{Outcome, blaming};
+use crate::import::furnishings::Furnisher;
 use crate::import::mesh;
-use crate::import::state::State;
+use crate::import::state::{State, split_furnishings};
 use crate::registry::Block;
-
-/// Blocks that the game renamed, so that a world and a pack of different versions still meet.
-const RENAMED: [[&str; 2]; 6] = [
-    ["grass", "short_grass"],
-    ["grass_path", "dirt_path"],
-    ["chain", "iron_chain"],
-    ["sign", "oak_sign"],
-    ["wall_sign", "oak_wall_sign"],
-    ["cauldron", "water_cauldron"],
-];
 
 /// Endings of the blocks that are cut from another and show its texture.
 const CUTS: [&str; 7] = ["_stairs", "_slab", "_wall", "_fence", "_fence_gate", "_button", "_pressure_plate"];
@@ -32,13 +25,16 @@ impl Assembler<'_> {
         let state = State::parse(text);
         let block = match self.defined(text, &state)? {
             Some(block) => builtin::family(text).into_iter().fold(block, Block::family),
+            None if state.is_air() => Block::invisible(),
             None => {
                 if !builtin::is_own(text) {
-                    self.assets.note_missing(text);
+                    self.assets.note_missing(split_furnishings(text).0);
                 }
                 self.stand_in(text, &state)?
             }
         };
+        let block = Furnisher(self).furnish(text, block)?;
+        let block = position::place(block, &state);
         let Self { assets, added, builder } = self;
         builtin::animate(builder, text, block, |builder, liquid: builtin::Liquid| {
             let [still, flowing] = ["still", "flow"].map(|kind| format!("minecraft:block/{}_{kind}", liquid.name()));
@@ -77,28 +73,37 @@ impl Assembler<'_> {
     }
 
     fn defined(&mut self, text: &str, state: &State) -> Outcome<Option<Block>> {
-        let pair = RENAMED.iter().find(|pair| state.namespace == "minecraft" && pair.contains(&state.name));
-        let other_name = pair.map(|&[old, new]| if state.name == old { new } else { old });
-        for name in [state.name].into_iter().chain(other_name) {
-            let id = format!("{}:{name}", state.namespace);
+        for spelling in game::spellings(text) {
+            let state = &State::parse(&spelling);
+            let id = format!("{}:{}", state.namespace, state.name);
             for index in 0..self.assets.packs.len() {
                 let file = self.assets.blockstate(index, &id)?;
                 if let Some(parts) = file.as_ref().and_then(|file| file.parts(state))
-                    && let Some(block) = self.assemble(text, &parts)?
+                    && let Some(block) = self.unless_broken(&id, |this| this.assemble(text, &parts))?
                 {
                     return Ok(Some(block));
                 }
                 if ["json"].iter().chain(&mesh::EXTENSIONS).any(|kind| self.is_loose(index, Kind::Model, &id, kind)) {
-                    return self.lone_model(text, id);
+                    return self.unless_broken(&id, |this| this.lone_model(text, id.clone()));
                 }
             }
         }
         self.loose_cube(&format!("{}:{}", state.namespace, state.name))
     }
 
+    /// A look that cannot be put together is a warning, and counts as missing.
+    pub fn unless_broken(
+        &mut self,
+        id: &str,
+        assemble: impl FnOnce(&mut Self) -> Outcome<Option<Block>>,
+    ) -> Outcome<Option<Block>> {
+        let block = blaming(id.as_ref(), || assemble(self));
+        Ok(self.assets.forgive(block)?)
+    }
+
     fn is_loose(&self, pack: usize, kind: Kind, id: &str, extension: &str) -> bool {
         let pack = &self.assets.packs[pack];
-        pack.is_loose() && pack.locate(kind, id, extension).is_some()
+        pack.is_loose() && pack.has(kind, id, extension).unwrap_or(true)
     }
 
     /// A cube of the loose images that are named after a block.
