@@ -162,6 +162,7 @@ impl Session {
         let (distance, filter) = if in_software { (game::NEAR, Filter::Fast) } else { (game::FAR, Filter::Best) };
         let mut game = Game::new(level, view, distance)?;
         game.settings.filter = view.filter.unwrap_or(filter);
+        game.settings.shadows = view.sunlight.shadows.unwrap_or(!in_software);
         let (hud, keys, last_frame) = (Hud::new()?, Keys::default(), Instant::now());
         window.request_redraw();
         Ok(Self {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use ashvox::import::{self, Library, Packs, Patch};
-use ashvox::{Bounds, Camera, World};
+use ashvox::{Bounds, Camera, Dimension, World};
 
 use crate::materials::Materials;
 use crate::outdoors::Outdoors;
@@ -28,6 +28,7 @@ pub struct Level {
     pub state: Option<State>,
     /// Whether the world loads around the camera, and so may be too large to draw whole.
     pub streams: bool,
+    pub dimension: Option<Dimension>,
     start: Start,
 }
 
@@ -64,6 +65,7 @@ impl Level {
             autosave,
             state,
             streams: true,
+            dimension: None,
             start: Start::Standing(spawn),
         })
     }
@@ -74,6 +76,7 @@ impl Level {
         let patches = [input.patches(path, &imported, None)?, placed.patches().concat()].concat();
         Ok(Self {
             name: shown(path),
+            dimension: crate::shared::sunlight::dimension_of(&imported),
             world: imported.world,
             materials: Materials::default(),
             placed,

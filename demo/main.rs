@@ -120,7 +120,9 @@ fn run(args: &Args) -> Result<()> {
 fn write_picture(level: Level, view: &View, destination: Destination) -> Result<()> {
     let mut target = view.headless(view.size())?;
     // One picture can afford to look as far as a GPU does in every frame.
-    let picture = Game::new(level, view, game::FAR)?.first_picture(&mut target)?;
+    let mut game = Game::new(level, view, game::FAR)?;
+    game.settings.shadows = view.sunlight.shadows.unwrap_or(!shared::device::is_software(target.renderer().gpu()));
+    let picture = game.first_picture(&mut target)?;
     shared::device::keep_pipelines(target.renderer().gpu());
     let path = match destination {
         Destination::Stream(mut stream) => return stream.write(&*stream.format.encode(&picture)?),

@@ -37,7 +37,16 @@ pub fn run(args: &Args) -> Result<()> {
     let mut view = args.view.clone();
     (view.edges, view.msaa) = (view.edges.or(Some(Edges::Fast)), view.msaa.or(Some(1)));
     let (Args { sequence, input, .. }, composition) = (args, &Composition::plain());
-    let request = Request { sequence, input, view: &view, composition, layers: None, seconds_per_frame: 0.0, held: 0 };
+    let request = Request {
+        sequence,
+        input,
+        view: &view,
+        composition,
+        studio: None,
+        layers: None,
+        seconds_per_frame: 0.0,
+        held: 0,
+    };
     let start = Instant::now();
     let mut shots = request.open(&args.world, None)?;
     shots.load_around(0)?;
@@ -90,6 +99,7 @@ pub fn run(args: &Args) -> Result<()> {
         "bands": statistics.iter().map(|frame| frame.bands).max(),
         "gpu_bytes": gpu_bytes,
         "instances_drawn": mean(|frame| frame.drawn_instances),
+        "shadow_texels": mean(|frame| frame.shadow_texels),
         "draws": mean(|frame| frame.draws),
         "distance_that_fits": last.distance_that_fits,
     });
@@ -102,6 +112,7 @@ fn mean_milliseconds(frames: &[PassTimes]) -> serde_json::Value {
     };
     json!({
         "upload": mean(|times| times.upload),
+        "shadows": mean(|times| times.shadows),
         "culling": mean(|times| times.culling),
         "pyramid": mean(|times| times.pyramid),
         "blocks": mean(|times| times.blocks),

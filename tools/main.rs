@@ -25,6 +25,7 @@ mod shared;
 mod shots;
 mod silhouette;
 mod sink;
+mod studio;
 mod tiles;
 
 use std::process::ExitCode;

@@ -21,8 +21,11 @@ pub struct Painter {
 
 impl Painter {
     /// For pictures or tiles of a size, and later of none that is larger than `largest`.
-    pub fn new(view: &View, size: UVec2, largest: UVec2) -> ashvox::Result<Self> {
-        let target = view.headless(size)?;
+    pub fn new(view: &View, exposures: Option<u32>, size: UVec2, largest: UVec2) -> ashvox::Result<Self> {
+        let target = match exposures {
+            Some(count) => Headless::for_stills(&view.open_device()?, size, count)?,
+            None => view.headless(size)?,
+        };
         if view.budget.is_none() {
             parts::fit_the_machine(&target, largest);
         }

@@ -19,6 +19,7 @@ use crate::shared::view::View;
 use crate::shared::{device, print, refuse_if, tell, values};
 use crate::shots::{Request, Sequence, Shots};
 use crate::sink::{Place, Sink};
+use crate::studio::Studio;
 use crate::tiles::{self, Tiling};
 use crate::{animation, data, layers, poster};
 
@@ -63,6 +64,8 @@ pub struct Args {
     view: View,
     #[command(flatten)]
     composition: Composition,
+    #[command(flatten)]
+    studio: Studio,
 }
 
 /// What the pictures of all the worlds have in common.
@@ -80,6 +83,7 @@ pub fn run(args: &Args) -> Result<()> {
     let jobs = Work { worlds: &worlds, is_bulk, is_sequence, has_data }.plan(&args.output, args.format, &args.view)?;
     args.view.check()?;
     args.composition.check(&args.view)?;
+    args.studio.check(&args.view)?;
     args.input.check(&worlds, args.view.places.files())?;
     let (animation_fps, count) =
         (is_sequence.then(|| args.animation_fps(&jobs[0].1)).transpose()?.flatten(), jobs.len());
@@ -90,13 +94,15 @@ pub fn run(args: &Args) -> Result<()> {
     let mut starting = Some(thread::spawn({
         let (view, size) = (view.clone(), args.tiling(view.size()).tile);
         let largest = if args.composition.sizes_picture(&view) { tiles::LARGEST_WHOLE } else { size };
-        move || Painter::new(&view, size, largest)
+        let exposures = args.studio.exposures();
+        move || Painter::new(&view, exposures, size, largest)
     }));
     let request = Request {
         sequence: &args.sequence,
         input: &args.input,
         view: &view,
         composition: &args.composition,
+        studio: Some(args.studio),
         layers: args.layers,
         seconds_per_frame: animation_fps.or(args.fps).map_or(0.0, f64::recip),
         held: if has_data { HELD_FOR_DATA } else { 0 },
@@ -147,7 +153,9 @@ impl Args {
             None | Some(Detail::Full) => Some(Detail::Pixels(0.0)),
             given => given,
         };
-        self.view.clone().with_detail(detail)
+        let mut view = self.view.clone().with_detail(detail);
+        view.sunlight.shadows.get_or_insert(true);
+        view
     }
 
     fn tiling(&self, size: UVec2) -> Tiling {

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use ashvox::glam::{DVec3, UVec2};
-use ashvox::import::{Imported, Library};
-use ashvox::{Body, Bounds, CHUNK_SIDE, Camera, Detail, Frame, Settings, World};
+use ashvox::import::{self, Imported, Library};
+use ashvox::{Body, Bounds, CHUNK_SIDE, Camera, Detail, Dimension, Frame, Settings, World};
 
 use crate::composition::{Composed, Composition, Scene};
 use crate::layers::{self, Layers};
@@ -14,7 +14,10 @@ use crate::path;
 use crate::shared::input::{Input, shown};
 use crate::shared::placed::Placed;
 use crate::shared::sight::Sight;
-use crate::shared::view::View;
+use crate::shared::subject::hull;
+use crate::shared::sunlight::dimension_of;
+use crate::shared::view::{Style, View};
+use crate::studio::{self, Studio, Subject};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("cameras").args(["path", "turntable"]))]
@@ -43,6 +46,7 @@ pub struct Request<'a> {
     pub input: &'a Input,
     pub view: &'a View,
     pub composition: &'a Composition,
+    pub studio: Option<Studio>,
     pub layers: Option<layers::Shown>,
     /// From one frame to the next, for animated textures.
     pub seconds_per_frame: f64,
@@ -78,7 +82,7 @@ impl<'a> Request<'a> {
             Some(cameras) => cameras.iter().map(|camera| camera.eye).collect(),
             None => view.eye.filter(|_| sequence.turntable.is_none()).into_iter().collect(),
         };
-        let settings = view.settings();
+        let mut settings = view.settings();
         let seen_from =
             |eye: &DVec3| Bounds::around(eye.floor().as_ivec3(), (settings.distance + 3) * CHUNK_SIDE as u32);
         let within = eyes.iter().map(seen_from).reduce(Bounds::union);
@@ -94,6 +98,17 @@ impl<'a> Request<'a> {
                 self.composition.cameras(&scene, view, sequence.turntable.unwrap_or(1))?
             }
         };
+        settings.dimension = view.sunlight.dimension.or(dimension_of(&imported)).unwrap_or_default();
+        if settings.dimension == Dimension::Nether && view.style == Style::Top && view.eye.is_none() {
+            cameras.iter_mut().for_each(|camera| *camera = studio::under_the_roof(*camera));
+        }
+        if let Some(studio) = self.studio {
+            let (is_placed, bottom) =
+                (view.eye.is_some() || sequence.path.is_some(), hull(patches.iter().flatten()).min.y);
+            let subject =
+                Subject { camera: cameras[0], is_placed, is_save: !import::uses_origin(file), bottom: bottom.into() };
+            settings = studio.apply(view, &subject, settings);
+        }
         let aspect = f64::from(size.x) / f64::from(size.y);
         let sight = Sight { patches: Some(patches.concat()), settings, aspect, is_aimed };
         cameras.truncate(frames);

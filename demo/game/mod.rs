@@ -71,6 +71,7 @@ impl Game {
         let mut view = view.clone();
         let distance = if view.detail == Some(Detail::Full) { distance.min(FAR_IN_FULL) } else { distance };
         view.distance = view.distance.or(level.streams.then_some(distance));
+        view.sunlight.dimension = view.sunlight.dimension.or(level.dimension);
         // A landscape is for playing in, so its caves are dark.
         view.light.min_light = view.light.min_light.or(level.is_generated().then(|| Settings::default().min_light));
         let (camera, standing) = level.first_view(&view)?;

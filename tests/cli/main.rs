@@ -12,6 +12,7 @@ mod flags;
 mod folder;
 mod formats;
 mod levels;
+mod light;
 mod outputs;
 mod placed;
 mod results;

@@ -12,6 +12,7 @@ pub mod placed;
 pub mod sight;
 pub mod signals;
 pub mod subject;
+pub mod sunlight;
 pub mod values;
 pub mod view;
 

@@ -81,7 +81,7 @@ impl Sight {
     /// nothing. If not, that is an error, or a warning where the user has aimed the camera so.
     pub fn check_plain(&self, frame: Frame, target: &mut Headless, world: &str) -> Result<()> {
         let mut settings = frame.settings;
-        settings.background = Background::Colour([0; 4]);
+        (settings.background, settings.ground) = (Background::Colour([0; 4]), None);
         if target.render(&frame.with_settings(settings))?.pixels().any(|pixel| pixel[3] > 0) {
             return Ok(());
         }

@@ -4,11 +4,20 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-use ashvox::glam::{DVec3, IVec3, UVec2};
+use ashvox::glam::{DVec3, IVec3, UVec2, Vec3};
 use ashvox::import::Pattern;
 use ashvox::{Background, Body, Bounds, Detail};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 type Parsed<T> = Result<T, String>;
+
+/// A parser for a fixed list of names.
+pub fn one_of<T: Copy + Send + Sync + 'static>(
+    choices: &'static [(&'static str, T)],
+) -> impl TypedValueParser<Value = T> {
+    let value = |given: String| choices.iter().find(|(name, _)| *name == given).expect("clap has checked the name").1;
+    PossibleValuesParser::new(choices.iter().map(|&(name, _)| name)).map(value)
+}
 
 fn numbers<T: FromStr, const COUNT: usize>(text: &str, separators: &[char], form: &str) -> Parsed<[T; COUNT]> {
     let numbers: Option<Vec<T>> = text.split(separators).map(|number| number.trim().parse().ok()).collect();
@@ -23,6 +32,11 @@ pub fn size(text: &str) -> Parsed<UVec2> {
 pub fn point(text: &str) -> Parsed<DVec3> {
     let point = DVec3::from(numbers::<f64, 3>(text, &[','], "X,Y,Z, such as -3,70.5,12")?);
     if point.is_finite() { Ok(point) } else { Err("the coordinates must be finite".into()) }
+}
+
+pub fn direction(text: &str) -> Parsed<Vec3> {
+    let direction = point(text)?.try_normalize().ok_or("a direction cannot be zero")?;
+    Ok(direction.as_vec3())
 }
 
 /// Where `--place` puts a file.

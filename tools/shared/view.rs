@@ -3,18 +3,13 @@
 use anyhow::Result;
 use ashvox::glam::{DVec3, UVec2};
 use ashvox::{Background, Detail, Edges, Filter, Fog, Gpu, GpuOptions, Headless, Lighting, Settings};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::placed::Places;
-use super::{device, refuse_if, values};
+use super::sunlight::Sunlight;
+use super::values::{self, one_of};
+use super::{device, refuse_if};
 
 const USUAL_SIZE: UVec2 = UVec2::new(1280, 720);
-
-/// A parser for a fixed list of names.
-fn one_of<T: Copy + Send + Sync + 'static>(choices: &'static [(&'static str, T)]) -> impl TypedValueParser<Value = T> {
-    let value = |given: String| choices.iter().find(|(name, _)| *name == given).expect("clap has checked the name").1;
-    PossibleValuesParser::new(choices.iter().map(|&(name, _)| name)).map(value)
-}
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Style {
@@ -33,8 +28,8 @@ pub struct Light {
     /// None: texture colours unchanged. Flat: a shade for each direction. Smooth: occlusion and light too
     #[arg(long, default_value = "smooth")]
     #[arg(value_parser = one_of(&[("none", Lighting::None), ("flat", Lighting::Flat), ("smooth", Lighting::Smooth)]))]
-    lighting: Lighting,
-    /// The time of day, from 0 to 24 [default: 10]
+    pub lighting: Lighting,
+    /// The time of day, from 0 to 24 [default: 10; where `render` chooses the camera, a sun from the side]
     #[arg(long, value_name = "HOURS", value_parser = values::within(0.0_f32..=24.0))]
     pub time: Option<f32>,
     /// The light in the darkest place, from 0 to 1 [default: 0.2; 0.02 in the demo's landscape]
@@ -82,12 +77,14 @@ pub struct View {
     pub detail: Option<Detail>,
     #[command(flatten)]
     pub light: Light,
+    #[command(flatten)]
+    pub sunlight: Sunlight,
     /// Distance fog [default: on where the distance cuts the world off]
     #[arg(long, value_parser = one_of(&[("on", Fog::On), ("off", Fog::Off)]))]
     fog: Option<Fog>,
     /// What is behind the blocks
     #[arg(long, value_name = "RRGGBB|sky|transparent", default_value = "sky", value_parser = values::background)]
-    background: Background,
+    pub background: Background,
     /// Fast: the nearest mip level. Best: blended mips and anisotropy [default: best; fast in a software window]
     #[arg(long, value_parser = one_of(&[("fast", Filter::Fast), ("best", Filter::Best)]))]
     pub filter: Option<Filter>,
@@ -120,6 +117,8 @@ impl View {
         refuse_if(self.fov.is_some() && self.style != Style::Perspective, "--fov needs --view perspective")?;
         let shows_time = self.light.lighting == Lighting::Smooth || self.background == Background::Sky;
         refuse_if(self.light.time.is_some() && !shows_time, "--time needs --lighting smooth or --background sky")?;
+        refuse_if(self.sunlight.sun.is_some() && !shows_time, "--sun needs --lighting smooth or --background sky")?;
+        self.sunlight.check(self.light.lighting)?;
         self.places.list()?;
         self.light.check()
     }
@@ -142,15 +141,18 @@ impl View {
         }
     }
 
+    pub fn open_device(&self) -> ashvox::Result<Gpu> {
+        Gpu::new(&self.gpu_options()).inspect(device::keep_the_heap_between_frames)
+    }
+
     /// A target for pictures or tiles of a size, on a device of its own.
     pub fn headless(&self, size: UVec2) -> ashvox::Result<Headless> {
-        let gpu = Gpu::new(&self.gpu_options())?;
-        device::keep_the_heap_between_frames(&gpu);
+        let gpu = self.open_device()?;
         Headless::with_samples(&gpu, size, self.msaa.map_or_else(|| gpu.samples_that_fit(size), Ok)?)
     }
 
     pub fn settings(&self) -> Settings {
-        let mut settings = self.light.settings();
+        let mut settings = self.sunlight.apply(self.light.settings());
         settings.distance = self.distance.unwrap_or(settings.distance);
         settings.detail = self.detail.unwrap_or_default();
         settings.fog = self.fog.unwrap_or_default();
