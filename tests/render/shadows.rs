@@ -34,18 +34,19 @@ fn under(sun: Vec3, samples: u32) -> Studio {
     studio
 }
 
-fn is_sunny([red, _, blue, _]: [u8; 4]) -> bool {
-    decode(red) > 0.74 * decode(blue) + 1e-3
+/// Whether it has about half of the sun or more. A low sun is redder.
+fn is_sunny([red, _, blue, _]: [u8; 4], sun: Vec3) -> bool {
+    decode(red) > decode(blue) * if sun.normalize().y < 0.35 { 0.97 } else { 0.77 } + 1e-3
 }
 
 /// Of the pixels that are more than two from any edge: how many the picture has wrong, and how many are in shadow and lit.
-fn compare(picture: &RgbaImage, expected: &[Option<bool>]) -> [usize; 3] {
+fn compare(picture: &RgbaImage, expected: &[Option<bool>], sun: Vec3) -> [usize; 3] {
     let at = |x: u32, y: u32| expected[(y * SIZE[0] + x) as usize];
     let inner = (2..SIZE[1] - 2).flat_map(|y| (2..SIZE[0] - 2).map(move |x| (x, y)));
     let mut counts = [0; 3];
     for (x, y) in inner.filter(|&(x, y)| (0..25).all(|near| at(x + near % 5 - 2, y + near / 5 - 2) == at(x, y))) {
         if let Some(is_lit) = at(x, y) {
-            counts[0] += usize::from(is_sunny(picture[(x, y)].0) != is_lit);
+            counts[0] += usize::from(is_sunny(picture[(x, y)].0, sun) != is_lit);
             counts[1 + usize::from(is_lit)] += 1;
         }
     }
@@ -58,21 +59,7 @@ fn check(studio: &mut Studio, world: &World, bodies: &[Body], camera: Camera) ->
     let frame = Frame::new(world, camera).with_settings(studio.settings);
     let picture = studio.target.render(&if bodies.is_empty() { frame } else { frame.with_bodies(bodies) }).unwrap();
     let sun = studio.settings.sun.unwrap();
-    {
-        // DUMP
-        let e = oracle::sunlit(world, bodies, camera, SIZE, sun.into());
-        let c = compare(&picture, &e); // DUMP
-        let mut p = picture.clone();
-        p.pixels_mut().zip(&e).for_each(|(p, e)| {
-            if e.is_some_and(|e| e != is_sunny(p.0)) {
-                p.0 = if e.unwrap() { [255, 0, 0, 255] } else { [0, 255, 0, 255] }
-            }
-        }); // DUMP
-        if 300 * c[0] > c[1] + c[2] {
-            p.save(format!("/tmp/lead/w{}.png", c[0])).unwrap();
-        } // DUMP
-    } // DUMP
-    let [wrong, shadowed, lit] = compare(&picture, &oracle::sunlit(world, bodies, camera, SIZE, sun.into()));
+    let [wrong, shadowed, lit] = compare(&picture, &oracle::sunlit(world, bodies, camera, SIZE, sun.into()), sun);
     assert!(
         200 * wrong <= shadowed + lit,
         "{wrong} of {shadowed} + {lit} pixels are wrong under {sun} from {camera:?}"
@@ -124,7 +111,8 @@ fn bodies_cast_and_take_shadows_and_leave_none_behind() {
 #[test]
 fn a_wall_600_blocks_behind_the_camera_and_a_tower_beside_it_keep_their_shadows_at_every_detail() {
     let mut world = plain(40);
-    world.fill(Bounds::new([-616, -1, -2], [-600, 130, 300]), CUBE).unwrap();
+    // Its sides are also those of coarse cells.
+    world.fill(Bounds::new([-616, -1, 0], [-601, 130, 303]), CUBE).unwrap();
     world.fill(Bounds::new([-38, 0, -14], [-35, 40, -9]), CUBE).unwrap();
     let mut studio = under(Vec3::new(-1.0, 0.21, 0.001), 1);
     for detail in [Detail::Full, Detail::Pixels(1.0)] {
@@ -161,8 +149,7 @@ fn a_shadow_touches_its_blocks_foot_and_lit_faces_are_even_at_every_hour() {
         assert!(top.all(|at| picture[at] == picture[(130, 90)]), "acne at {hour}");
         assert!((0..240).all(|x| (125..160).all(|y| picture[(x, y)] == picture[(130, 90)])), "acne at {hour}");
         let foot = [(119, 88), (130, 79), (140, 88)][((hour - 12_i32).signum() + 1) as usize];
-        let shadowed = picture[foot].0.map(decode);
-        assert!(is_sunny(picture[(130, 90)].0) && shadowed[0] < 0.74 * shadowed[2], "a gap at {hour}");
+        assert!(is_sunny(picture[(130, 90)].0, HIGH) && !is_sunny(picture[foot].0, HIGH), "a gap at {hour}");
     }
 }
 
@@ -268,7 +255,7 @@ fn cutouts_and_slanted_meshes_cast_their_outlines_on_land_and_water_and_glass_ca
     for floor in [CUBE, BlockId(2)] {
         world.fill(Bounds::new([-8, -1, -8], [8, -1, 8]), floor).unwrap();
         let picture = studio.shoot(&world, above);
-        let sunny = [(45, 90), (55, 90), (125, 85), (136, 96), (190, 90)].map(|at| is_sunny(picture[at].0));
+        let sunny = [(45, 90), (55, 90), (125, 85), (136, 96), (190, 90)].map(|at| is_sunny(picture[at].0, Vec3::Y));
         assert_eq!(sunny, [false, true, false, true, true], "on {floor:?}");
     }
 }
@@ -295,7 +282,7 @@ fn the_ground_takes_the_shadow_that_a_floor_would_also_where_it_is_clear() {
             (Camera::look_at([-9.0, 40.0, -20.0], [6.0, 0.0, 0.0]).with_projection(projection), under(sun, 1));
         let expected = oracle::sunlit(&floored, &[], camera, SIZE, sun.into());
         studio.settings.ground = Some(Ground { height: 0.0, colour: [255; 4] });
-        let [wrong, shadowed, lit] = compare(&studio.shoot(&world, camera), &expected);
+        let [wrong, shadowed, lit] = compare(&studio.shoot(&world, camera), &expected, sun);
         assert!(wrong == 0 && shadowed > 500 && lit > 20_000, "{wrong} of {shadowed} + {lit}");
 
         studio.settings.ground = Some(Ground { height: 0.0, colour: [0; 4] });
@@ -304,7 +291,7 @@ fn the_ground_takes_the_shadow_that_a_floor_would_also_where_it_is_clear() {
         let is_shadow = |pixel: [u8; 4]| pixel[..3] == [0; 3] && (60..220).contains(&pixel[3]);
         assert!(picture.pixels().filter(|pixel| is_shadow(pixel.0)).count() > 500);
         picture.pixels_mut().filter(|pixel| pixel[3] == 0).for_each(|pixel| pixel.0 = [255; 4]);
-        assert_eq!(compare(&picture, &expected)[0], 0);
+        assert_eq!(compare(&picture, &expected, sun)[0], 0);
     }
 }
 

@@ -55,7 +55,7 @@ pub enum State {
 pub struct Map {
     /// In tiles.
     side: i64,
-    /// The tile at the image's top left, and the window's least.
+    /// A tile at the image's top left, less than a side before the window's least.
     origin: I64Vec2,
     window: I64Vec2,
     /// By their places in the image.
@@ -75,14 +75,16 @@ impl Map {
         (point - self.origin.as_dvec2() * f64::from(TILE)).rem_euclid(DVec2::splat(self.side as f64 * f64::from(TILE)))
     }
 
+    /// For a tile in the window.
     pub fn place_of(&self, tile: I64Vec2) -> I64Vec2 {
-        (tile - self.origin).rem_euclid(I64Vec2::splat(self.side))
+        (tile - self.origin).map(|place| if place < self.side { place } else { place - self.side })
     }
 
     /// Moves the window as little as will cover some tiles, which must fit it.
     pub fn cover(&mut self, needed: Tiles) {
         let (old, window) = (self.covered(), self.window.clamp(needed.end - self.side, needed.min));
         if std::mem::replace(&mut self.window, window) != window {
+            self.origin = window - (window - self.origin).rem_euclid(I64Vec2::splat(self.side));
             for tile in self.covered().each().filter(|tile| tile.cmplt(old.min).any() || tile.cmpge(old.end).any()) {
                 *self.state_mut(tile) = State::Missing;
             }

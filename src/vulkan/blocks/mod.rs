@@ -214,6 +214,12 @@ impl BlockRenderer {
 
         let retiring = shares.pages.retiring + recorder.slot.retired_instance_bytes - retired_before;
         let request = Request { allowance: Allowance { retiring, ..shares.pages }, ..request };
+        self.upload_bodies(recorder, world, request, shares.light_field)?;
+        Ok(shares)
+    }
+
+    /// Their shapes, their poses, and a light field of at most so many bytes.
+    fn upload_bodies(&mut self, recorder: &mut Recorder, world: &World, request: Request, light: u64) -> Result<()> {
         self.scene.list_bodies(
             world,
             request,
@@ -221,10 +227,10 @@ impl BlockRenderer {
             self.views.iter_mut().map(|view| &mut view.drawing.bodies),
         )?;
         self.shape_pages.follow(recorder, &mut self.scene.shapes.pages)?;
-        self.scene.light(world, views, shares.light_field);
+        self.scene.light(world, request.views, light);
         let poses: usize = self.views.iter().map(|view| view.drawing.bodies.len() * size_of::<BodySegment>()).sum();
         self.body_bytes = poses as u64 + self.light_field.follow(recorder, &mut self.scene.light_field)?;
-        Ok(shares)
+        Ok(())
     }
 
     /// For one of the latest frame's views.
