@@ -7,7 +7,7 @@ use glam::{IVec3, Vec3};
 
 use crate::geom::{Bounds, CHUNK_SIDE, Face, Node};
 use crate::light::{Heights, Neighbourhood};
-use crate::registry::{BiomeId, BlockId, Looks};
+use crate::registry::{BiomeId, BiomeTint, BlockId, Looks};
 use crate::world::{Chunk, Classes, Column, World};
 
 /// What smooth lighting needs besides the blocks.
@@ -99,6 +99,8 @@ impl Surroundings {
     /// A colour of the biomes around a cell, blended over twelve blocks, as for `Paint::colour`. Zero for none.
     pub(super) fn tint(&self, looks: &Looks, cell: IVec3, kind: usize) -> u32 {
         const STEP: i32 = Chunk::BIOME_SIDE;
+        let is_dry = kind == BiomeTint::Foliage as usize && looks.blocks[self.centre.get(cell).index()].is_dry;
+        let kind = if is_dry { BiomeTint::DryFoliage as usize } else { kind };
         let uniform = self.one_biome.get_or_init(|| {
             let mut beside = self.chunks[9..18].iter().flatten().filter(|chunk| chunk.has_biomes());
             self.centre.one_biome().filter(|&biome| beside.all(|chunk| chunk.one_biome() == Some(biome)))

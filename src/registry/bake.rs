@@ -167,6 +167,11 @@ impl<'a> Baker<'a> {
             bounding_box,
             optics,
             glow: block.glow,
+            is_dry: block
+                .variants
+                .iter()
+                .flat_map(|it| &it.pieces)
+                .any(|it| it.biome_tint == Some(super::BiomeTint::DryFoliage)),
             fluid,
         });
         Ok(())

@@ -21,6 +21,15 @@ pub enum BiomeTint {
     Foliage,
     /// [`Biome::water`].
     Water,
+    /// The colour of leaf litter in Minecraft's biomes, and [`Biome::foliage`] in any other.
+    DryFoliage,
+}
+
+impl BiomeTint {
+    /// An instance has room to tell only three tints apart, so dry foliage is told from the living by its block.
+    pub(crate) fn in_instances(self) -> Self {
+        if self == Self::DryFoliage { Self::Foliage } else { self }
+    }
 }
 
 /// A biome. Ids count up from 1 in the order of registration.

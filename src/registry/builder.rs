@@ -39,7 +39,8 @@ pub struct RegistryBuilder {
     tiles: Vec<Option<Tile>>,
     fluids: Vec<Fluid>,
     /// Each with the name that a file knows it by, if it has one.
-    biomes: Vec<(Biome, Option<&'static str>)>,
+    /// With their colours by `BiomeTint`.
+    biomes: Vec<([[u8; 3]; 4], Option<&'static str>)>,
     fluid_paths: HashMap<String, FluidId>,
     pub(super) models: Vec<Model>,
     texture_paths: HashMap<String, TextureId>,
@@ -221,12 +222,17 @@ impl RegistryBuilder {
     /// # Errors
     /// [`Error::Limit`] for one more.
     pub fn add_biome(&mut self, biome: Biome) -> Result<BiomeId> {
-        self.add_named_biome(biome, None)
+        self.add_game_biome(biome, biome.foliage, None)
     }
 
-    pub(crate) fn add_named_biome(&mut self, biome: Biome, name: Option<&'static str>) -> Result<BiomeId> {
+    pub(crate) fn add_game_biome(
+        &mut self,
+        biome: Biome,
+        dry_foliage: [u8; 3],
+        name: Option<&'static str>,
+    ) -> Result<BiomeId> {
         ensure!(self.biomes.len() < u8::MAX.into(), Limit, "there are more than {} biomes", u8::MAX);
-        self.biomes.push((biome, name));
+        self.biomes.push(([biome.grass, biome.foliage, biome.water, dry_foliage], name));
         Ok(BiomeId(self.biomes.len() as u8))
     }
 
@@ -327,7 +333,7 @@ impl RegistryBuilder {
             baker.add(BlockId(id as u16), block)?;
         }
         let silhouettes = baker.silhouettes;
-        let roots = |biome: &Biome| [biome.grass, biome.foliage, biome.water].map(|tint| tint.map(colour::to_root));
+        let roots = |biome: &[[u8; 3]; 4]| biome.map(|tint| tint.map(colour::to_root));
         (tables.looks.biomes, tables.biome_names) =
             self.biomes.iter().map(|(biome, name)| (roots(biome), *name)).unzip();
         coarsen(&tables.looks, silhouettes, &mut tables.coarse_looks, &mut tables.bulks);

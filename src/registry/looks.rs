@@ -123,6 +123,8 @@ impl BakedFluid {
 pub struct BlockLooks {
     pub optics: Optics,
     pub glow: Option<Glow>,
+    /// Whether its parts with the tint of foliage take that of dry foliage.
+    pub is_dry: bool,
     pub fluid: Option<FluidLevel>,
     pub class: Class,
     /// Its variants in the middle of the cell, in [`Looks::looks`]. They follow again for each of its spots.
@@ -146,7 +148,7 @@ pub struct Looks {
     pub parts: Table<Part>,
     pub fluids: Vec<BakedFluid>,
     /// From biome 1 on: the square roots of each colour, by `BiomeTint`.
-    pub biomes: Vec<[[u8; 3]; 3]>,
+    pub biomes: Vec<[[u8; 3]; 4]>,
 }
 
 impl Looks {
@@ -161,7 +163,7 @@ impl Looks {
         parts.map(|part| SHAPE_PADDING.get(part.instance.shape)).fold((!self.fluids.is_empty()).into(), u32::max)
     }
 
-    pub fn biome(&self, biome: BiomeId) -> Option<&[[u8; 3]; 3]> {
+    pub fn biome(&self, biome: BiomeId) -> Option<&[[u8; 3]; 4]> {
         self.biomes.get(usize::from(biome.0).checked_sub(1)?)
     }
 

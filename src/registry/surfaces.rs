@@ -225,7 +225,7 @@ impl<'a> Painter<'a> {
     }
 
     fn traits(&mut self, piece: &Piece, surface: Surface, vertices: &[Vertex]) -> Traits {
-        let tint = piece.biome_tint.filter(|_| surface.tinted).map_or(0, |kind| kind as u32 + 1);
+        let tint = piece.biome_tint.filter(|_| surface.tinted).map_or(0, |kind| kind.in_instances() as u32 + 1);
         let flags = SHAPE_UNOCCLUDED.put((!surface.occluded).into())
             | SHAPE_GLOWS.put(surface.glows.into())
             | SHAPE_TINT.put(tint);

@@ -59,7 +59,11 @@ impl Packs {
     /// # Errors
     /// If the packs are past their limit of memory, or the builder has no room for the biomes.
     pub fn biomes(&mut self, builder: &mut RegistryBuilder) -> Result<Biomes, Error> {
-        let maps = [self.assets.colour_map("grass")?, self.assets.colour_map("foliage")?];
+        let maps = [
+            self.assets.colour_map("grass")?,
+            self.assets.colour_map("foliage")?,
+            self.assets.colour_map("dry_foliage")?,
+        ];
         self.assembler(builder).added.has_biomes = true;
         blaming(Path::new("biomes"), || Ok(Biomes::register(builder, maps)?))
     }
