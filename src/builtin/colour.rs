@@ -2,7 +2,7 @@
 
 use super::rules::Rules;
 use crate::game::{self, Tint};
-use crate::registry::BiomeTint::{self, Foliage, Grass, Water};
+use crate::registry::BiomeTint::{self, DryFoliage, Foliage, Grass, Water};
 use crate::registry::BlockState;
 
 /// An sRGB colour, written `0xRRGGBB`.
@@ -48,7 +48,7 @@ pub fn tint(state: BlockState) -> Rgb {
         Tint::Biome(Grass) => 0x8cbf55,
         Tint::Biome(Foliage) => 0x6fae38,
         Tint::Biome(Water) => 0x4079e0,
-        Tint::DryFoliage => 0xa3774a,
+        Tint::Biome(DryFoliage) => 0xa3774a,
         Tint::Fixed(colour) => colour,
     }
 }

@@ -22,8 +22,6 @@ static TINTS: LazyLock<Facts> = LazyLock::new(|| Facts::new(include_str!("tables
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tint {
     Biome(BiomeTint),
-    /// The biome's colour of dry foliage.
-    DryFoliage,
     /// `0xRRGGBB`, and white for a block that takes no tint.
     Fixed(u32),
 }
@@ -59,7 +57,7 @@ pub fn tint(state: BlockState) -> Option<Tint> {
         "grass" => Tint::Biome(BiomeTint::Grass),
         "foliage" => Tint::Biome(BiomeTint::Foliage),
         "water" => Tint::Biome(BiomeTint::Water),
-        "dry_foliage" => Tint::DryFoliage,
+        "dry_foliage" => Tint::Biome(BiomeTint::DryFoliage),
         colour => Tint::Fixed(table::colour(colour).unwrap_or(0xffffff)),
     })
 }
@@ -94,7 +92,7 @@ mod tests {
     fn only_listed_blocks_take_a_tint() {
         let tints = ["oak_leaves", "red_poplar_leaves", "leaf_litter", "melon_stem[age=7]", "mod:oak_leaves"];
         let [foliage, white] = [Tint::Biome(BiomeTint::Foliage), Tint::Fixed(0xffffff)].map(Some);
-        let expected = [foliage, white, Some(Tint::DryFoliage), Some(Tint::Fixed(0xe0c71c)), None];
+        let expected = [foliage, white, Some(Tint::Biome(BiomeTint::DryFoliage)), Some(Tint::Fixed(0xe0c71c)), None];
         assert_eq!(tints.map(|state| tint(BlockState::parse(state))), expected);
     }
 }
