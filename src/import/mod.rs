@@ -26,6 +26,7 @@ mod error;
 mod formats;
 mod furnishings;
 mod json;
+mod kind;
 mod legacy;
 mod library;
 mod limits;

@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 use super::anvil::{self, Depth, Save};
 use super::biomes::{Biomes, Detail};
 use super::error::{Error, Outcome, blaming, plain_text};
+use super::formats;
+use super::kind::Kind;
 use super::library::{Catalogue, Library, add_state};
 use super::mesh::{self, Mesh};
 use super::options::Options;
 use super::pack::Packs;
 use super::patch::{self, Patch};
 use super::showcase;
-use super::store::extension;
 use super::structure::Structure;
 use crate::geom::Bounds;
 use crate::registry::{BlockId, BlockState, Registry, RegistryBuilder};
@@ -79,8 +80,7 @@ pub fn uses_origin(path: impl AsRef<Path>) -> bool {
 
 /// Whether [`Options::packs`] give a file's blocks their looks. A .vox file and a mesh bring their own.
 pub fn uses_packs(path: impl AsRef<Path>) -> bool {
-    let (path, kind) = (path.as_ref(), extension(path.as_ref()));
-    !(path.is_file() && kind == "vox" || mesh::is_mesh(path))
+    !(formats::is_vox(path.as_ref()) || mesh::is_mesh(path.as_ref()))
 }
 
 /// Reads a file of any supported format, and gives its blocks their looks from the options' packs.
@@ -199,25 +199,24 @@ impl Registered {
 
 impl File {
     fn read(path: &Path, options: &Options, packs: &[PathBuf], depth: Depth) -> Outcome<Self> {
-        let kind = extension(path);
         let lone_block = || {
             let name = plain_text(&path.file_name().unwrap_or_default().to_string_lossy()).into_owned();
             showcase::lay_out(&[name], options)
         };
         // Blocks are counted only to be listed, and a list needs no biomes.
         let detail = if depth == Depth::Blocks { Detail::Blocks } else { Detail::BlocksAndBiomes };
-        let (looks, structure) = if mesh::is_mesh(path) {
-            (Looks::Mesh(Mesh::open(path)?), lone_block()?)
-        } else if path.is_file() && kind == "json" {
-            (Looks::Model(Packs::open(packs)?, path.into()), lone_block()?)
-        } else if anvil::is_save(path) {
-            let blocks = Opened::Save(Save::scan(path, options, depth)?.into());
-            return Ok(Self { blocks, looks: Looks::Shared, has_biomes: detail == Detail::BlocksAndBiomes });
-        } else if path.is_dir() || kind == "zip" || kind == "jar" {
-            let stack = Packs::open(packs.iter().map(PathBuf::as_path).chain([path]))?;
-            (Looks::Pack(stack), showcase::of_pack(path, options)?)
-        } else {
-            (Looks::Shared, Structure::read(path, options, detail)?)
+        let (looks, structure) = match Kind::of(path) {
+            Kind::Mesh => (Looks::Mesh(Mesh::open(path)?), lone_block()?),
+            Kind::Model => (Looks::Model(Packs::open(packs)?, path.into()), lone_block()?),
+            Kind::Save => {
+                let blocks = Opened::Save(Save::scan(path, options, depth)?.into());
+                return Ok(Self { blocks, looks: Looks::Shared, has_biomes: detail == Detail::BlocksAndBiomes });
+            }
+            Kind::Pack => {
+                let stack = Packs::open(packs.iter().map(PathBuf::as_path).chain([path]))?;
+                (Looks::Pack(stack), showcase::of_pack(path, options)?)
+            }
+            Kind::Structure => (Looks::Shared, Structure::read(path, options, detail)?),
         };
         Ok(Self { has_biomes: structure.has_biomes(), blocks: Opened::Structure(structure.into()), looks })
     }

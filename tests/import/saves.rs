@@ -123,8 +123,8 @@ fn damaged_chunks_are_reported_once_and_the_rest_is_kept() {
     scratch.write("region/r.1.0.mca", "short");
     let imported = load(path.parent().unwrap(), &Options::default());
     assert!(cells(&imported.world) == expected);
-    let causes = ["r.0.0.mca: chunk 1, 0 (at x 16, z 0)", "r.1.0.mca: it is cut short", "1 chunks: the format of"];
-    assert_eq!(imported.warnings.len(), 3);
+    let causes = ["r.0.0.mca: chunk 1, 0 (at x 16, z 0)", "r.1.0.mca: it is cut short"];
+    assert_eq!(imported.warnings.len(), 2);
     assert!(imported.warnings.iter().zip(causes).all(|(warning, cause)| warning.contains(cause)), "{imported:?}");
 }
 
@@ -132,10 +132,9 @@ fn damaged_chunks_are_reported_once_and_the_rest_is_kept() {
 fn saves_without_a_readable_chunk_say_why() {
     let scratch = Scratch::new();
     let only = |column: Value| scratch.write("r.0.0.mca", region([stored(nbt_bytes(&column))]));
-    assert_refused(&only(nbt!({"Level": {"xPos": 0}})), "before 1.13");
+    assert_refused(&only(nbt!({"DataVersion": 3955, "Sections": {"4": {"Valid": 1_i8}}})), "no finished chunks");
     assert_refused(&only(nbt!({"DataVersion": 3955, "Entities": []})), "no finished chunks");
     assert_refused(&scratch.write("text.mca", "not a region\n".repeat(1000)), "no chunk can be read");
-    assert_refused(&scratch.write("r.0.0.mcr", ""), "before 1.13");
     assert_refused(&scratch.path("r.9.9.mca"), "os error 2");
     let zipped = zip("My World/", &[("level.dat".into(), Vec::new())]);
     assert_refused(&scratch.write("map.zip", zipped), "no region files");

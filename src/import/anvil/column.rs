@@ -127,7 +127,8 @@ impl<'a, C: Deserialize<'a>, S: Deserialize<'a>> Stored<'a, C, S> {
         let mut targets =
             [&self.retrogen, &self.below_zero_retrogen].into_iter().flatten().flat_map(|it| &it.target_status);
         let status = self.status.as_ref().or(self.older_status.as_ref());
-        let has_blocks = self.x.is_some() || self.older_sections.is_some() || !self.numbers.is_empty();
+        let has_blocks =
+            self.x.is_some() || self.older_sections.iter().any(|list| !list.is_empty()) || !self.numbers.is_empty();
         status.map_or(has_blocks, is_final) || targets.any(is_final) || self.upgrade.is_some()
     }
 }

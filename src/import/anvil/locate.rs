@@ -7,6 +7,7 @@ use super::files::Files;
 use super::region::Region;
 use crate::import::error::{Outcome, plain_text, refuse, require};
 use crate::import::store::{self, extension};
+use crate::import::{formats, mesh};
 
 const OVERWORLD: &str = "minecraft:overworld";
 const NETHER: &str = "minecraft:the_nether";
@@ -47,7 +48,7 @@ pub fn is_save(path: &Path) -> bool {
     }
     if files.size(path).is_some() {
         return files.head(path, 1 << 13).is_ok_and(|head| Region::is_header(&head))
-            || has_region_extension(path) && !crate::import::formats::is_structure(path);
+            || has_region_extension(path) && !formats::is_structure(path) && !mesh::is_mesh(path);
     }
     has_region_extension(path) && !path.exists()
         || !files.saves_in(path).is_empty()

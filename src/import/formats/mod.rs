@@ -113,6 +113,10 @@ pub fn is_structure(path: &Path) -> bool {
     limits::head(path, 4).is_ok_and(is_known)
 }
 
+pub fn is_vox(path: &Path) -> bool {
+    limits::head(path, 4).is_ok_and(|head| head == b"VOX ")
+}
+
 /// A file's bytes, decompressed if they are gzip.
 fn content(path: &Path) -> Outcome<Vec<u8>> {
     let mut file = BufReader::with_capacity(1 << 16, limits::open_file(path)?);
