@@ -191,6 +191,23 @@ fn upper_bits_and_mappings_follow_the_program_that_wrote_them() {
 }
 
 #[test]
+fn forge_names_the_numbers_of_a_save() {
+    let scratch = Scratch::new();
+    let section =
+        nbt!({"Y": 0_i8, "Blocks": bytes([44; 4096]), "Data": bytes([0x33; 2048]), "Add": bytes([0x11; 2048])});
+    write_columns(&scratch, "mca", [([0, 0], nbt!({"Level": {"Sections": [section]}}))]);
+    for (forge, expected) in [
+        (nbt!({}), "legacy:block_300[data=3]"),
+        (nbt!({"ItemData": [{"K": "\u{1}a:ore", "V": 300}, {"K": "\u{2}a:pick", "V": 300}]}), "a:ore[data=3]"),
+        (nbt!({"Registries": {"minecraft:blocks": {"ids": [{"K": "b:log", "V": 300}]}}}), "b:log[data=3]"),
+    ] {
+        scratch.write("save/level.dat", gzip(&nbt_bytes(&nbt!({"FML": forge}))));
+        let options = Options { cache: Some(scratch.path("cache")), ..Options::default() };
+        assert_eq!(cells(&load(&scratch.path("save"), &options).world)[&[0; 3]], expected);
+    }
+}
+
+#[test]
 fn a_structures_names_mean_what_they_did_in_its_version() {
     let scratch = Scratch::new();
     let names = |version: Option<i32>, palette: Value| {
@@ -239,7 +256,7 @@ fn neighbours_imply_what_the_game_made_of_them() {
         }
         let mut columns = BTreeMap::<_, Vec<_>>::new();
         for ([x, y, z], (palette, indices)) in sections {
-            let states = nbt!({"data": pack_bits(&indices, 12, true), "palette": palette});
+            let states = nbt!({"data": pack_bits(&indices, 10, true), "palette": palette});
             columns.entry([x, z]).or_default().push(nbt!({"Y": y, "block_states": states}));
         }
         let (scratch, column) =

@@ -116,7 +116,8 @@ impl Files {
         let mut folders = REGION_FOLDERS.map(|folder| save.join(folder));
         // The Nether's own save may also have an overworld that nobody uses.
         let meant = server_save(save).map(|(_, dimension)| dimension);
-        folders.sort_by_key(|folder| meant.is_some() && dimension_of(&folder.join("r")).as_deref() != meant);
+        let is_meant = |folder: &PathBuf| dimension_of(&folder.join("r")).as_deref() == meant;
+        folders.sort_by_key(|folder| meant.map(|_| (!is_meant(folder), *folder == save.join("region"))));
         let unused = || folders.iter().find(|folder| !self.regions_in(folder).is_empty());
         let unused = || unused().filter(|_| self.custom_regions(save).is_empty());
         folders.iter().find(|folder| self.has_columns(folder)).or_else(unused).cloned()

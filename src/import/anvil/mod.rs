@@ -12,6 +12,7 @@ mod files;
 mod furnish;
 mod levels;
 mod locate;
+mod mods;
 mod numbered;
 mod record;
 mod region;

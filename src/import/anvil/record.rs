@@ -22,7 +22,7 @@ use crate::world::{Chunk, Column};
 
 /// Caches are keyed on this. It must change with the layout of a record and with whatever a scan puts in one, such as
 /// the bulks that names give and the climates of biomes.
-pub const VERSION: u32 = 3;
+pub const VERSION: u32 = 4;
 
 /// Higher levels take twice as long to save a few per cent.
 const COMPRESSION: Compression = Compression::new(2);

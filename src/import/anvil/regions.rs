@@ -1,7 +1,7 @@
 //! The region files of one dimension, and the part of them that is wanted.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::{IVec2, Vec3Swizzles};
 use rustc_hash::FxHashMap;
@@ -11,6 +11,7 @@ use super::connect::{Kinds, connect};
 use super::files::Files;
 use super::furnish::{Sources, entities_of};
 use super::locate::{self, Located};
+use super::mods::ModBlocks;
 use super::region::{self, Region};
 use crate::error::BoxError;
 use crate::geom::{Bounds, CHUNK_SIDE};
@@ -35,6 +36,7 @@ pub struct Regions {
     pub dimension: Option<String>,
     /// About the choice of the dimension.
     pub warning: Option<String>,
+    mod_blocks: OnceLock<ModBlocks>,
     by_position: FxHashMap<IVec2, Region>,
     /// The files of their entities, by position.
     pub entities: FxHashMap<IVec2, Region>,
@@ -73,6 +75,7 @@ impl Regions {
             files,
             dimension,
             warning,
+            mod_blocks: OnceLock::new(),
             by_position,
             kept,
             wanted,
@@ -114,6 +117,7 @@ impl Regions {
             let Some(bytes) = region.read(at, allowance)? else { return Ok(None) };
             let mut column = Column::parse(&bytes, at, detail)?;
             if column.is_unconnected {
+                self.mod_blocks().name(&mut column.sections);
                 connect(&mut column.sections, |beside| self.kinds(beside).unwrap_or_default())?;
             }
             let entities = self.entities.get(&region.position);
@@ -121,6 +125,10 @@ impl Regions {
             visit(column).map(Some)
         };
         visited().map_err(|cause| InColumn { at, cause })
+    }
+
+    pub fn mod_blocks(&self) -> &ModBlocks {
+        self.mod_blocks.get_or_init(|| ModBlocks::read(&self.files, &self.path).unwrap_or_default())
     }
 
     /// The column's own visit pays for it, and reports its damage.

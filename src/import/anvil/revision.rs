@@ -46,10 +46,11 @@ impl Revisions {
         Self { wanted: regions.wanted, depth, external }
     }
 
-    /// Changes with the four regions beside one.
+    /// Changes with what only columns from before 1.13 depend on: the four regions beside theirs, and mods' names.
     pub fn around(&self, region: &Region, regions: &Regions) -> u64 {
         let beside = STEPS.map(|step| regions.holding((region.position + step) * region::SIDE));
-        BuildHasherDefault::<DefaultHasher>::default().hash_one(beside.map(|it| Some(self.of(it?).ok()?.key.revision)))
+        let revisions = beside.map(|it| Some(self.of(it?).ok()?.key.revision));
+        BuildHasherDefault::<DefaultHasher>::default().hash_one((revisions, regions.mod_blocks()))
     }
 
     /// Covers all of a region's own that decides what an uncropped scan finds.

@@ -11,7 +11,7 @@ mod numbers;
 pub use entities::{has_look_in_entity, with_entity};
 pub use kinds::Kind;
 pub use neighbours::connect;
-pub use numbers::{named, nibble, number_of, numbered};
+pub use numbers::{named, nibble, number_of, numbered, unknown_number};
 
 use glam::IVec3;
 use rustc_hash::FxHashMap;
@@ -52,7 +52,7 @@ impl Structure {
         if !is_old(self.palette.version) {
             return Ok(());
         }
-        let Self { palette, chunks, .. } = self;
+        let Self { palette, chunks, allowance, .. } = self;
         for &(cell, data) in entities {
             let Some(chunk) = chunks.get_mut(&chunk_of(cell)) else { continue };
             if let Some(state) = palette.name(chunk.get(cell)).and_then(|old| with_entity(&State::parse(old), data)) {
@@ -64,6 +64,9 @@ impl Structure {
         places.sort_unstable_by_key(IVec3::to_array);
         for place in places {
             kinds.extend(palette.entries().skip(kinds.len() - 1).map(|(_, state)| Kind::of(&State::parse(state))));
+            if !chunks[&place].palette().iter().any(|block| kinds[block.index()].depends_on_neighbours()) {
+                continue;
+            }
             let (mut cells, corner) = (chunks[&place].blocks().map(|block| block.0), Bounds::of_chunk(place).min);
             let outside = |offset| {
                 let cell = corner.saturating_add(offset);
@@ -76,7 +79,9 @@ impl Structure {
                 let state = change.apply(&State::parse(palette.name(BlockId(old)).unwrap_or_default()));
                 Ok(*variants.entry((old, change)).or_insert(palette.add(&state)?.0))
             })?;
-            chunks.insert(place, Chunk::from_blocks(&cells.map(BlockId)));
+            let connected = Chunk::from_blocks(&cells.map(BlockId));
+            allowance.spend(connected.packed().len().saturating_sub(chunks[&place].packed().len()))?;
+            chunks.insert(place, connected);
         }
         Ok(())
     }

@@ -40,6 +40,11 @@ pub fn numbered(code: u16) -> Cow<'static, str> {
     known.map_or_else(|| format!("legacy:block_{}[data={}]", code >> 4, code & 15).into(), Cow::from)
 }
 
+/// The number of a block that [`numbered`] did not know.
+pub fn unknown_number(state: &State) -> Option<u16> {
+    state.name.strip_prefix("block_").filter(|_| state.namespace == "legacy")?.parse().ok()
+}
+
 /// The number of an old name such as `wool`.
 pub fn number_of(name: &str) -> Option<u16> {
     Some(TABLE.by_name.get(name)?[0].1 >> 4)
