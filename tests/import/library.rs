@@ -96,7 +96,7 @@ fn a_file_that_fails_adds_nothing_and_the_registrys_own_blocks_are_used() {
 fn a_streamed_save_gains_its_states_as_it_loads_and_reports_damage_then() {
     let (scratch, random, mut expected) = (Scratch::new(), &mut Rng::with_seed(3), Cells::new());
     let mut columns = Vec::from_iter((0..3).map(|x| stored(column(random, [x, 0], 3955, &mut expected))));
-    columns.push(stored(nbt_bytes(&nbt!({"DataVersion": 1343, "Level": {"xPos": 3}}))));
+    columns.push(stored(b"text".to_vec()));
     scratch.write("region/r.0.0.mca", region(columns));
     scratch.write("region/r.-1.0.mca", "short");
     let library = Library::new(&RegistryBuilder::new().finish().unwrap(), [""; 0]).unwrap();
@@ -105,7 +105,7 @@ fn a_streamed_save_gains_its_states_as_it_loads_and_reports_damage_then() {
     assert!(library.registry().blocks().len() == 1 && library.unresolved().is_empty());
 
     let errors = load_all(&mut world);
-    assert!(matches!(&errors[..], [a, b] if a.contains("r.-1.0.mca") && b.contains("the format of")), "{errors:?}");
+    assert!(matches!(&errors[..], [a, b] if a.contains("r.-1.0.mca") && b.contains("NBT")), "{errors:?}");
     assert!(cells(&world) == expected);
     let (scanned, mut target) = (load(&scratch.path("region"), &options), target());
     assert_eq!(library.unresolved(), scanned.unresolved);

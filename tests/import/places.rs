@@ -45,6 +45,7 @@ fn the_same_dimension_is_found_on_the_disk_and_in_an_archive() {
         (&server, &[], "world_nether", 1, nether),
         (&server[2..3], &[], "", 0, end),
         (&["world/region/", "my map/region/", ""], &[named], "", 1, overworld),
+        (&["other/region/", "other_nether/DIM-1/region/"], &[named], "", 0, overworld),
         (&["My World/region/"], &[], "", 0, overworld),
         (&[""], &[], "", 0, None),
     ] {

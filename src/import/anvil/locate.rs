@@ -141,25 +141,19 @@ impl Files {
 
     /// The folder itself, a server's main save, or else the saves in an archive.
     fn saves_in(&self, folder: &Path) -> Vec<PathBuf> {
-        let main = self.level_name(folder).into_iter().chain(["world".to_owned()]).map(|name| folder.join(name));
-        if let Some(save) = [folder.to_owned()].into_iter().chain(main).find(|save| self.is_save_folder(save)) {
+        let properties = self.head(&folder.join("server.properties"), PROPERTIES_BYTES).ok();
+        let main = properties.as_deref().and_then(level_name).unwrap_or_else(|| "world".into());
+        if let Some(save) = [folder.to_owned(), folder.join(main)].into_iter().find(|save| self.is_save_folder(save)) {
             return vec![save];
         }
-        let inside = self.list(folder);
-        // On the disk, only a folder that wraps a save counts: any other may be a pack, or a folder of builds.
-        let is_wrapper = inside.iter().filter(|path| !store::is_hidden(name(path))).count() == 1;
+        // On the disk, any folder but a server's or one that wraps a save may be a pack, or a folder of builds.
+        let visible = self.list(folder).iter().filter(|path| !store::is_hidden(name(path))).count();
+        let is_wrapper = properties.is_some() || visible == 1;
         let depth = if self.archive().is_some() { SEARCH_DEPTH } else { usize::from(is_wrapper) };
         let saves = self.search(folder, depth, |folder| self.is_save_folder(folder));
         let is_main = |save: &&PathBuf| server_save(save).is_none_or(|(main, _)| !saves.contains(&main));
         let saves = Vec::from_iter(saves.iter().filter(is_main).cloned());
         if saves.is_empty() { self.search(folder, depth, |folder| self.has_columns(folder)) } else { saves }
-    }
-
-    fn level_name(&self, server: &Path) -> Option<String> {
-        let properties = self.head(&server.join("server.properties"), PROPERTIES_BYTES).ok()?;
-        let text = store::text(&properties);
-        let mut settings = text.lines().filter_map(|line| line.split_once(['=', ':']));
-        store::normalise(settings.rfind(|(key, _)| key.trim() == "level-name")?.1.trim())
     }
 
     /// The folders that pass a test, of those under one that are least deep.
@@ -180,6 +174,12 @@ impl Files {
 
 fn name(path: &Path) -> &str {
     path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+}
+
+fn level_name(properties: &[u8]) -> Option<String> {
+    let text = store::text(properties);
+    let mut settings = text.split(['\r', '\n']).filter_map(|line| line.split_once(['=', ':']));
+    store::normalise(settings.rfind(|(key, _)| key.trim() == "level-name")?.1.trim())
 }
 
 fn has_region_extension(path: &Path) -> bool {

@@ -126,7 +126,8 @@ impl Kind {
             facing,
             is_upper,
             is_powered: get("powered") == "true",
-            is_signal_source: ends_with_any(&SIGNAL_SOURCES) || matches!(name, "comparator" | "trapped_chest"),
+            is_signal_source: ends_with_any(&SIGNAL_SOURCES)
+                || matches!(name, "comparator" | "trapped_chest" | "target"),
             conducts: full_faces == all && !is_clear && role != Role::Observer,
             is_joined: !ends_with_any(&UNJOINED),
             full_faces,
