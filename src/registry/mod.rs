@@ -30,7 +30,6 @@ pub(crate) use looks::{BakedFluid, Class, FluidLevel, FluidParts, Glow, Look, Lo
 #[cfg(feature = "import")]
 pub(crate) use scatter::Scatter;
 pub use state::BlockState;
-#[cfg(feature = "import")]
 pub(crate) use state::pairs;
 pub(crate) use table::Table;
 
