@@ -41,6 +41,7 @@ fn terrain_and_unknown_blocks_take_the_path_for_cubes() {
 fn properties_place_the_shape() {
     for (state, expected) in [
         ("oak_slab[type=top]", [[0, 8, 0], [16, 16, 16]]),
+        ("minecraft:oak_door", [[0, 0, 13], [16, 16, 16]]),
         ("snow[layers=3]", [[0, 0, 0], [16, 6, 16]]),
         ("oak_door[facing=east,open=false]", [[0, 0, 0], [3, 16, 16]]),
         ("oak_door[facing=east,hinge=right,open=true]", [[0, 0, 13], [16, 16, 16]]),
@@ -81,6 +82,25 @@ fn tints_and_families_follow_the_name() {
     assert!(tint("redstone_wire[power=15]")[0] > tint("redstone_wire[power=1]")[0]);
     assert_ne!(family("red_stained_glass"), family("glass"));
     assert_eq!(family("stone"), None);
+}
+
+#[test]
+fn a_bare_name_of_the_games_is_its_default_state() {
+    for (bare, spelt) in [
+        ("minecraft:amethyst_cluster", "minecraft:amethyst_cluster[facing=up,waterlogged=false]"),
+        ("minecraft:tube_coral_fan", "minecraft:tube_coral_fan[waterlogged=true]"),
+        ("minecraft:oak_sign", "minecraft:oak_sign[rotation=8,waterlogged=false]"),
+        ("minecraft:brick_wall[east=low]", "minecraft:brick_wall[east=low,up=true]"),
+    ] {
+        let look = |text| {
+            let state = BlockState::parse(text);
+            (
+                Vec::from_iter(shape::pieces(state).iter().map(|it| format!("{:?}", (&it.solid, &it.pose)))),
+                traits::is_wet(state),
+            )
+        };
+        assert_eq!(look(bare), look(spelt), "{bare}");
+    }
 }
 
 #[test]

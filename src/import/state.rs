@@ -157,6 +157,13 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_missing_property_has_the_value_of_the_default_state() {
+        let states = ["hopper", "minecraft:hopper[enabled=false]", "hopper[facing=east]", "mod:hopper", "stone"];
+        let expected = [Some("down"), Some("down"), Some("east"), None, None];
+        assert_eq!(states.map(|text| State::parse(text).get("facing")), expected);
+    }
+
+    #[test]
     fn spellings_of_one_state_share_an_id() {
         let mut palette = Palette::default();
         for text in ["minecraft:lever[face=wall,powered=true]", "lever[powered=true, face=wall]"] {

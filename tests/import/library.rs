@@ -5,7 +5,6 @@ use std::fs;
 use ashvox::glam::DVec3;
 use ashvox::import::{self, Library, Options};
 use ashvox::{Block, Bounds, Camera, Fog, Frame, Gpu, GpuOptions, Headless, RegistryBuilder, World};
-use fastnbt::nbt;
 use fastrand::Rng;
 
 use crate::saves::{column, region, stored};
