@@ -30,6 +30,20 @@ fn unsupported_formats_are_named() {
 }
 
 #[test]
+fn other_kinds_of_vox_are_named() {
+    let scratch = Scratch::new();
+    for width in [2, 10] {
+        let sizes = [width, 3, 4].map(u32::to_le_bytes);
+        let slab = [sizes.as_flattened(), &vec![255; width as usize * 12], &[63; 768]].concat();
+        assert_refused(&scratch.write("a.vox", slab), "SLAB6");
+    }
+    let mut compressed = vox::nested(4, 4);
+    let id = compressed.windows(4).position(|id| id == b"XYZI").unwrap();
+    compressed[id..][..4].copy_from_slice(b"TDCZ");
+    assert_refused(&scratch.write("a.vox", compressed), "Teardown");
+}
+
+#[test]
 fn a_file_cut_anywhere_is_refused() {
     let scratch = Scratch::new();
     let schem = nbt_bytes(&row_schem(&["stone", "dirt"]));

@@ -145,7 +145,7 @@ fn packs_as_archives_and_as_folders() {
         with(files, &metadata, json!({"animation": {"frames": vec![0; frames]}}).to_string())
     };
     let element = json!({"from": [0, 0, 0], "to": [1, 1, 1], "faces": {"up": {"texture": "#a"}}});
-    let many_parts = json!({"multipart": vec![json!({"apply": {"model": "mod:block/post"}}); 99]}).to_string();
+    let many_parts = json!({"multipart": vec![json!({"apply": {"model": "mod:block/post"}}); 999]}).to_string();
     let step = |x: usize| json!({"from": [0, 0, 0], "to": [x as f32 / 8.0, 1, 1], "faces": element["faces"]});
     let steps = with(post(5), MODEL, json!({"elements": Vec::from_iter((1..=99).map(step))}).to_string());
     for (files, file, cause) in [
@@ -161,7 +161,12 @@ fn packs_as_archives_and_as_folders() {
     ] {
         let scratch = Scratch::new();
         for pack in [scratch.write("pack.jar", zip("", &files)), packs::folder(&scratch, "pack", &files)] {
-            assert_fails(capped(&["inspect".as_ref(), &pack]), file, cause);
+            let Output { status, stdout, stderr } = capped(&["inspect".as_ref(), &pack]);
+            let warnings = String::from_utf8(stderr).unwrap();
+            assert!(status.success() && !stdout.is_empty() && warnings.len() < 2000, "{warnings}");
+            assert!(warnings.lines().any(|line| line.contains(file) && line.contains(cause)), "{warnings}");
+            assert!(!warnings.contains(|character: char| character.is_control() && character != '\n'));
+            assert_eq!(capped(&["inspect".as_ref(), "--strict".as_ref(), &pack]).status.code(), Some(1));
         }
     }
     assert_refused("frames.zip", zip("", &animated(512, 16_000)), "limit of 1000 MB");

@@ -21,8 +21,9 @@ fn fuzz<P: AsRef<Path>>(write: impl Fn(Option<&mut Rng>) -> P) {
         let path = write(Some(&mut Rng::with_seed(seed)));
         let path = path.as_ref();
         let outcome = catch_unwind(|| import::inspect(path, &Options::default()));
-        if let Err(error) = outcome.unwrap_or_else(|_| panic!("seed {seed}")) {
-            assert!(!error.to_string().contains(char::is_control), "seed {seed}: {error:?}");
+        let outcome = outcome.unwrap_or_else(|_| panic!("seed {seed}"));
+        for complaint in outcome.map_or_else(|error| vec![error.to_string()], |summary| summary.warnings) {
+            assert!(!complaint.contains(char::is_control), "seed {seed}: {complaint:?}");
             refused += 1;
         }
     }
@@ -140,7 +141,18 @@ fn pack_json() {
     fuzz(|mut random| {
         let mut files = packs::post(5);
         files.push((format!("{}.mcmeta", packs::TEXTURE), animation().to_string().into()));
-        let (_, bytes) = &mut files[[0, 1, 1, 3][random.as_mut().map_or(0, |random| random.usize(..4))]];
+        let region = json!({"sprite": "mod:block/post", "x": 0, "y": 0, "width": 1, "height": 1});
+        let sources = json!([
+            {"type": "filter", "pattern": {"path": "post"}},
+            {"type": "unstitch", "resource": "mod:block/post", "divisor_x": 2, "regions": [region]},
+        ]);
+        let overlays = json!({"entries": [{"directory": "new", "formats": [1, 99], "max_format": [99, 1]}]});
+        let manifest = json!({"pack": {"pack_format": 9}, "overlays": overlays, "filter": {"block": [{"path": "a"}]}});
+        // With its sources, the texture is not animated.
+        let sources = if random.as_mut().is_some_and(|random| random.bool()) { sources } else { json!([]) };
+        let more = [("assets/minecraft/atlases/blocks.json", json!({"sources": sources})), ("pack.mcmeta", manifest)];
+        files.extend(more.map(|(name, json)| (name.into(), json.to_string().into())));
+        let (_, bytes) = &mut files[[0, 1, 1, 3, 4, 5][random.as_mut().map_or(0, |random| random.usize(..6))]];
         let mut value = serde_json::from_slice(bytes).unwrap();
         damage_json(random, &mut value);
         *bytes = value.to_string().into();

@@ -11,6 +11,7 @@ mod furnishings;
 mod fuzz;
 mod leniency;
 mod library;
+mod looks;
 mod meshes;
 mod older;
 mod packs;

@@ -1,7 +1,7 @@
 //! glTF and OBJ files.
 
 use ashvox::glam::Vec3;
-use ashvox::import::Mesh;
+use ashvox::import::{self, Mesh, Options};
 use serde_json::{Value, json};
 
 use crate::support::{Scratch, assert_refused, glb, png};
@@ -49,6 +49,49 @@ fn gltf_nodes_nest_and_buffers_come_from_anywhere() {
         assert_eq!((mesh.triangles(), mesh.bounds()), (4, [Vec3::new(-2.0, 0.0, 0.0), Vec3::new(1.0, 1.0, 3.0)]));
         assert_eq!(mesh.unresolved(), [""; 0]);
     }
+}
+
+#[test]
+fn a_mesh_opens_under_any_name() {
+    let (scratch, (mut document, buffer)) = (Scratch::new(), squares());
+    let binary = glb(&document, &buffer);
+    scratch.write("a.bin", &buffer);
+    document["buffers"][0]["uri"] = "a.bin".into();
+    let mut names = vec!["download", "a.json", "a.vrm", "a.OBJ", "a.glb", ".hidden", "air", "water", "a[b=c]%20é.txt"];
+    names.extend(cfg!(unix).then_some(["scan 12:30.obj", "a\\b.gltf"]).into_iter().flatten());
+    for name in names {
+        for content in [binary.clone(), document.to_string().into(), OBJ.into()] {
+            let path = scratch.write(name, content);
+            let world = import::open(&path, &Options::default()).unwrap().world;
+            assert!(world.registry().block_box(world.block([0; 3])).is_some() && !import::uses_packs(path), "{name}");
+        }
+    }
+}
+
+#[test]
+fn gltf_extensions_repeat_and_hide_nodes_or_are_refused_by_name() {
+    let (scratch, (mut document, buffer)) = (Scratch::new(), squares());
+    let instances = json!({"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": 0}}});
+    document["nodes"][0]["extensions"] = instances;
+    document["nodes"][1]["extensions"] = json!({"KHR_node_visibility": {"visible": false}});
+    document["extensionsRequired"] = json!(["EXT_mesh_gpu_instancing", "KHR_node_visibility", "KHR_materials_unlit"]);
+    let mesh = Mesh::open(scratch.write("a.glb", glb(&document, &buffer))).unwrap();
+    assert_eq!((mesh.triangles(), mesh.bounds()), (8, [Vec3::ZERO, Vec3::new(2.0, 2.0, 0.0)]));
+    for name in ["KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_texture_basisu"] {
+        document["extensionsRequired"] = json!([name]);
+        assert_refused(&scratch.write("a.glb", glb(&document, &buffer)), name);
+    }
+}
+
+#[cfg(feature = "cli")]
+#[test]
+fn a_gltfs_texture_may_be_webp() {
+    let (scratch, (mut document, buffer)) = (Scratch::new(), squares());
+    document["textures"] = json!([{"extensions": {"EXT_texture_webp": {"source": 0}}}]);
+    (document["images"][0]["uri"], document["extensionsRequired"]) = (json!("a.webp"), json!(["EXT_texture_webp"]));
+    image::RgbaImage::from_pixel(1, 1, image::Rgba([11, 22, 33, 255])).save(scratch.path("a.webp")).unwrap();
+    let mesh = Mesh::open(scratch.write("a.glb", glb(&document, &buffer))).unwrap();
+    assert!(format!("{mesh:?}").contains("[11, 22, 33, 255]"));
 }
 
 #[test]

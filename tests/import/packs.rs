@@ -7,7 +7,7 @@ use ashvox::glam::Vec3;
 use ashvox::import::{self, Options, Packs};
 use serde_json::{Value, json};
 
-use crate::support::{Scratch, assert_refused, folder_from, png, zip};
+use crate::support::{Scratch, assert_refused, folder_from, nbt_bytes, png, row_schem, zip};
 
 pub const STATE: &str = "assets/mod/blockstates/post.json";
 pub const MODEL: &str = "assets/mod/models/block/post.json";
@@ -50,6 +50,14 @@ pub fn look(packs: &[impl AsRef<Path>], state: &str) -> Result<([Vec3; 2], Vec<S
     Ok((corners.map(|corner| corner * 16.0), packs.unresolved()))
 }
 
+fn warnings(packs: &[impl AsRef<Path>], state: &str) -> Vec<String> {
+    let (mut packs, mut builder) = (Packs::open(packs).unwrap(), RegistryBuilder::new());
+    for more in ["", "[a=b]"] {
+        let _ = packs.block(&mut builder, &format!("{state}{more}")).unwrap();
+    }
+    packs.warnings()
+}
+
 #[track_caller]
 fn height(packs: &[impl AsRef<Path>], state: &str) -> f32 {
     let ([_, max], unresolved) = look(packs, state).unwrap();
@@ -61,6 +69,11 @@ fn height(packs: &[impl AsRef<Path>], state: &str) -> f32 {
 fn folders_zips_and_jars_read_alike_even_inside_an_extra_folder() {
     let scratch = Scratch::new();
     folder(&scratch, "outer/inner", &post(5));
+    let backslashes = Vec::from_iter(post(5).into_iter().map(|(name, bytes)| (name.replace('/', "\\"), bytes)));
+    // The central directory has each checksum 16 bytes into an entry.
+    let mut unchecked = zip("", &post(5));
+    let entries = Vec::from_iter((0..unchecked.len()).filter(|&at| unchecked[at..].starts_with(b"PK\x01\x02")));
+    entries.into_iter().for_each(|at| unchecked[at + 16] ^= 1);
     let wrapped = with(post(5), "../__MACOSX/assets/._x", "");
     for pack in [
         folder(&scratch, "plain", &post(5)),
@@ -68,6 +81,10 @@ fn folders_zips_and_jars_read_alike_even_inside_an_extra_folder() {
         scratch.path("plain/assets"),
         scratch.write("client.jar", zip("", &with(post(5), "net/Main.class", ""))),
         scratch.write("wrapped.zip", zip("My Pack 1.2/", &wrapped)),
+        scratch.write("source.zip", zip("mod-main/src/main/resources/", &post(5))),
+        scratch.write("dotted.zip", zip("./", &post(5))),
+        scratch.write("windows.zip", zip("My Pack\\", &backslashes)),
+        scratch.write("protected.zip", unchecked),
     ] {
         assert_eq!(height(&[pack], "mod:post"), 5.0);
     }
@@ -87,7 +104,11 @@ fn the_last_pack_wins_file_by_file_and_state_by_state() {
 #[test]
 fn json_reads_the_same_however_an_editor_saved_it() {
     let scratch = Scratch::new();
-    let saves: [fn(&str) -> Vec<u8>; 5] = [
+    let saves: [fn(&str) -> Vec<u8>; 9] = [
+        |text| format!("{text}}}\n// The end").into(),
+        |text| text.replace("Zoë", "Zoë\\'s\n\t\\ud83d \\\"TRUE").replace("true", "TRUE").into(),
+        |text| text.replace("true", "\"true\"").replace("90", "90.5").replace(": \"y\"", ": \"Y\"").into(),
+        |text| text.replace("\"#side\"", "0").replace("\"side\"", "\"0\"").replace("block/block", "").into(),
         |text| text.replace("90", "90.0").into(),
         |text| format!("\u{feff}{}\r\n", text.replace('\n', "\r\n")).into(),
         |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
@@ -102,7 +123,7 @@ fn json_reads_the_same_however_an_editor_saved_it() {
 }
 
 #[test]
-fn a_broken_file_is_named_with_its_cause() {
+fn a_broken_file_is_named_once_and_gives_way_to_the_one_below() {
     let tall = model(999).to_string();
     for (name, content, cause) in [
         (STATE, "{\n\"variants\": {", "line 2"),
@@ -110,16 +131,83 @@ fn a_broken_file_is_named_with_its_cause() {
         (STATE, r#"{"variants": {"": []}}"#, "weight above zero"),
         (MODEL, "", "not valid JSON"),
         (MODEL, r#"{"parent": "mod:block/post"}"#, "cycle: mod:block/post -> mod:block/post"),
-        (MODEL, r##"{"parent": "block/cube_all", "textures": {"all": "#b", "b": "#all"}}"##, "cycle"),
+        (MODEL, &model(9).to_string().replace("north", "front"), "not a face"),
+        (MODEL, &model(9).to_string().replace("90", "45"), "multiple of 90"),
+        (STATE, r#"{"variants": {"": {"model": "mod:block/post", "y": 45}}}"#, "multiples of 90"),
         (MODEL, &tall, "outside its cell"),
         (TEXTURE, "GIF89a", "not a whole PNG"),
     ] {
         let scratch = Scratch::new();
-        let pack = scratch.write("pack.zip", zip("", &with(post(5), name, content)));
-        let error = look(&[&pack], "mod:post").unwrap_err();
-        assert!(error.path() == pack.join(name) && error.to_string().contains(cause), "{error}");
-        assert!(look(&[pack], "mod:other").is_ok(), "a file that is not used is not read");
+        let pack = scratch.write("pack.zip", zip("", &with(Files::new(), name, content)));
+        let packs = [folder(&scratch, "below", &post(5)), pack.clone()];
+        let [warning] = &warnings(&packs, "mod:post")[..] else { panic!("{content}") };
+        assert!(warning.starts_with(pack.join(name).to_str().unwrap()) && warning.contains(cause), "{warning}");
+        assert_eq!(height(&packs, "mod:post"), 5.0);
+        assert!(!warnings(&[pack], "mod:other").concat().contains(cause), "a file that is not used is not read");
     }
+}
+
+#[test]
+fn warnings_reach_each_way_of_opening_a_file_once() {
+    let scratch = Scratch::new();
+    let world = scratch.write("row.schem", nbt_bytes(&row_schem(&["mod:post"])));
+    let packs = [("base", post(5)), ("broken", with(Files::new(), MODEL, "{"))];
+    let options =
+        Options { packs: packs.map(|(name, files)| folder(&scratch, name, &files)).into(), ..Options::default() };
+    let imported = import::open(&world, &options).unwrap();
+    assert!(matches!(&imported.warnings[..], [warning] if warning.contains(MODEL)), "{:?}", imported.warnings);
+    assert_eq!(import::inspect(&world, &options).unwrap().warnings, imported.warnings);
+    assert_eq!(imported.library.warnings(), imported.warnings);
+    assert_eq!(imported.library.open(&world, &options).unwrap().warnings, [""; 0]);
+}
+
+#[test]
+fn a_pack_that_contributes_nothing_is_named() {
+    let scratch = Scratch::new();
+    let base = folder(&scratch, "base", &post(5));
+    for (name, file, content) in [
+        ("bedrock", "textures/blocks/stone.png", png(1, 1, |_, _| [0; 4])),
+        ("data", "data/mod/recipe/post.json", "{}".into()),
+        ("nested", "Unzip me.zip", zip("", &post(9))),
+        ("old", "assets/mod/textures/blocks/post.png", png(1, 1, |_, _| [0; 4])),
+    ] {
+        let idle = folder(&scratch, name, &with(Files::new(), file, content));
+        let [warning] = &warnings(&[&base, &idle], "mod:post")[..] else { panic!("{name}") };
+        assert!(warning.starts_with(&format!("{}: the pack has no effect", idle.display())), "{warning}");
+    }
+    assert_eq!(warnings(&[&base, &folder(&scratch, "top", &post(9))], "mod:post"), [""; 0], "one is only covered");
+}
+
+#[test]
+fn a_block_may_have_thousands_of_choices() {
+    let choices =
+        |count| Vec::from_iter((0..count).map(|index| json!({"model": "mod:block/post", "weight": 1 + index})));
+    for (parts, count) in [(100, 9), (1, 6000)] {
+        let state =
+            json!({"multipart": Vec::from_iter((0..parts).map(|part| json!({"apply": choices(count + part % 7)})))});
+        assert_eq!(
+            height(&[folder(&Scratch::new(), "pack", &with(post(5), STATE, state.to_string()))], "mod:post"),
+            5.0
+        );
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn any_part_of_a_pack_may_be_a_link_to_the_same_part_of_another() {
+    let scratch = Scratch::new();
+    let real = folder(&scratch, "real", &post(5));
+    for (number, part) in ["", "assets", "assets/mod", "assets/mod/blockstates", MODEL].into_iter().enumerate() {
+        let others = Vec::from_iter(post(5).into_iter().filter(|(name, _)| !name.starts_with(part)));
+        let pack = folder(&scratch, &number.to_string(), &others);
+        let link = pack.join(if part.is_empty() { "wrapped" } else { part });
+        std::fs::create_dir_all(link.parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(real.join(part), link).unwrap();
+        assert_eq!(height(&[&pack], "mod:post"), 5.0);
+        assert_eq!(Packs::open([pack]).unwrap().names().unwrap(), ["mod:post"]);
+    }
+    std::os::unix::fs::symlink(&real, real.join("assets/loop")).unwrap();
+    assert_eq!(Packs::open([real]).unwrap().names().unwrap(), ["mod:post"]);
 }
 
 #[test]
@@ -159,10 +247,8 @@ fn a_pack_cannot_reach_outside_its_folder() {
     ] {
         let files = with(post(5), MODEL, json!({"parent": parent}).to_string());
         for pack in [folder(&scratch, "climb", &files), scratch.write("climb.zip", zip("", &files))] {
-            match look(&[pack], "mod:post") {
-                Err(error) => assert!(is_refused && error.to_string().contains("leads outside"), "{error}"),
-                Ok((_, unresolved)) => assert!(!is_refused && unresolved.contains(&format!("model {parent}"))),
-            }
+            assert_eq!(warnings(&[&pack], "mod:post").concat().contains("leads outside"), is_refused);
+            assert!(look(&[pack], "mod:post").unwrap().1.contains(&format!("model {parent}")));
         }
     }
     #[cfg(unix)]
@@ -170,10 +256,15 @@ fn a_pack_cannot_reach_outside_its_folder() {
         let pack = folder(&scratch, "link", &post(5));
         std::fs::remove_file(pack.join(MODEL)).unwrap();
         std::os::unix::fs::symlink(secret, pack.join(MODEL)).unwrap();
-        assert!(look(&[&pack], "mod:post").unwrap_err().to_string().contains("leads outside"));
+        let assert_is_skipped = || {
+            assert!(warnings(&[&pack], "mod:post").concat().contains("leads outside"));
+            assert_ne!(look(&[&pack], "mod:post").unwrap().0[1].y, 7.0);
+        };
+        assert_is_skipped();
         std::fs::remove_dir_all(pack.join("assets/mod/models")).unwrap();
-        std::os::unix::fs::symlink(scratch.path("climb/assets/mod/models"), pack.join("assets/mod/models")).unwrap();
-        assert!(look(&[pack], "mod:post").unwrap_err().to_string().contains("leads outside"));
+        scratch.write("private/block/post.json", model(7).to_string());
+        std::os::unix::fs::symlink(scratch.path("private"), pack.join("assets/mod/models")).unwrap();
+        assert_is_skipped();
     }
 }
 
@@ -209,6 +300,7 @@ fn a_model_file_opens_with_the_textures_around_it() {
         assert_eq!(imported.world.registry().block_box(imported.world.block([0; 3])).unwrap()[1].y, 5.0 / 16.0);
     }
     assert_refused(&scratch.write("other.json", "{}"), "not a block model");
+    assert_refused(&scratch.write("cube_all.json", "{"), "not valid JSON");
 }
 
 #[test]

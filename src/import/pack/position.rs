@@ -11,7 +11,7 @@ fn scatter(name: &str) -> Option<Scatter> {
     let (sideways, down) = match name {
         "grass" | "short_grass" | "fern" | "short_dry_grass" | "tall_dry_grass" => (0.25, 0.2),
         "small_dripleaf" => (0.25, 0.1),
-        "pointed_dripstone" | "sulfur_spike" => (0.125, 0.0),
+        "icicle" | "pointed_dripstone" | "sulfur_spike" => (0.125, 0.0),
         "allium" | "azure_bluet" | "bamboo" | "bamboo_sapling" | "blue_orchid" | "closed_eyeblossom" | "cornflower"
         | "crimson_roots" | "dandelion" | "golden_dandelion" | "hanging_roots" | "large_fern" | "lilac"
         | "lily_of_the_valley" | "mangrove_propagule" | "nether_sprouts" | "open_eyeblossom" | "orange_tulip"
