@@ -214,7 +214,8 @@ impl File {
             }
             Kind::Pack => {
                 let stack = Packs::open(packs.iter().map(PathBuf::as_path).chain([path]))?;
-                (Looks::Pack(stack), showcase::of_pack(path, options)?)
+                let display = showcase::of_pack(path, &stack, options)?;
+                (Looks::Pack(stack), display)
             }
             Kind::Structure => (Looks::Shared, Structure::read(path, options, detail)?),
         };
