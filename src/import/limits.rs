@@ -1,4 +1,4 @@
-//! Every limit on what is read. `docs/formats.md` lists them for users.
+//! Every limit on what is read. `docs/formats.md` and `docs/packs.md` list them for users.
 
 use std::fs::{self, File};
 use std::io::Read;

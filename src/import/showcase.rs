@@ -21,9 +21,17 @@ pub fn lay_out(names: &[String], options: &Options) -> Outcome<Structure> {
     Ok(structure)
 }
 
-/// Every block that a pack defines.
-pub fn of_pack(path: &Path, options: &Options) -> Outcome<Structure> {
-    let names = Packs::open([path])?.names()?;
-    require!(!names.is_empty(), "it holds no region files, blockstates, images or meshes");
+/// Every block that a pack defines. One that only replaces textures is shown on those of the stack that it tops.
+pub fn of_pack(path: &Path, stack: &Packs, options: &Options) -> Outcome<Structure> {
+    let pack = Packs::open([path])?;
+    let names = match pack.names()? {
+        names if names.is_empty() && pack.has_resource_pack() => stack.names()?,
+        names => names,
+    };
+    let lack = match pack.has_resource_pack() {
+        true => "blockstates: to see its textures, pass the game's assets as a pack",
+        false => "region files, blockstates, images or meshes",
+    };
+    require!(!names.is_empty(), "it holds no {lack}");
     lay_out(&names, options)
 }

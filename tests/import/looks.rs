@@ -224,7 +224,7 @@ fn atlas_sources_rename_cut_recolour_and_remove() {
 #[test]
 fn an_element_takes_the_shade_and_light_that_it_asks_for() {
     let (scratch, mut studio) = (Scratch::new(), Studio::new(4));
-    let mut world = |more: Value| {
+    let world = |more: Value| {
         let files = with(cube([200, 200, 200, 255]), MODEL, cuboid([0; 3], [16; 3], &more));
         world_of(&[folder(&scratch, "pack", &files)], [(IVec3::ZERO, "mod:post")]).0
     };
@@ -273,6 +273,18 @@ fn translucent_texels_look_as_if_blended_in_srgb() {
             assert_near(studio.front(&world)[(1, 1)].0, [r, g, b, 255], 20);
         }
     }
+}
+
+#[test]
+fn a_mods_leaves_are_tinted_only_if_they_are_grey() {
+    let (scratch, mut studio) = (Scratch::new(), Studio::new(4));
+    let model = json!({"parent": "block/leaves", "textures": {"all": "mod:block/post"}}).to_string();
+    let state = json!({"variants": {"": {"model": "mod:block/post"}}}).to_string();
+    let [red, grey] = [RED, [200, 200, 200, 255]].map(|colour| {
+        let files = with(with(cube(colour), MODEL, &*model), "assets/mod/blockstates/maple_leaves.json", &*state);
+        studio.front(&world_of(&[folder(&scratch, "pack", &files)], [(IVec3::ZERO, "mod:maple_leaves")]).0)[(1, 1)].0
+    });
+    assert!(red == RED && grey[1] > grey[0] + 30, "{red:?}, {grey:?}");
 }
 
 #[test]

@@ -74,6 +74,7 @@ fn gltf_extensions_repeat_and_hide_nodes_or_are_refused_by_name() {
     let instances = json!({"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": 0}}});
     document["nodes"][0]["extensions"] = instances;
     document["nodes"][1]["extensions"] = json!({"KHR_node_visibility": {"visible": false}});
+    document["animations"] = json!([{"channels": [{"sampler": 0, "target": {"path": "pointer"}}], "samplers": []}]);
     document["extensionsRequired"] = json!(["EXT_mesh_gpu_instancing", "KHR_node_visibility", "KHR_materials_unlit"]);
     let mesh = Mesh::open(scratch.write("a.glb", glb(&document, &buffer))).unwrap();
     assert_eq!((mesh.triangles(), mesh.bounds()), (8, [Vec3::ZERO, Vec3::new(2.0, 2.0, 0.0)]));

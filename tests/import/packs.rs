@@ -82,6 +82,7 @@ fn folders_zips_and_jars_read_alike_even_inside_an_extra_folder() {
         scratch.write("client.jar", zip("", &with(post(5), "net/Main.class", ""))),
         scratch.write("wrapped.zip", zip("My Pack 1.2/", &wrapped)),
         scratch.write("source.zip", zip("mod-main/src/main/resources/", &post(5))),
+        scratch.write("mod.jar", zip("", &with(with(post(5), "more/a/pack.mcmeta", "{}"), "more/a/assets/b/c", ""))),
         scratch.write("dotted.zip", zip("./", &post(5))),
         scratch.write("windows.zip", zip("My Pack\\", &backslashes)),
         scratch.write("protected.zip", unchecked),
@@ -104,11 +105,12 @@ fn the_last_pack_wins_file_by_file_and_state_by_state() {
 #[test]
 fn json_reads_the_same_however_an_editor_saved_it() {
     let scratch = Scratch::new();
-    let saves: [fn(&str) -> Vec<u8>; 9] = [
+    let saves: [fn(&str) -> Vec<u8>; 10] = [
         |text| format!("{text}}}\n// The end").into(),
         |text| text.replace("Zoë", "Zoë\\'s\n\t\\ud83d \\\"TRUE").replace("true", "TRUE").into(),
         |text| text.replace("true", "\"true\"").replace("90", "90.5").replace(": \"y\"", ": \"Y\"").into(),
         |text| text.replace("\"#side\"", "0").replace("\"side\"", "\"0\"").replace("block/block", "").into(),
+        |text| text.replace("block/block", "builtin/generated").into(),
         |text| text.replace("90", "90.0").into(),
         |text| format!("\u{feff}{}\r\n", text.replace('\n', "\r\n")).into(),
         |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
@@ -176,6 +178,15 @@ fn a_pack_that_contributes_nothing_is_named() {
         assert!(warning.starts_with(&format!("{}: the pack has no effect", idle.display())), "{warning}");
     }
     assert_eq!(warnings(&[&base, &folder(&scratch, "top", &post(9))], "mod:post"), [""; 0], "one is only covered");
+}
+
+#[test]
+fn a_pack_of_textures_alone_is_shown_on_the_blocks_below() {
+    let scratch = Scratch::new();
+    let skin = folder(&scratch, "skin", &post(5)[2..].to_vec());
+    assert_refused(&skin, "pass the game's assets");
+    let options = Options { packs: vec![folder(&scratch, "base", &post(5))], ..Options::default() };
+    assert_eq!(import::inspect(skin, &options).unwrap().counts, [("mod:post".to_owned(), 1)].into());
 }
 
 #[test]

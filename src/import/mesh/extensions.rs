@@ -27,6 +27,8 @@ pub fn lower(document: &mut Value) -> Outcome<()> {
             refuse!("it needs the extension {name}, which is not supported: export it without, and uncompressed");
         }
     }
+    // They are not played, and with `KHR_animation_pointer` the core format would refuse them.
+    _ = document.as_object_mut().and_then(|keys| keys.remove("animations"));
     for texture in entries(document, "textures").filter(|texture| texture["source"].is_null()) {
         if let Some(source) = texture["extensions"]["EXT_texture_webp"]["source"].as_u64() {
             texture["source"] = source.into();

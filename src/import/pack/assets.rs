@@ -199,8 +199,10 @@ impl Assets {
         let Resolved { path, content: Content::Elements(file), footprint } = &mut model else {
             return Ok(Some(Arc::new(model)));
         };
-        let mut is_orphan = false;
-        if let Some(parent) = file.parent.as_deref().map(full_id) {
+        // A parent under `builtin` is the game's code for items, which no pack lacks or has.
+        let mut parent = file.parent.as_deref().map(full_id);
+        let mut is_orphan = parent.take_if(|id| id.starts_with("minecraft:builtin/")).is_some();
+        if let Some(parent) = parent {
             blaming(path, || {
                 let line = || Vec::from_iter(children.iter().map(String::as_str).chain([id, &parent])).join(" -> ");
                 require!(parent != id && !children.contains(&parent), "its parents form a cycle: {}", line());

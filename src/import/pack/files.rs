@@ -50,6 +50,9 @@ enum Layout {
 
 impl Layout {
     fn loose(mut names: Vec<String>) -> Self {
+        // A data pack's recipes and loot tables are named after blocks too.
+        let is_data = |name: &str| name.split('/').rev().skip(3).any(|folder| folder == "data");
+        names.retain(|name| !(name.ends_with(".json") && is_data(name)));
         // The shallowest of several files with one name wins.
         names.sort_by_key(|name| std::cmp::Reverse(name.matches('/').count()));
         Self::Loose(names.into_iter().map(|name| (last_part(&name).to_lowercase(), name)).collect())
@@ -85,7 +88,7 @@ fn find_assets(store: &Path, names: &[String]) -> Option<String> {
     let root = roots.min_by_key(|root| root.len()).filter(|root| {
         let rest = assets.as_ref().and_then(|assets| assets.strip_prefix(root));
         let has_own = names.iter().any(|name| name.strip_prefix(root).is_some_and(|rest| rest.starts_with("assets/")));
-        has_own || rest.is_some_and(|rest| rest.matches('/').count() == 2)
+        rest.map_or(has_own && assets.is_none(), |rest| has_own || rest.matches('/').count() == 2)
     });
     root.map(|root| format!("{root}assets/")).or(assets)
 }

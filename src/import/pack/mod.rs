@@ -120,6 +120,10 @@ impl Packs {
         self.assets.packs.iter().any(Pack::is_the_games)
     }
 
+    pub(super) fn has_resource_pack(&self) -> bool {
+        !self.assets.packs.iter().all(Pack::is_loose)
+    }
+
     fn assembler<'a>(&'a mut self, builder: &'a mut RegistryBuilder) -> Assembler<'a> {
         if self.added.builder != Some(builder.id) {
             self.added = Added::for_builder(builder);

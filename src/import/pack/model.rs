@@ -123,6 +123,12 @@ impl ModelFile {
         self.loader = self.loader.take().or_else(|| parent.loader.clone());
     }
 
+    /// The id of the texture on its first tinted face.
+    pub fn tinted_texture(&self) -> Option<&str> {
+        let mut faces = self.elements.iter().flatten().flat_map(|element| element.faces.values());
+        Some(self.texture(&faces.find(|face| face.tintindex >= Some(0))?.texture)?.name())
+    }
+
     /// The texture that a variable leads to, unless it is not set or leads round in a cycle.
     pub fn texture(&self, variable: &str) -> Option<&TextureName> {
         let first = self.textures.get(variable.trim_start_matches('#'));

@@ -11,8 +11,8 @@ use super::sprite::{Role, Sprite};
 use crate::import::error::{Outcome, blaming, require};
 use crate::import::furnishings::{Furnisher, Workshop};
 use crate::import::{limits, picture};
-use crate::registry::{Block, RegistryBuilder, TextureId};
-use crate::{builtin, colour};
+use crate::registry::{Block, BlockState, RegistryBuilder, TextureId};
+use crate::{builtin, colour, game};
 
 const TICK_SECONDS: f64 = 0.05;
 
@@ -47,6 +47,8 @@ pub struct Added {
     /// By placement and tint.
     pieces: HashMap<(ModelUse, [u8; 3], Merge), Piece>,
     textures: HashMap<(Vec<TintedId>, Role, bool), TextureId>,
+    /// By texture.
+    coloured: HashMap<String, bool>,
     /// By the mesh's id.
     mesh_textures: HashMap<String, Vec<TextureId>>,
 }
@@ -60,6 +62,7 @@ impl Added {
     pub fn forget_models(&mut self) {
         self.pieces.clear();
         self.textures.clear();
+        self.coloured.clear();
         self.mesh_textures.clear();
     }
 }
@@ -91,7 +94,16 @@ impl Assembler<'_> {
             };
             return Ok(Some(builtin::shape_for_empty_model(self.builder, state, particle)?));
         }
-        let (tint, biome_tint) = (builtin::tint(state), builtin::biome_tint(state));
+        let (mut tint, mut biome_tint) = (builtin::tint(state), builtin::biome_tint(state));
+        // A mod's tint is a guess from its name, and its red leaves inherit a tint index that it does not use.
+        if tint != [255; 3]
+            && !game::is_vanilla(BlockState::parse(state).namespace)
+            && let Some(Content::Elements(file)) = models.first().map(|model| &model.content)
+            && let Some(texture) = file.tinted_texture()
+            && self.is_coloured(texture)?
+        {
+            (tint, biome_tint) = ([255; 3], None);
+        }
         let merge = if self.added.has_biomes && biome_tint.is_some() { Merge::Untinted } else { Merge::All };
         let mut ways = Vec::new();
         for (weight, picks) in blockstate::combinations(parts) {
@@ -105,6 +117,14 @@ impl Assembler<'_> {
             ways.push((weight, block));
         }
         Ok(Some(biome_tint.into_iter().fold(Block::one_of(ways), Block::biome_tint)))
+    }
+
+    fn is_coloured(&mut self, id: &str) -> Outcome<bool> {
+        if let Some(&known) = self.added.coloured.get(id) {
+            return Ok(known);
+        }
+        let is_coloured = self.assets.sprite(id)?.is_some_and(|(sprite, _)| sprite.is_coloured());
+        Ok(*self.added.coloured.entry(id.to_owned()).or_insert(is_coloured))
     }
 
     fn piece(&mut self, placement: &ModelUse, tint: [u8; 3], merge: Merge) -> Outcome<Piece> {

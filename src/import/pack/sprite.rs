@@ -95,6 +95,13 @@ impl Sprite {
         self.interpolates
     }
 
+    /// Whether most of it is far from the greys that are drawn to be tinted.
+    pub fn is_coloured(&self) -> bool {
+        let shown = || self.sheet.pixels().map(|texel| texel.0).filter(|texel| texel[3] > 0);
+        let is_vivid = |&[r, g, b, _]: &[u8; 4]| r.max(g).max(b) - r.min(g).min(b) > r.max(g).max(b) / 5;
+        2 * shown().filter(is_vivid).count() > shown().count()
+    }
+
     pub fn ticks(&self) -> impl ExactSizeIterator<Item = u32> {
         self.frames.iter().map(|&(_, ticks)| ticks)
     }

@@ -63,13 +63,17 @@ impl Assets {
 
     fn animated(&mut self, pack: usize, id: &str) -> Result<Option<(Sprite, PathBuf)>, Error> {
         let Some((sheet, path)) = self.image_in(pack, id)? else { return Ok(None) };
-        // A pack may animate a texture of one below it, but not of one above.
+        // A pack may animate a texture of one below it, but not of one above, nor in place of its own broken one.
         let read =
             |assets: &mut Self, pack: usize| assets.packs[pack].json::<Metadata>(Kind::Texture, id, "png.mcmeta");
-        let metadata = match self.first(|assets, above| if above < pack { read(assets, above) } else { Ok(None) })? {
-            None => read(self, pack)?,
-            above => above,
+        let lends = |assets: &Self, above: usize| {
+            above < pack && !assets.packs[above].has(Kind::Texture, id, "png").unwrap_or(true)
         };
+        let metadata =
+            match self.first(|assets, above| if lends(assets, above) { read(assets, above) } else { Ok(None) })? {
+                None => read(self, pack)?,
+                above => above,
+            };
         // Luanti says in code that a texture is a strip of frames, and by convention in its name.
         let is_strip = self.packs[pack].is_loose() && id.contains("animated");
         let animation = metadata.map_or(is_strip.then(Animation::of_strip), |file| file.animation);
