@@ -13,6 +13,7 @@ const MAX_FACES: usize = 1 << 13;
 
 /// How far a block may be moved, in blocks.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(not(feature = "import"), allow(dead_code))]
 pub struct Scatter {
     pub sideways: f32,
     pub down: f32,
@@ -60,5 +61,39 @@ impl Spots {
         // No two columns then put the sheets of neighbouring plants in one plane, whether straight or diagonal.
         let apart = IVec3::new(2, 0, 1) * (2 * column as i32 + 1 - self.across.pow(2) as i32);
         (blocks * UNITS_PER_BLOCK as f32).round().as_ivec3() + apart
+    }
+}
+
+#[cfg(all(test, feature = "import"))]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+    use crate::model::Model;
+    use crate::registry::{Block, RegistryBuilder};
+
+    const FLOWER: Scatter = Scatter { sideways: 0.25, down: 0.0 };
+
+    #[test]
+    fn no_two_spots_share_a_straight_or_diagonal_plane() {
+        let spots = Spots::new(FLOWER, 4).unwrap();
+        for normal in [[1, 0, 0], [0, 0, 1], [1, 0, 1], [1, 0, -1]] {
+            let planes = (0..spots.count()).map(|spot| spots.shift(spot).dot(normal.into()));
+            assert_eq!(HashSet::<_>::from_iter(planes).len(), 16);
+        }
+    }
+
+    #[test]
+    fn coarse_levels_keep_a_block_in_the_middle() {
+        let mut builder = RegistryBuilder::new();
+        let (green, pad) = (builder.add_colour([0, 99, 0, 255]), Model::new().cuboid([0.0; 3], [1.0, 0.25, 1.0]));
+        let block = Block::new(builder.add_model(pad).unwrap(), [green]).placed(IVec3::ZERO, Some(FLOWER));
+        let pad = builder.add_block("pad", block).unwrap();
+        let registry = builder.finish().unwrap();
+        for position in (0..50).map(|step| IVec3::new(step, 0, 7 * step)) {
+            // Only a top that spans its cell is a sheet.
+            let has_sheets = |level| registry.looks_at(level).look(pad, || position).sheets.iter().any(Option::is_some);
+            assert_eq!([0, 1].map(has_sheets), [false, true]);
+        }
     }
 }
