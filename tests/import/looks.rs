@@ -58,7 +58,7 @@ fn world_of<'a>(packs: &[impl AsRef<Path>], blocks: impl IntoIterator<Item = (IV
     };
     let blocks = Vec::from_iter(blocks.into_iter().map(|(cell, state)| (cell, add(state))));
     let mut world = World::new(&builder.finish().unwrap());
-    blocks.into_iter().for_each(|(cell, id)| _ = world.set_block(cell, id).unwrap());
+    blocks.into_iter().for_each(|(cell, id)| world.set_block(cell, id).unwrap());
     (world, packs)
 }
 
@@ -252,7 +252,7 @@ fn an_element_takes_the_shade_and_light_that_it_asks_for() {
         let cells = ashvox::Bounds::new([-1; 3], [1, 1, 4]).cells();
         cells
             .filter(|cell| cell.x != 0 || cell.y != 0 || !(1..4).contains(&cell.z))
-            .for_each(|cell| _ = world.set_block(cell, block).unwrap());
+            .for_each(|cell| world.set_block(cell, block).unwrap());
         studio.front(&world)[(1, 1)][0]
     });
     assert!(dark < 100 && glowing > 140, "{dark}, {glowing}");
