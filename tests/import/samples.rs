@@ -1,10 +1,11 @@
 //! Real files against the values that other readers found in them.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 
 use ashvox::glam::{IVec3, Vec3};
-use ashvox::import::{self, Mesh, Options, Structure};
+use ashvox::import::{self, Mesh, Options, Structure, split_furnishings};
 use serde_json::Value;
 
 use crate::support::{folder_from, load};
@@ -44,10 +45,14 @@ fn check_every(format: &str) {
         let imported = load(&path, &options);
         let world = &imported.world;
         assert_eq!((imported.bounds, world.bounds()), (summary.bounds, summary.bounds), "{name}");
-        assert_eq!(world.counts().iter().sum::<u64>(), summary.blocks, "{name}");
-        assert_eq!(world.counts().iter().filter(|&&count| count > 0).count(), expected["distinct_states"], "{name}");
+        // The other readers know nothing of furnishings, and to them an entity's cell is air.
+        let plain = |block| split_furnishings(world.registry().name(block).unwrap()).0;
+        let counts = world.registry().blocks().zip(world.counts()).map(|((block, _), count)| (plain(block), count));
+        let counts = Vec::from_iter(counts.filter(|&(state, count)| count > 0 && state != "minecraft:air"));
+        assert_eq!(counts.iter().map(|(_, count)| count).sum::<u64>(), summary.blocks, "{name}");
+        assert_eq!(BTreeMap::from_iter(counts).len(), expected["distinct_states"], "{name}");
         for probe in expected["probes"].as_array().unwrap() {
-            let state = world.registry().name(world.block(summary.bounds.min + point(&probe["rel"]))).unwrap();
+            let state = plain(world.block(summary.bounds.min + point(&probe["rel"])));
             assert_eq!(state, probe["state"], "{name}: {probe}");
             if let Ok([r, g, b, _]) = serde_json::from_value::<[u8; 4]>(probe["rgba"].clone()) {
                 let structure = Structure::open(&path, &options).unwrap();

@@ -82,12 +82,16 @@ impl Assembler<'_> {
         let Some(models) = models.collect::<Result<Vec<_>, _>>()?.into_iter().collect::<Option<Vec<_>>>() else {
             return Ok(None);
         };
-        if let Some(first) = models.first().filter(|_| models.iter().all(|model| model.is_empty()))
+        // Before 1.15, a skull named the model of soul sand, only for its particles.
+        let is_empty = !models.is_empty() && models.iter().all(|model| model.is_empty());
+        if (is_empty || placements().any(|placement| placement.model.ends_with("block/soul_sand")))
+            && let Some(shape) = Furnisher(self).shape(state)?
+        {
+            return Ok(Some(shape));
+        }
+        if let Some(first) = models.first().filter(|_| is_empty)
             && let Content::Elements(file) = &first.content
         {
-            if let Some(shape) = Furnisher(self).shape(state)? {
-                return Ok(Some(shape));
-            }
             let particle = match file.texture("particle").map(TextureName::name) {
                 Some(id) if self.assets.has_texture(id)? => Some(self.texture(id)?),
                 _ => None,
