@@ -10,12 +10,12 @@ use rustc_hash::FxHashMap;
 use super::allowance::Allowance;
 use super::biomes::{Biomes, Climate, Grid};
 use super::error::{Outcome, require};
-use super::furnishings::{Found, LeftOut};
+use super::furnishings::{Found, LeftOut, takes_data};
 use super::material::Material;
 use super::options::Options;
 use super::state::Palette;
 use super::tag::Tag;
-use super::{limits, nbt};
+use super::{legacy, limits, nbt};
 use crate::geom::{Bounds, CHUNK_SIDE, chunk_of};
 use crate::registry::{BlockId, BlockState, Registry};
 use crate::world::{Chunk, World};
@@ -216,6 +216,10 @@ impl Structure {
         entities: impl Iterator<Item = (DVec3, Tag<'a>, Tag<'a>)>,
     ) -> Outcome<()> {
         let (mut found, origin) = (Found::new(self.palette.version, self.kept), self.origin.as_dvec3());
+        // A machine has thousands of hoppers and comparators, which are not worth a walk.
+        let matters = legacy::is_old(self.palette.version)
+            || self.palette.entries().any(|(_, state)| takes_data(BlockState::parse(state).name));
+        let block_entities = matters.then_some(block_entities).into_iter().flatten();
         let block_entities = Vec::from_iter(block_entities.map(|(at, data)| ((origin + at).as_ivec3(), data)));
         self.modernise(&block_entities)?;
         for (cell, data) in block_entities {

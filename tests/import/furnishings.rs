@@ -131,7 +131,7 @@ fn a_save_is_furnished_without_a_scan_and_after_its_entities_change() {
     assert_eq!(cells(&streamed), cells(&first.world));
 
     drop((first, cached));
-    scratch.write("new/entities/r.0.0.mca", region([stored(vec![10, 0, 0, 9])]));
+    scratch.write("new/entities/r.0.0.mca", region([stored(vec![99])]));
     let damaged = load(&save, &options);
     assert_eq!((furnishings(&damaged).len(), damaged.left_out.len()), (1, 1));
     assert!(damaged.left_out.keys().all(|kind| kind.contains("damaged")));
@@ -242,7 +242,7 @@ fn shapes_have_the_games_sizes_unless_the_pack_has_a_model_or_no_texture() {
     let options = pack(&scratch);
     let extent = |options: &Options, blocks: &[(&str, Value)], entities: &[([f64; 3], Value)]| {
         let world = load(&scratch.write("a.nbt", template(3955, blocks, entities)), options).world;
-        world.registry().block_box(world.block(IVec3::ZERO)).unwrap().map(|corner| (corner * 48.0).round() / 3.0)
+        world.registry().block_box(world.block(IVec3::ZERO)).unwrap().map(|corner| (corner * 1600.0).round() / 100.0)
     };
     let of = |options, state| extent(options, &[(state, nbt!({}))], &[]);
     for (state, least, greatest) in [

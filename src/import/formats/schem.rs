@@ -148,8 +148,8 @@ pub fn read(document: Document, detail: Detail, structure: &mut Structure) -> Ou
 fn furnish(document: Document, size: I64Vec3, structure: &mut Structure) -> Outcome<()> {
     let root = Tag::root(document.nbt.bytes);
     let body = if document.is_nested { root.get("Schematic") } else { root };
-    let [blocks, listed, oldest, entities, offset] =
-        body.fields(["Blocks", "BlockEntities", "TileEntities", "Entities", "Offset"]);
+    let [blocks, listed, oldest, entities, offset, metadata] =
+        body.fields(["Blocks", "BlockEntities", "TileEntities", "Entities", "Offset", "Metadata"]);
     let block_entities = blocks.get("BlockEntities").or(listed).or(oldest).items().filter_map(|entry| {
         let [position, data] = entry.fields(["Pos", "Data"]);
         Some((position.point()?, if data.is_compound() { data } else { entry }))
@@ -158,7 +158,10 @@ fn furnish(document: Document, size: I64Vec3, structure: &mut Structure) -> Outc
     let corner = offset.point().filter(|_| !blocks.exists()).unwrap_or_default();
     let is_inside =
         |position: &DVec3| position.cmpge(DVec3::NEG_ONE).all() && position.cmple(size.as_dvec3() + 1.0).all();
-    let is_in_world = entities.items().filter_map(|entry| entry.get("Pos").point()).all(|at| is_inside(&(at - corner)));
+    let inside = |corner| {
+        entities.items().filter_map(|entry| Some(entry.get("Pos").point()? - corner)).filter(is_inside).count()
+    };
+    let is_in_world = inside(corner) + usize::from(metadata.get("WEOffsetX").exists()) > inside(DVec3::ZERO);
     let entities = entities.items().filter_map(|entry| {
         let [position, id, own_id, data] = entry.fields(["Pos", "Id", "id", "Data"]);
         let position = position.point()? - if is_in_world { corner } else { DVec3::ZERO };

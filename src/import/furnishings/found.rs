@@ -97,6 +97,9 @@ impl Found {
             let (namespace, name) = split_id(&id);
             self.left_out.add(&format!("{namespace}:{name}"), 1);
         }
+        if id == "armor_stand" && data.get("CustomNameVisible").flag() {
+            self.left_out.add("floating name", 1);
+        }
         for rider in data.get("Passengers").items().filter(|_| depth < MOST_DEPTH) {
             self.add_with_riders(position, rider.get("id"), rider, is_air, depth + 1);
         }

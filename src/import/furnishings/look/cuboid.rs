@@ -115,3 +115,20 @@ pub fn panel(face: Face, [least, greatest]: [Vec3; 2], [first, last]: [Vec2; 2],
 }
 
 pub const WHOLE: [Vec2; 2] = [Vec2::ZERO, Vec2::ONE];
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The well-known layout of a skin's right arm, which is 4 by 12 by 4 at 40, 16.
+    #[test]
+    fn sides_unfold_as_on_a_skin() {
+        let arm = cuboid([40, 16], [0; 3], [4, 12, 4]);
+        let corners = |arm: Cuboid| {
+            let quads = arm.add_to(Model::new(), Vec2::ONE, Affine3A::IDENTITY).quads;
+            Vec::from_iter(quads.iter().map(|quad| quad.corners[0].uv.min(quad.corners[2].uv).as_ivec2().to_array()))
+        };
+        assert_eq!(corners(arm), [[40, 20], [48, 20], [44, 16], [48, 16], [44, 20], [52, 20]]);
+        assert_eq!(corners(arm.mirrored())[..2], [[48, 20], [40, 20]]);
+    }
+}

@@ -181,3 +181,52 @@ impl Font {
         image
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::import::furnishings::text;
+
+    /// `l` is an upright stroke and `r` the same with an arm, on a sheet of so many texels to a unit.
+    fn font(fine: u32) -> Font {
+        let is_ink = |x, y| y < 7 && (x % 8 == 0 || (x == 9 && y == 0));
+        let sheet = Arc::new(RgbaImage::from_fn(16 * fine, 8 * fine, |x, y| {
+            Rgba([255 * u8::from(is_ink(x / fine, y / fine)); 4])
+        }));
+        let glyph = |index, advance| Glyph {
+            sheet: Some((sheet.clone(), UVec2::X * index * 8 * fine, UVec2::splat(8 * fine))),
+            ..Glyph::space(advance)
+        };
+        Font {
+            glyphs: [('l', glyph(0, 2)), ('r', glyph(1, 3)), (' ', Glyph::space(4))].into(),
+            missing: Glyph::space(6),
+        }
+    }
+
+    #[test]
+    fn letters_follow_one_another_with_their_colours_weights_and_outline() {
+        for fine in [1, 2] {
+            let row = |json, outline| {
+                let image = font(fine).draw(&text::line(json), [1, 0, 0], outline);
+                let mark = |x| match image[(x, MARGIN.y as u32 * fine)].0 {
+                    [.., 0] => '.',
+                    [1, ..] => '#',
+                    [2, ..] => 'o',
+                    _ => 'c',
+                };
+                String::from_iter((0..image.width()).step_by(fine as usize).map(mark))
+            };
+            assert_eq!(row(r#""rl §lr§cl""#, None), "..##.#.....###.c...");
+            assert_eq!(row(r#""l l""#, Some([2, 0, 0])), ".o#o...o#o..");
+        }
+    }
+
+    #[test]
+    fn a_long_line_ends_after_its_last_whole_word() {
+        for (room, kept) in [(99, 5), (12, 2), (4, 2), (3, 1)] {
+            let mut line = text::line(r#""ll rr\nl""#);
+            font(1).fit(&mut line, room);
+            assert_eq!(line.len(), kept, "{room}");
+        }
+    }
+}

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::cuboid::{WHOLE, panel, surface};
 use super::{Furnisher, layered, scale, shift, together, turn, within};
 use crate::builtin::{self, channels};
+use crate::game;
 use crate::geom::Face;
 use crate::import::error::Outcome;
 use crate::import::furnishings::data::{BlockEntity, Item};
@@ -39,8 +40,8 @@ impl Furnisher<'_> {
         }
         let key = format!("item {} {context} {}", item.id, serde_json::to_string(&item.components)?);
         let shown = self.shared(key, |this| {
-            let definition = this.document("items", item.components.item_model.as_ref().unwrap_or(&item.id))?;
-            let (own, mut chosen) = (within("item", &item.id), Vec::new());
+            let id = this.known_as(item.components.item_model.as_ref().unwrap_or(&item.id))?;
+            let (definition, own, mut chosen) = (this.document("items", &id)?, within("item", &id), Vec::new());
             match &definition {
                 Some(definition) => choose(&definition["model"], context, &mut chosen),
                 None => chosen.push(Chosen { model: &own, tints: &Value::Null, is_special: false, offset: Vec3::ZERO }),
@@ -49,6 +50,17 @@ impl Furnisher<'_> {
             Ok(together(parts.collect::<Outcome<Vec<_>>>()?))
         })?;
         Ok(self.moved(shown, motion))
+    }
+
+    /// The id that the packs have for an item. A block's item was renamed with it.
+    fn known_as(&mut self, id: &str) -> Outcome<String> {
+        for spelling in [id.to_owned()].into_iter().chain(game::spellings(id)) {
+            let id = BlockState::parse(&spelling).id;
+            if self.document("items", id)?.is_some() || self.document("models", &within("item", id))?.is_some() {
+                return Ok(id.into());
+            }
+        }
+        Ok(id.into())
     }
 
     fn item_model(&mut self, item: &Item, context: &str, chosen: &Chosen) -> Outcome<Option<Block>> {

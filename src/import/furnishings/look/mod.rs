@@ -80,15 +80,15 @@ impl Furnisher<'_> {
     /// Adds to a block's look what the game draws besides, such as a bell's body, and the entities in its cell.
     pub fn furnish(&mut self, name: &str, mut block: Block) -> Outcome<Block> {
         let (state, Furnishings { block: data, entities }) = (BlockState::parse(name), Furnishings::of(name));
-        let mut extras = Vec::new();
-        if split_id(state.id).0 == "minecraft" {
-            extras.extend(self.attachment(state, data.as_ref())?);
-        }
-        for entity in &entities {
-            extras.extend(self.entity(entity)?);
-        }
         let mut room = limits::FACES;
-        for extra in extras {
+        // Each is made only once the last has been found to fit.
+        for entity in [None].into_iter().chain(entities.iter().map(Some)) {
+            let extra = match entity {
+                Some(entity) => self.entity(entity)?,
+                None if split_id(state.id).0 == "minecraft" => self.attachment(state, data.as_ref())?,
+                None => None,
+            };
+            let Some(extra) = extra else { continue };
             let faces = self.0.builder().face_count(&extra);
             if faces > room || self.0.workshop().faces + faces > MOST_FACES {
                 self.0.note_missing("furnishings past the limit of faces");

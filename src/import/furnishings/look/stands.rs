@@ -159,9 +159,7 @@ impl Furnisher<'_> {
     }
 
     fn worn_on_head(&mut self, item: &Item, neck: Affine3A) -> Outcome<Option<Block>> {
-        if let Some(head) =
-            self.head(BlockState::parse(&format!("{}[rotation=0]", item.id)))?.filter(|_| item.id.contains('_'))
-        {
+        if let Some(head) = self.head(BlockState::parse(&format!("{}[rotation=0]", item.id)))? {
             return Ok(self.moved(Some(head), neck * scale(-1.1875, -1.1875, 1.1875) * shift(-0.5, 0.0, -0.5)));
         }
         self.item(item, "head", neck * shift(0.0, -0.25, 0.0) * scale(-0.625, -0.625, 0.625))
