@@ -53,6 +53,19 @@ pub fn with_entity(state: &State, data: Tag) -> Option<String> {
     }
 }
 
+/// Today's name of an old item that places a block.
+pub fn block_item(stack: Tag) -> Option<String> {
+    let (id, damage) = (stack.get("id"), stack.get("Damage").int().unwrap_or(0));
+    let number = match id.text().as_deref().map(|id| split_id(id).1) {
+        Some("skull") => return Some(SKULLS.get(damage as usize)?.join("_")),
+        Some("banner") => return Some(dyed(!damage, "banner")),
+        Some("bed") => return Some(dyed(damage, "bed")),
+        Some(name) => number_of(name)?,
+        None => u8::try_from(id.int()?).ok()?.into(),
+    };
+    Some(State::parse(&numbered(number << 4 | damage as u16 & 15)).name.replace("wall_torch", "torch"))
+}
+
 /// A name such as `lime_bed`, by the number of a colour of wool.
 fn dyed(colour: i32, noun: &str) -> String {
     State::parse(&numbered(WOOL << 4 | colour as u16 & 15)).name.replace("wool", noun)

@@ -8,7 +8,7 @@ mod kinds;
 mod neighbours;
 mod numbers;
 
-pub use entities::{has_look_in_entity, with_entity};
+pub use entities::{block_item, has_look_in_entity, with_entity};
 pub use kinds::Kind;
 pub use neighbours::connect;
 pub use numbers::{named, nibble, number_of, numbered, unknown_number};
