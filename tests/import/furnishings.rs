@@ -168,6 +168,24 @@ fn each_versions_form_of_a_sign_and_a_banner_means_the_same() {
     }
 }
 
+#[test]
+fn entities_from_before_the_flattening_take_todays_names_and_sides() {
+    let scratch = Scratch::new();
+    let item = |id, damage: i16| nbt!({"id": id, "Damage": damage});
+    let entities = [
+        nbt!({"id": "Painting", "Dir": 0_i8, "Motive": "DonkeyKong"}),
+        nbt!({"id": "ItemFrame", "Direction": 3_i8, "ItemRotation": 1_i8, "Item": {"id": 35_i16, "Damage": 14_i16}}),
+        nbt!({"id": "ArmorStand", "Equipment": [item("minecraft:torch", 0), {}, {}, {}, item("minecraft:skull", 4)]}),
+    ];
+    let path = scratch.write("a.nbt", template(100, &[], &entities.map(|data| ([0.5, -1.0, 0.5], data))));
+    let found = furnishings(&load(&path, &Options::default()));
+    let [hung, stand] = [-1, 0].map(|y| &found[&[0, y, 0]]["entities"]);
+    assert_eq!((&hung[0]["variant"], &hung[0]["facing"]), (&json!("donkey_kong"), &json!(2)));
+    assert_eq!([&hung[1]["Facing"], &hung[1]["ItemRotation"]], [5, 2]);
+    let items = [&hung[1]["Item"], &stand[0]["HandItems"][0], &stand[0]["ArmorItems"][3]];
+    assert_eq!(items.map(|item| &item["id"]), ["red_wool", "torch", "creeper_head"]);
+}
+
 /// One of everything.
 fn furniture() -> (Vec<(&'static str, Value)>, Vec<([f64; 3], Value)>) {
     let item = nbt!({"id": "leather_helmet", "Slot": 1_i8, "tag": {"display": {"color": 255}}});

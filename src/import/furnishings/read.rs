@@ -5,11 +5,10 @@ use glam::{DQuat, Mat4, Quat, Vec3};
 use super::data::*;
 use super::dye::Dye;
 use super::text;
+use crate::import::legacy;
 use crate::import::state::split_id;
 use crate::import::tag::Tag;
 
-/// The data version of 1.13's renumbering, before which dyes counted down and frames hung only on walls.
-const FLATTENING: i32 = 1451;
 /// Longer ids and properties name nothing that a pack has.
 const ID_BYTES: usize = 200;
 /// As many as the game draws.
@@ -50,8 +49,9 @@ pub struct Reader {
 }
 
 impl Reader {
+    /// Before 1.13, dyes counted down and frames hung only on walls.
     fn is_old(self) -> bool {
-        self.version.is_some_and(|version| version < FLATTENING)
+        legacy::is_old(self.version)
     }
 
     /// `None` if it adds nothing to the look of the block with that name.
@@ -115,7 +115,8 @@ impl Reader {
         let component = |name: &str| components.any(&[name, &format!("minecraft:{name}")]);
         let (dyed, block) = (component("dyed_color"), old.get("BlockEntityTag"));
         let potion = component("potion_contents").get("custom_color").or(old.get("CustomPotionColor"));
-        let Some(id) = id(stack.get("id")).filter(|id| id != "air") else { return Item::default() };
+        let renamed = self.is_old().then(|| legacy::block_item(stack)).flatten();
+        let Some(id) = renamed.or_else(|| id(stack.get("id"))).filter(|id| id != "air") else { return Item::default() };
         let components = Components {
             dyed_color: dyed.get("rgb").or(dyed).or(old.get("display").get("color")).or(potion).int(),
             item_model: self::id(component("item_model")),
@@ -127,11 +128,15 @@ impl Reader {
 
     /// `None` if entities with that id are not drawn.
     pub fn entity(self, id: &str, data: Tag) -> Option<Kind> {
-        let facing = || data.any(&["facing", "Facing", "Direction"]).int().unwrap_or(0);
+        // The oldest field has north and south the other way round.
+        let oldest = || data.get("Dir").int().map(|side| [2, 1, 0, 3][side as usize % 4]);
+        let facing = || data.any(&["facing", "Facing", "Direction"]).int().or_else(oldest).unwrap_or(0);
+        // Before 1.8, which brought `Facing`, an item turned by quarters.
+        let eighths = || if self.is_old() && !data.get("Facing").exists() { 2 } else { 1 };
         let frame = || Frame {
             facing: if self.is_old() { [3, 4, 2, 5][facing() as usize % 4] } else { facing().rem_euclid(6) as i8 },
             item: self.item(data.get("Item")),
-            item_rotation: data.get("ItemRotation").int().unwrap_or(0).rem_euclid(8) as i8,
+            item_rotation: data.get("ItemRotation").int().unwrap_or(0).wrapping_mul(eighths()).rem_euclid(8) as i8,
             invisible: data.get("Invisible").flag(),
         };
         Some(match id {
