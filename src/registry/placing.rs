@@ -5,21 +5,27 @@ use glam::{Affine3A, Vec3};
 use super::block::{Piece, Variant};
 use super::{Block, RegistryBuilder};
 use crate::error::Result;
-use crate::model::Model;
+use crate::model::{Model, Surface};
 
 impl RegistryBuilder {
     /// A block's first look, moved about its cell's least corner. It has no light or fluid, and nothing hides it.
     pub(crate) fn moved(&mut self, block: &Block, motion: Affine3A) -> Result<Block> {
         let about_middle =
             Affine3A::from_translation(Vec3::splat(-0.5)) * motion * Affine3A::from_translation(Vec3::splat(0.5));
+        self.remodelled(block, |model| {
+            restyled(model.moved(about_middle), |surface| (surface.cull, surface.occluded) = (None, false))
+        })
+    }
+
+    /// A block's first look, at full brightness however dark its surroundings.
+    pub(crate) fn glowing(&mut self, block: &Block) -> Result<Block> {
+        self.remodelled(block, |model| restyled(model, |surface| surface.glows = true))
+    }
+
+    fn remodelled(&mut self, block: &Block, change: impl Fn(Model) -> Model) -> Result<Block> {
         let mut pieces = Vec::new();
         for piece in first_pieces(block) {
-            let mut model =
-                piece.model.map_or_else(Model::cube, |id| self.models[id.index as usize].clone()).moved(about_middle);
-            let meshes = model.meshes.iter_mut().map(|mesh| &mut mesh.surface);
-            for surface in model.quads.iter_mut().map(|quad| &mut quad.surface).chain(meshes) {
-                (surface.cull, surface.occluded) = (None, false);
-            }
+            let model = change(piece.model.map_or_else(Model::cube, |id| self.models[id.index as usize].clone()));
             pieces.push(Piece { model: Some(self.add_model(model)?), biome_tint: None, ..piece.clone() });
         }
         Ok(Block { variants: vec![Variant { weight: 1, pieces }], ..Block::invisible() })
@@ -39,6 +45,12 @@ impl RegistryBuilder {
     fn models_of(&self, block: &Block) -> impl Iterator<Item = &Model> {
         first_pieces(block).filter_map(|piece| Some(&self.models[piece.model?.index as usize]))
     }
+}
+
+fn restyled(mut model: Model, change: impl Fn(&mut Surface)) -> Model {
+    let meshes = model.meshes.iter_mut().map(|mesh| &mut mesh.surface);
+    model.quads.iter_mut().map(|quad| &mut quad.surface).chain(meshes).for_each(change);
+    model
 }
 
 fn first_pieces(block: &Block) -> impl Iterator<Item = &Piece> {

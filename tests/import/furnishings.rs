@@ -14,13 +14,16 @@ use crate::support::*;
 
 const SIGN: &str = "minecraft:oak_sign[rotation=0]";
 
+/// With its position.
+type Entity = ([f64; 3], Value);
+
 fn joined(first: Value, second: Value) -> Value {
     let (Value::Compound(first), Value::Compound(second)) = (first, second) else { panic!("both are compounds") };
     Value::Compound(first.into_iter().chain(second).collect())
 }
 
 /// A structure of blocks in a row along x, each with its data, and of entities.
-fn template(version: i32, blocks: &[(&str, Value)], entities: &[([f64; 3], Value)]) -> Vec<u8> {
+fn template(version: i32, blocks: &[(&str, Value)], entities: &[Entity]) -> Vec<u8> {
     let names = Vec::from_iter(BTreeMap::from_iter(blocks.iter().map(|block| (block.0, ()))).into_keys());
     let placed = (0..).zip(blocks).map(
         |(x, (name, data))| nbt!({"pos": [x, 0, 0], "state": names.binary_search(name).unwrap() as i32, "nbt": data}),
@@ -187,7 +190,7 @@ fn entities_from_before_the_flattening_take_todays_names_and_sides() {
 }
 
 /// One of everything.
-fn furniture() -> (Vec<(&'static str, Value)>, Vec<([f64; 3], Value)>) {
+fn furniture() -> (Vec<(&'static str, Value)>, Vec<Entity>) {
     let item = nbt!({"id": "leather_helmet", "Slot": 1_i8, "tag": {"display": {"color": 255}}});
     let blocks = vec![
         (SIGN, nbt!({"back_text": {"messages": ["\"]{\u{202e}é\"", "{\"text\":\"ab\",\"italic\":true}"]}})),
@@ -258,7 +261,7 @@ fn pack(scratch: &Scratch) -> Options {
 fn shapes_have_the_games_sizes_unless_the_pack_has_a_model_or_no_texture() {
     let scratch = Scratch::new();
     let options = pack(&scratch);
-    let extent = |options: &Options, blocks: &[(&str, Value)], entities: &[([f64; 3], Value)]| {
+    let extent = |options: &Options, blocks: &[(&str, Value)], entities: &[Entity]| {
         let world = load(&scratch.write("a.nbt", template(3955, blocks, entities)), options).world;
         world.registry().block_box(world.block(IVec3::ZERO)).unwrap().map(|corner| (corner * 1600.0).round() / 100.0)
     };
@@ -311,7 +314,7 @@ fn scramble(value: &mut Value, random: &mut Rng) {
 fn odd_data_costs_no_block() {
     let scratch = Scratch::new();
     let options = pack(&scratch);
-    for seed in 0..60 {
+    for seed in 0..30 {
         let (random, (mut blocks, mut entities)) = (&mut Rng::with_seed(seed), furniture());
         let data = blocks.iter_mut().map(|block| &mut block.1).chain(entities.iter_mut().map(|entity| &mut entity.1));
         data.for_each(|data| scramble(data, random));

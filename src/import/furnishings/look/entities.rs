@@ -105,6 +105,10 @@ impl Furnisher<'_> {
                 face * turn(0.0, 0.0, 45.0 * f32::from(frame.item_rotation)) * scale(0.5, 0.5, 0.5),
             )?
         };
+        let content = match content {
+            Some(content) if name.starts_with("glow") => Some(self.0.builder().glowing(&content)?),
+            plain => plain,
+        };
         Ok(together([wood, content]))
     }
 }
