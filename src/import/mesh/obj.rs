@@ -71,7 +71,7 @@ pub fn has_vertex(bytes: &[u8]) -> bool {
 }
 
 fn vertex_words(line: &str) -> Option<impl Iterator<Item = &str>> {
-    let mut words = line.split_whitespace();
+    let mut words = line.split_ascii_whitespace();
     (words.next()? == "v").then(|| words.take_while(|word| !word.starts_with('#')))
 }
 
