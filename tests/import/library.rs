@@ -80,7 +80,8 @@ fn each_file_of_a_library_looks_as_it_does_alone() {
 fn a_file_that_fails_adds_nothing_and_the_registrys_own_blocks_are_used() {
     let (scratch, mut builder) = (Scratch::new(), RegistryBuilder::new());
     let own = builder.add_block("minecraft:stone", Block::invisible()).unwrap();
-    scratch.write("pack/sand.png", "not a picture");
+    builder.set_atlas_side(128).unwrap();
+    scratch.write("pack/sand.png", png(128, 128, |_, _| [255; 4]));
     let library = Library::new(&builder.finish().unwrap(), [scratch.path("pack")]).unwrap();
     let open = |states: &[&str]| {
         library.open(scratch.write("a.schem", gzip(&nbt_bytes(&row_schem(states)))), &Options::default())
