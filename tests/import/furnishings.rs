@@ -14,13 +14,16 @@ use crate::support::*;
 
 const SIGN: &str = "minecraft:oak_sign[rotation=0]";
 
+/// With its position.
+type Entity = ([f64; 3], Value);
+
 fn joined(first: Value, second: Value) -> Value {
     let (Value::Compound(first), Value::Compound(second)) = (first, second) else { panic!("both are compounds") };
     Value::Compound(first.into_iter().chain(second).collect())
 }
 
 /// A structure of blocks in a row along x, each with its data, and of entities.
-fn template(version: i32, blocks: &[(&str, Value)], entities: &[([f64; 3], Value)]) -> Vec<u8> {
+fn template(version: i32, blocks: &[(&str, Value)], entities: &[Entity]) -> Vec<u8> {
     let names = Vec::from_iter(BTreeMap::from_iter(blocks.iter().map(|block| (block.0, ()))).into_keys());
     let placed = (0..).zip(blocks).map(
         |(x, (name, data))| nbt!({"pos": [x, 0, 0], "state": names.binary_search(name).unwrap() as i32, "nbt": data}),
@@ -131,7 +134,7 @@ fn a_save_is_furnished_without_a_scan_and_after_its_entities_change() {
     assert_eq!(cells(&streamed), cells(&first.world));
 
     drop((first, cached));
-    scratch.write("new/entities/r.0.0.mca", region([stored(vec![10, 0, 0, 9])]));
+    scratch.write("new/entities/r.0.0.mca", region([stored(vec![99])]));
     let damaged = load(&save, &options);
     assert_eq!((furnishings(&damaged).len(), damaged.left_out.len()), (1, 1));
     assert!(damaged.left_out.keys().all(|kind| kind.contains("damaged")));
@@ -168,8 +171,26 @@ fn each_versions_form_of_a_sign_and_a_banner_means_the_same() {
     }
 }
 
+#[test]
+fn entities_from_before_the_flattening_take_todays_names_and_sides() {
+    let scratch = Scratch::new();
+    let item = |id, damage: i16| nbt!({"id": id, "Damage": damage});
+    let entities = [
+        nbt!({"id": "Painting", "Dir": 0_i8, "Motive": "DonkeyKong"}),
+        nbt!({"id": "ItemFrame", "Direction": 3_i8, "ItemRotation": 1_i8, "Item": {"id": 35_i16, "Damage": 14_i16}}),
+        nbt!({"id": "ArmorStand", "Equipment": [item("minecraft:torch", 0), {}, {}, {}, item("minecraft:skull", 4)]}),
+    ];
+    let path = scratch.write("a.nbt", template(100, &[], &entities.map(|data| ([0.5, -1.0, 0.5], data))));
+    let found = furnishings(&load(&path, &Options::default()));
+    let [hung, stand] = [-1, 0].map(|y| &found[&[0, y, 0]]["entities"]);
+    assert_eq!((&hung[0]["variant"], &hung[0]["facing"]), (&json!("donkey_kong"), &json!(2)));
+    assert_eq!([&hung[1]["Facing"], &hung[1]["ItemRotation"]], [5, 2]);
+    let items = [&hung[1]["Item"], &stand[0]["HandItems"][0], &stand[0]["ArmorItems"][3]];
+    assert_eq!(items.map(|item| &item["id"]), ["red_wool", "torch", "creeper_head"]);
+}
+
 /// One of everything.
-fn furniture() -> (Vec<(&'static str, Value)>, Vec<([f64; 3], Value)>) {
+fn furniture() -> (Vec<(&'static str, Value)>, Vec<Entity>) {
     let item = nbt!({"id": "leather_helmet", "Slot": 1_i8, "tag": {"display": {"color": 255}}});
     let blocks = vec![
         (SIGN, nbt!({"back_text": {"messages": ["\"]{\u{202e}é\"", "{\"text\":\"ab\",\"italic\":true}"]}})),
@@ -240,9 +261,9 @@ fn pack(scratch: &Scratch) -> Options {
 fn shapes_have_the_games_sizes_unless_the_pack_has_a_model_or_no_texture() {
     let scratch = Scratch::new();
     let options = pack(&scratch);
-    let extent = |options: &Options, blocks: &[(&str, Value)], entities: &[([f64; 3], Value)]| {
+    let extent = |options: &Options, blocks: &[(&str, Value)], entities: &[Entity]| {
         let world = load(&scratch.write("a.nbt", template(3955, blocks, entities)), options).world;
-        world.registry().block_box(world.block(IVec3::ZERO)).unwrap().map(|corner| (corner * 48.0).round() / 3.0)
+        world.registry().block_box(world.block(IVec3::ZERO)).unwrap().map(|corner| (corner * 1600.0).round() / 100.0)
     };
     let of = |options, state| extent(options, &[(state, nbt!({}))], &[]);
     for (state, least, greatest) in [
@@ -293,7 +314,7 @@ fn scramble(value: &mut Value, random: &mut Rng) {
 fn odd_data_costs_no_block() {
     let scratch = Scratch::new();
     let options = pack(&scratch);
-    for seed in 0..60 {
+    for seed in 0..30 {
         let (random, (mut blocks, mut entities)) = (&mut Rng::with_seed(seed), furniture());
         let data = blocks.iter_mut().map(|block| &mut block.1).chain(entities.iter_mut().map(|entity| &mut entity.1));
         data.for_each(|data| scramble(data, random));

@@ -7,6 +7,7 @@ use super::files::Files;
 use super::region::Region;
 use crate::import::error::{Outcome, plain_text, refuse, require};
 use crate::import::store::{self, extension};
+use crate::import::{formats, mesh};
 
 const OVERWORLD: &str = "minecraft:overworld";
 const NETHER: &str = "minecraft:the_nether";
@@ -47,7 +48,7 @@ pub fn is_save(path: &Path) -> bool {
     }
     if files.size(path).is_some() {
         return files.head(path, 1 << 13).is_ok_and(|head| Region::is_header(&head))
-            || has_region_extension(path) && !crate::import::formats::is_structure(path);
+            || has_region_extension(path) && !formats::is_structure(path) && !mesh::is_mesh(path);
     }
     has_region_extension(path) && !path.exists()
         || !files.saves_in(path).is_empty()
@@ -115,7 +116,8 @@ impl Files {
         let mut folders = REGION_FOLDERS.map(|folder| save.join(folder));
         // The Nether's own save may also have an overworld that nobody uses.
         let meant = server_save(save).map(|(_, dimension)| dimension);
-        folders.sort_by_key(|folder| meant.is_some() && dimension_of(&folder.join("r")).as_deref() != meant);
+        let is_meant = |folder: &PathBuf| dimension_of(&folder.join("r")).as_deref() == meant;
+        folders.sort_by_key(|folder| meant.map(|_| (!is_meant(folder), *folder == save.join("region"))));
         let unused = || folders.iter().find(|folder| !self.regions_in(folder).is_empty());
         let unused = || unused().filter(|_| self.custom_regions(save).is_empty());
         folders.iter().find(|folder| self.has_columns(folder)).or_else(unused).cloned()
@@ -139,25 +141,19 @@ impl Files {
 
     /// The folder itself, a server's main save, or else the saves in an archive.
     fn saves_in(&self, folder: &Path) -> Vec<PathBuf> {
-        let main = self.level_name(folder).into_iter().chain(["world".to_owned()]).map(|name| folder.join(name));
-        if let Some(save) = [folder.to_owned()].into_iter().chain(main).find(|save| self.is_save_folder(save)) {
+        let properties = self.head(&folder.join("server.properties"), PROPERTIES_BYTES).ok();
+        let main = properties.as_deref().and_then(level_name).unwrap_or_else(|| "world".into());
+        if let Some(save) = [folder.to_owned(), folder.join(main)].into_iter().find(|save| self.is_save_folder(save)) {
             return vec![save];
         }
-        let inside = self.list(folder);
-        // On the disk, only a folder that wraps a save counts: any other may be a pack, or a folder of builds.
-        let is_wrapper = inside.iter().filter(|path| !store::is_hidden(name(path))).count() == 1;
+        // On the disk, any folder but a server's or one that wraps a save may be a pack, or a folder of builds.
+        let visible = self.list(folder).iter().filter(|path| !store::is_hidden(name(path))).count();
+        let is_wrapper = properties.is_some() || visible == 1;
         let depth = if self.archive().is_some() { SEARCH_DEPTH } else { usize::from(is_wrapper) };
         let saves = self.search(folder, depth, |folder| self.is_save_folder(folder));
         let is_main = |save: &&PathBuf| server_save(save).is_none_or(|(main, _)| !saves.contains(&main));
         let saves = Vec::from_iter(saves.iter().filter(is_main).cloned());
         if saves.is_empty() { self.search(folder, depth, |folder| self.has_columns(folder)) } else { saves }
-    }
-
-    fn level_name(&self, server: &Path) -> Option<String> {
-        let properties = self.head(&server.join("server.properties"), PROPERTIES_BYTES).ok()?;
-        let text = store::text(&properties);
-        let mut settings = text.lines().filter_map(|line| line.split_once(['=', ':']));
-        store::normalise(settings.rfind(|(key, _)| key.trim() == "level-name")?.1.trim())
     }
 
     /// The folders that pass a test, of those under one that are least deep.
@@ -178,6 +174,12 @@ impl Files {
 
 fn name(path: &Path) -> &str {
     path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+}
+
+fn level_name(properties: &[u8]) -> Option<String> {
+    let text = store::text(properties);
+    let mut settings = text.split(['\r', '\n']).filter_map(|line| line.split_once(['=', ':']));
+    store::normalise(settings.rfind(|(key, _)| key.trim() == "level-name")?.1.trim())
 }
 
 fn has_region_extension(path: &Path) -> bool {

@@ -13,6 +13,7 @@ mod furnish;
 mod hiding;
 mod levels;
 mod locate;
+mod mods;
 mod numbered;
 mod record;
 mod region;

@@ -59,7 +59,11 @@ impl Packs {
     /// # Errors
     /// If the packs are past their limit of memory, or the builder has no room for the biomes.
     pub fn biomes(&mut self, builder: &mut RegistryBuilder) -> Result<Biomes, Error> {
-        let maps = [self.assets.colour_map("grass")?, self.assets.colour_map("foliage")?];
+        let maps = [
+            self.assets.colour_map("grass")?,
+            self.assets.colour_map("foliage")?,
+            self.assets.colour_map("dry_foliage")?,
+        ];
         self.assembler(builder).added.has_biomes = true;
         blaming(Path::new("biomes"), || Ok(Biomes::register(builder, maps)?))
     }
@@ -114,6 +118,10 @@ impl Packs {
     /// Whether one of the packs is Minecraft's own assets. Other packs inherit its basic models and lack them.
     pub fn has_game_assets(&self) -> bool {
         self.assets.packs.iter().any(Pack::is_the_games)
+    }
+
+    pub(super) fn has_resource_pack(&self) -> bool {
+        !self.assets.packs.iter().all(Pack::is_loose)
     }
 
     fn assembler<'a>(&'a mut self, builder: &'a mut RegistryBuilder) -> Assembler<'a> {
