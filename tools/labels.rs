@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use ashvox::import::Pattern;
+use ashvox::import::{Pattern, split_furnishings};
 use ashvox::{BlockId, BlockState, Registry};
 use serde::{Deserialize, Serialize};
 
@@ -62,10 +62,20 @@ impl Scheme {
     }
 
     pub fn labels(&self, registry: &Registry) -> Labels {
-        let states = || registry.blocks().map(|(_, state)| state);
+        let states = || registry.blocks().map(|(_, name)| split_furnishings(name).0);
         let class = |name: &str| Class::One(name.into());
         let (numbers, classes) = match self {
-            Self::States => (registry.blocks().map(|(id, _)| id.0).collect(), states().map(class).collect()),
+            Self::States => {
+                // Signs that differ only in their text share a state.
+                let (mut known, mut classes) = (HashMap::new(), Vec::new());
+                let number = |state| {
+                    *known.entry(state).or_insert_with(|| {
+                        classes.push(class(state));
+                        (classes.len() - 1) as u16
+                    })
+                };
+                (states().map(number).collect(), classes)
+            }
             Self::Blocks => {
                 // Air comes first.
                 let key = |(index, state)| (index > 0, BlockState::parse(state).id);

@@ -4,8 +4,6 @@
 
 layout(binding = BINDING_MODELS) readonly buffer Models { ModelFace faces[]; };
 
-layout(constant_id = OPTION_TRANSLUCENT) const bool IS_TRANSLUCENT = false;
-
 struct Face {
     uint facing;
     // Its corners from the eye, in the order of `to_face`.
@@ -63,7 +61,7 @@ Face fetch_face() {
     if (BODY) tint *= shade_on(model.paint.style, normal);
     vec3 sky = daylight_on(normal, tint.a);
     vec4 towards_sun = vec4(to_face(normal, view.shadows.axis), sun_share(normal, tint.a));
-    if (LIGHTING != LIGHTING_NONE && !IS_TRANSLUCENT && GET(model.paint.style, STYLE_CANOPY) != 0) {
+    if (LIGHTING != LIGHTING_NONE && is_canopy(model.paint) && normal.y > 0.5) {
         tint.rgb *= canopy_shade(from_face(face.low, axis), placement.cell_size.x);
     }
     LightGrid light = light_grid(pointer, face.last);

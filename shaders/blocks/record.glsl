@@ -16,6 +16,9 @@ layout(constant_id = OPTION_BIOMES) const bool BIOMES = false;
 layout(constant_id = OPTION_DATA) const bool DATA_VIEW = false;
 
 layout(constant_id = OPTION_BEST_FILTER) const bool BEST_FILTER = false;
+layout(constant_id = OPTION_TRANSLUCENT) const bool IS_TRANSLUCENT = false;
+
+bool is_canopy(Paint paint) { return !IS_TRANSLUCENT && GET(paint.style, STYLE_CANOPY) != 0; }
 
 // Sets the tile and the tint, where a biome's colour may replace the paint's. Returns the record's light pointer.
 uint hand_on_paint(Paint paint, uint index) {
@@ -29,7 +32,9 @@ uint hand_on_paint(Paint paint, uint index) {
         colour = light_words[GET(pointer, POINTER_WORD)];
         pointer += PUT(1, POINTER_WORD);
     }
-    float shade = LIGHTING == LIGHTING_NONE || BODY ? 1.0 : with_contrast(float(int(paint.colour >> 24)) * (1.0 / float(FULL_SHADE)));
+    float shade = LIGHTING == LIGHTING_NONE || BODY ? 1.0 : float(int(paint.colour >> 24)) * (1.0 / float(FULL_SHADE));
+    // A crown's side also stands for the lit tops that show through its holes.
+    if (!is_canopy(paint)) shade = with_contrast(shade);
     tint = vec4(from_roots(bytes_of(colour).rgb), 1.0) * shade;
     return pointer;
 }

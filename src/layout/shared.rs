@@ -216,7 +216,7 @@ shared! {
         /// The texture's size less one.
         STYLE_WIDTH = 0..11;
         STYLE_HEIGHT = 11..22;
-        /// Whether it is the top of closed leaves, which stands for many crowns in a coarse level.
+        /// Whether it is a face of closed leaves, which stand for many crowns in a coarse level.
         STYLE_CANOPY = 22..23;
         /// For a translucent surface instead: whether it is water, or a fluid like it.
         STYLE_WATER = 22..23;

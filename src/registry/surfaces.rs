@@ -131,7 +131,7 @@ impl Surfaces {
             let ([r, g, b, shade], is_top) = (side.paint.colour.to_le_bytes(), side.rectangle.face == Face::Up);
             let shadow = if is_top { 0.0 } else { SHADOW_IN_HOLES * (1.0 - side.coverage) };
             side.paint.colour = u32::from_le_bytes([r, g, b, (f32::from(shade) * (1.0 - shadow)).round() as u8]);
-            side.paint.style |= STYLE_CANOPY.put(is_top.into());
+            side.paint.style |= STYLE_CANOPY.put(1);
             Painted {
                 traits: Traits { opacity: Opacity::Opaque, cull: Some(side.rectangle.face), ..side.traits },
                 ..side
