@@ -9,7 +9,7 @@ use crate::shared::values::{self, one_of};
 use crate::shared::view::{Style, View};
 
 /// The frames that a still of the best quality is the mean of.
-const EXPOSURES: u32 = 128;
+const EXPOSURES: u32 = 96;
 const PALE_STONE: [u8; 4] = [222, 219, 212, 255];
 const ONLY_SHADOWS: [u8; 4] = [0; 4];
 /// In degrees: how far to the camera's left the sun stands, and how high.
@@ -40,7 +40,7 @@ fn floor(text: &str) -> Result<Floor, &'static str> {
 #[derive(Clone, Copy, clap::Args)]
 #[command(next_help_heading = "Stills")]
 pub struct Studio {
-    /// Best: soft shadows, the sky blocked at every scale and fine edges, from 128 frames
+    /// Best: soft shadows, the sky blocked at every scale and fine edges, from 96 frames
     #[arg(long = "quality", value_name = "QUALITY", default_value = "normal", action = clap::ArgAction::Set)]
     #[arg(value_parser = one_of(&[("normal", false), ("best", true)]))]
     is_best: bool,

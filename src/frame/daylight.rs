@@ -72,7 +72,7 @@ impl Daylight {
     }
 
     fn under(sun: Vec3, has_shadows: bool) -> Self {
-        let (dawn, day) = (ease(-0.25, 0.02, sun.y), ease(0.02, 0.5, sun.y));
+        let (dawn, day) = (ease(-0.25, 0.02, sun.y), ease(0.02, 0.4, sun.y));
         let colour =
             |[night, twilight, noon]: Ramp| Vec3::from(night).lerp(twilight.into(), dawn * dawn).lerp(noon.into(), day);
         let lights = if has_shadows { LIGHTS_WITH_SHADOWS } else { LIGHTS };
@@ -111,7 +111,10 @@ mod tests {
             assert!(
                 (0..1440).all(|at| ground(at).max_element() < 1.001 && fullest(at).distance(fullest(at + 1)) < 0.05)
             );
-            assert!(ground(720).abs_diff_eq(Vec3::ONE, 1e-3) && ground(0).max_element() < 0.2);
+            assert!(
+                ground(720).abs_diff_eq(Vec3::ONE, 1e-3)
+                    && ground(0).max_element() < if has_shadows { 0.2 } else { 0.15 }
+            );
         }
     }
 }

@@ -62,7 +62,7 @@ fn a_budget_either_shows_blocks_or_fails() {
     let (mut drawn, mut blank) = (0, 0);
     // From too little for the picture itself, past too little for any block, to enough.
     for kilobytes in (1000..14_000).step_by(500) {
-        let flags = format!("yard.schem {CUT_OUT} --budget {kilobytes}kB");
+        let flags = format!("yard.schem {CUT_OUT} --shadows on --budget {kilobytes}kB");
         let outcome = run(&mut folder.command(&format!("ashvox render {flags} -o out.png")));
         if outcome.status == Some(0) {
             assert!(folder.picture("out.png").pixels().any(|pixel| pixel[3] > 0), "{kilobytes} kB");

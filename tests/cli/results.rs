@@ -8,7 +8,7 @@ use crate::folder::Folder;
 fn inspect_counts_and_measures() {
     let folder = Folder::new();
     let counts = json!({"ashvox:stone": 192, "ashvox:bricks": 48});
-    let expected = json!({"blocks": 240, "size": [16, 4, 12], "min": [-5, -64, 3], "counts": counts, "unresolved": []});
+    let expected = json!({"blocks": 240, "size": [16, 4, 12], "min": [-5, -64, 3], "counts": counts, "unresolved": [], "left_out": {}});
     assert_eq!(folder.json("ashvox inspect yard.schem --origin -5,-64,3"), expected);
     assert_eq!(folder.json("ashvox inspect yard.schem --crop -9,1,-9:3,9,9")["counts"], json!({"ashvox:bricks": 12}));
 }
@@ -45,8 +45,10 @@ fn the_demo_shows_a_file_as_render_does() {
 #[test]
 fn render_has_exact_edges_unless_it_is_asked_for_fast_ones() {
     let folder = Folder::new();
-    let [by_default, exact, fast] = ["", "--edges exact", "--edges fast"]
-        .map(|edges| folder.draw(&format!("ashvox render yard.schem --size 400x300 --filter fast --msaa 1 {edges}")));
+    // Fast edges also have coarser shadows.
+    let line = "ashvox render yard.schem --size 400x300 --filter fast --msaa 1 --shadows off";
+    let [by_default, exact, fast] =
+        ["", "--edges exact", "--edges fast"].map(|edges| folder.draw(&format!("{line} {edges}")));
     assert!(by_default == exact);
     let is_off = |(a, b): &(&u8, &u8)| a.abs_diff(**b) > 8;
     assert!(fast.iter().zip(exact.iter()).filter(is_off).count() <= 3 * 400 * 300 * 3 / 1000);

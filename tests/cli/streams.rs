@@ -30,7 +30,7 @@ fn a_dash_is_standard_output() {
     let folder = Folder::new();
     let out = |line: String| folder.command(&line).output().unwrap().stdout;
     assert_eq!(out(format!("ashvox render {YARD} -o -")), png(&folder));
-    assert_eq!(out(format!("ashvox-demo {YARD} -o -")), png(&folder));
+    assert_eq!(out(format!("ashvox-demo {YARD} --shadows on -o -")), png(&folder));
     folder.succeed(&format!("ashvox render {YARD} --turntable 3 -o turn"));
     let frames = [0, 1, 2].map(|frame| folder.read(&format!("turn/000{frame}.png")));
     assert_eq!(out(format!("ashvox render {YARD} --turntable 3 -o -")), frames.concat());

@@ -14,8 +14,8 @@ pub const JPEG_QUALITY: u8 = 92;
 const MOST_SIDE: u32 = 1 << 18;
 /// The same for a picture that is encoded whole, which then takes a gigabyte. It is also WebP's limit.
 pub const MOST_WHOLE_SIDE: u32 = 16383;
-/// A GIF's palette is fitted to one in so many pixels.
-const GIF_SAMPLING: i32 = 10;
+/// About how many pixels a GIF's palette is chosen from. With far fewer, it misses colours.
+const GIF_SAMPLES: usize = 100_000;
 /// The text chunk that tells our PNG files from other programs'.
 const SIGNATURE: [&str; 2] = ["Software", "ashvox"];
 
@@ -90,7 +90,8 @@ pub fn png_encoder<W: Write>(out: W, size: UVec2) -> Result<png::Encoder<'static
 pub fn gif_frame(mut picture: RgbaImage) -> gif::Frame<'static> {
     // A GIF's pixel is either clear or opaque.
     picture.pixels_mut().filter(|pixel| pixel[3] < 128).for_each(|pixel| pixel.0 = [0; 4]);
-    gif::Frame::from_rgba_speed(picture.width() as u16, picture.height() as u16, &mut picture, GIF_SAMPLING)
+    let step = (picture.pixels().len() / GIF_SAMPLES).clamp(1, 30) as i32;
+    gif::Frame::from_rgba_speed(picture.width() as u16, picture.height() as u16, &mut picture, step)
 }
 
 /// Whether a file that starts with these bytes is a picture.

@@ -83,7 +83,7 @@ impl Headless {
         Self::with_options(gpu, size.into(), RendererOptions { samples, ..RendererOptions::default() }, None)
     }
 
-    /// A target for stills of the best quality. Each picture is the mean of at least so many frames, of which 128 are
+    /// A target for stills of the best quality. Each picture is the mean of at least so many frames, of which about 100 are
     /// enough for most. Edges are then fine, and with [`Settings::shadows`] those are soft and the sky's light is
     /// blocked at every scale.
     ///
