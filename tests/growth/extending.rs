@@ -71,7 +71,8 @@ pub fn fail_to_extend(registry: &Registry) {
         let triangles = (0..50_000).map(|first| [0, 1, 2].map(|corner| 3 * first + corner)).collect();
         let model = builder.add_model(Model::new().mesh(corners.repeat(50_000), triangles, Surface::default()))?;
         let white = builder.add_colour([255; 4]);
-        builder.add_block("large", Block::new(model, [white]))
+        // The last passes 2^22 in all.
+        (0..28).try_for_each(|copy| builder.add_block(&format!("large {copy}"), Block::new(model, [white])).map(drop))
     });
     assert!(matches!((too_many_pages, too_many_vertices), (Err(Error::Limit(_)), Err(Error::Limit(_)))));
 }
