@@ -47,6 +47,7 @@ impl Painter {
     /// render distance that is drawn, if even those do not fit.
     pub fn start(&mut self, frame: Frame, planes: Planes, sight: &Sight) -> Result<Option<u32>> {
         let Self { target, finished, .. } = self;
+        target.warm_up(&frame)?;
         target.start_capture(&frame, planes)?;
         let Some(fits) = target.renderer().statistics().distance_that_fits else { return Ok(None) };
         let shows_something = sight.check_budget(&frame.camera, target.renderer());

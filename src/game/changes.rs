@@ -26,6 +26,16 @@ static CHANGES: LazyLock<FxHashMap<&str, Vec<Change>>> = LazyLock::new(|| {
     by_name
 });
 
+/// For a name, the others that it had in a release.
+static EARLIER_NAMES: LazyLock<FxHashMap<&str, Vec<&str>>> = LazyLock::new(|| {
+    let mut by_name = FxHashMap::<_, Vec<_>>::default();
+    for (&old, changes) in CHANGES.iter() {
+        let renames = changes.iter().filter(|change| change.was_released && change.new != old);
+        renames.for_each(|change| by_name.entry(change.new).or_default().push(old));
+    }
+    by_name
+});
+
 struct Change {
     version: i32,
     /// The properties that it applies to, which give way to those `after`.
@@ -50,9 +60,8 @@ pub fn newest(text: &str) -> Cow<'_, str> {
 pub fn spellings(text: &str) -> Vec<String> {
     let state = BlockState::parse(text);
     let mut spellings = vec![newest(text).into_owned(), text.to_owned()];
-    let led_here = |change: &Change| change.was_released && change.new == state.name && is_vanilla(state.namespace);
-    let earlier = CHANGES.iter().filter(|&(&old, changes)| old != state.name && changes.iter().any(led_here));
-    spellings.extend(earlier.map(|(old, _)| spell(old, state.properties())));
+    let earlier = EARLIER_NAMES.get(state.name).filter(|_| is_vanilla(state.namespace));
+    spellings.extend(earlier.into_iter().flatten().map(|old| spell(old, state.properties())));
     spellings.dedup();
     spellings
 }

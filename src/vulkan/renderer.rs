@@ -228,6 +228,11 @@ impl Renderer {
         &self.options
     }
 
+    /// As [`Headless::warm_up`](super::Headless::warm_up).
+    pub(super) fn build_for(&mut self, views: Views) -> Result<()> {
+        views.list.iter().try_for_each(|frame| self.blocks.pipelines.build_for(&self.gpu, frame))
+    }
+
     /// Says what [`Edges::Auto`] stands for.
     pub(super) fn set_auto_edges(&mut self, edges: Edges) {
         self.blocks.pipelines.auto_edges = edges;

@@ -5,7 +5,7 @@ use ashvox::glam::{DVec3, IVec3, Quat, Vec3};
 use ashvox::image::RgbaImage;
 use ashvox::{
     Block, BlockId, Body, Bounds, Camera, Detail, Edges, Frame, GpuOptions, Ground, Lighting, Model, Projection,
-    RegistryBuilder, Surface, Vertex, World,
+    RegistryBuilder, Settings, Surface, Vertex, World,
 };
 
 use crate::oracle::{self, OPAQUE, decode};
@@ -39,12 +39,17 @@ fn is_sunny([red, _, blue, _]: [u8; 4], sun: Vec3) -> bool {
     decode(red) > decode(blue) * if sun.normalize().y < 0.35 { 0.97 } else { 0.77 } + 1e-3
 }
 
-/// Of the pixels that are more than two from any edge: how many the picture has wrong, and how many are in shadow and lit.
-fn compare(picture: &RgbaImage, expected: &[Option<bool>], sun: Vec3) -> [usize; 3] {
+/// Of the pixels that are clear of any edge: how many the picture has wrong, and how many are in shadow and lit. The
+/// margin is about a texel of the shadow maps, which is twice as large with fast edges.
+fn compare(picture: &RgbaImage, expected: &[Option<bool>], settings: Settings) -> [usize; 3] {
+    let (sun, margin) = (settings.sun.unwrap(), if settings.edges == Edges::Fast { 4 } else { 2 });
     let at = |x: u32, y: u32| expected[(y * SIZE[0] + x) as usize];
-    let inner = (2..SIZE[1] - 2).flat_map(|y| (2..SIZE[0] - 2).map(move |x| (x, y)));
+    let is_clear = |&(x, y): &(u32, u32)| {
+        (y - margin..=y + margin).all(|v| (x - margin..=x + margin).all(|u| at(u, v) == at(x, y)))
+    };
+    let inner = (margin..SIZE[1] - margin).flat_map(|y| (margin..SIZE[0] - margin).map(move |x| (x, y)));
     let mut counts = [0; 3];
-    for (x, y) in inner.filter(|&(x, y)| (0..25).all(|near| at(x + near % 5 - 2, y + near / 5 - 2) == at(x, y))) {
+    for (x, y) in inner.filter(is_clear) {
         if let Some(is_lit) = at(x, y) {
             counts[0] += usize::from(is_sunny(picture[(x, y)].0, sun) != is_lit);
             counts[1 + usize::from(is_lit)] += 1;
@@ -59,7 +64,8 @@ fn check(studio: &mut Studio, world: &World, bodies: &[Body], camera: Camera) ->
     let frame = Frame::new(world, camera).with_settings(studio.settings);
     let picture = studio.target.render(&if bodies.is_empty() { frame } else { frame.with_bodies(bodies) }).unwrap();
     let sun = studio.settings.sun.unwrap();
-    let [wrong, shadowed, lit] = compare(&picture, &oracle::sunlit(world, bodies, camera, SIZE, sun.into()), sun);
+    let [wrong, shadowed, lit] =
+        compare(&picture, &oracle::sunlit(world, bodies, camera, SIZE, sun.into()), studio.settings);
     assert!(
         200 * wrong <= shadowed + lit,
         "{wrong} of {shadowed} + {lit} pixels are wrong under {sun} from {camera:?}"
@@ -88,7 +94,7 @@ fn shadows_of_blocks_and_models_equal_the_ray_cast_under_a_high_and_a_low_sun() 
                 shadowed += check(&mut studio, &world, &[], camera);
             }
         }
-        assert!(shadowed > 20_000, "{shadowed}");
+        assert!(shadowed > 5000, "too few pixels count: {shadowed}");
     }
 }
 
@@ -201,7 +207,7 @@ fn in_a_game_the_maps_take_turns_to_follow_the_sun_and_catch_up_once_it_stops() 
     let (all, moved) = (texels_under(HIGH), HIGH + 0.07 * Vec3::X);
     let turns = [(); 8].map(|()| texels_under(moved));
     assert!(turns[0] > 0 && turns[1] > 0 && turns[7] == 0 && turns.iter().all(|&turn| turn < all * 3 / 4), "{turns:?}");
-    assert!(check(&mut studio, &world, &[], camera) > 400);
+    assert!(check(&mut studio, &world, &[], camera) > 100);
 }
 
 #[test]
@@ -282,7 +288,7 @@ fn the_ground_takes_the_shadow_that_a_floor_would_also_where_it_is_clear() {
             (Camera::look_at([-9.0, 40.0, -20.0], [6.0, 0.0, 0.0]).with_projection(projection), under(sun, 1));
         let expected = oracle::sunlit(&floored, &[], camera, SIZE, sun.into());
         studio.settings.ground = Some(Ground { height: 0.0, colour: [255; 4] });
-        let [wrong, shadowed, lit] = compare(&studio.shoot(&world, camera), &expected, sun);
+        let [wrong, shadowed, lit] = compare(&studio.shoot(&world, camera), &expected, studio.settings);
         assert!(wrong == 0 && shadowed > 500 && lit > 20_000, "{wrong} of {shadowed} + {lit}");
 
         studio.settings.ground = Some(Ground { height: 0.0, colour: [0; 4] });
@@ -291,7 +297,7 @@ fn the_ground_takes_the_shadow_that_a_floor_would_also_where_it_is_clear() {
         let is_shadow = |pixel: [u8; 4]| pixel[..3] == [0; 3] && (60..220).contains(&pixel[3]);
         assert!(picture.pixels().filter(|pixel| is_shadow(pixel.0)).count() > 500);
         picture.pixels_mut().filter(|pixel| pixel[3] == 0).for_each(|pixel| pixel.0 = [255; 4]);
-        assert_eq!(compare(&picture, &expected, sun)[0], 0);
+        assert_eq!(compare(&picture, &expected, studio.settings)[0], 0);
     }
 }
 

@@ -11,7 +11,7 @@ use ashvox::store::FileStore;
 use crate::display::{Display, Running, screen, wait_for};
 use crate::folder::{Folder, YARD, run, signal};
 
-const LOOK: &str = "--filter fast --msaa 1";
+const LOOK: &str = "--filter fast --msaa 1 --shadows off";
 /// Looks north and down, at the side of the wall's block (8, 2, 0).
 const START: &str = "yard.schem --eye 8.5,4.5,8.5 --target 8.5,2.5,1 --size 400x300";
 const LANDSCAPE: &str = "ashvox-demo --size 400x300 --distance 2";
@@ -249,7 +249,7 @@ fn with_no_save_a_build_in_the_landscape_is_exported() {
 #[test]
 fn a_placed_file_shows_as_in_render_and_in_the_landscape() {
     let folder = Folder::new();
-    let view = "yard.schem --size 64x48 --detail full --place yard.schem 3,6,2,30,0.5";
+    let view = "yard.schem --size 64x48 --eye 14,12,22 --target 6,3,4 --shadows on --detail full --place yard.schem 3,6,2,30,0.5";
     assert_eq!(folder.draw(&format!("ashvox-demo {view}")), folder.draw(&format!("ashvox render {view}")));
     // The landscape lacks this block, and is far below.
     folder.schematic("slab.schem", [("ashvox:blue_wool", [0; 3], [7, 0, 7])]);

@@ -80,30 +80,38 @@ struct Walker<'a> {
 }
 
 impl<'a> Walker<'a> {
+    #[inline(always)]
     fn take(&mut self, length: usize) -> Outcome<&'a [u8]> {
         self.rest.split_off(..length).ok_or_else(|| "its NBT data is cut short, or lies about a length".into())
     }
 
+    #[inline(always)]
     fn length(&mut self, bytes: usize) -> Outcome<usize> {
         Ok(self.take(bytes)?.iter().fold(0, |length, &byte| length << 8 | usize::from(byte)))
     }
 
+    #[inline(always)]
     fn skip_string(&mut self) -> Outcome<()> {
         let length = self.length(2)?;
         self.text_bytes += length;
         self.take(length).map(drop)
     }
 
+    /// Most values are numbers and strings, which this spares a call.
+    #[inline(always)]
     fn skip(&mut self, tag: u8, depth: usize) -> Outcome<()> {
         self.values += 1;
         require!(self.values <= self.most_values, "it has more than {} NBT values", self.most_values);
         if let Some(size) = number_size(tag) {
             return self.take(size).map(drop);
         }
+        if tag == STRING { self.skip_string() } else { self.skip_container(tag, depth) }
+    }
+
+    fn skip_container(&mut self, tag: u8, depth: usize) -> Outcome<()> {
         require!(depth <= limits::NBT_DEPTH, "its NBT data is nested more than {} deep", limits::NBT_DEPTH);
         let element = match tag {
             BYTE_ARRAY => BYTE,
-            STRING => return self.skip_string(),
             LIST => self.take(1)?[0],
             COMPOUND => loop {
                 let &[tag @ 1..=u8::MAX] = self.take(1)? else { return Ok(()) };

@@ -4,15 +4,21 @@ use std::collections::hash_map::Entry;
 use std::sync::{Arc, Weak};
 
 use ash::vk;
-use rustc_hash::FxHashMap;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::options::Options;
 use super::programs::{Layouts, Program};
 use crate::error::Result;
-use crate::frame::{BlockMaterial, Edges, Frame};
+use crate::frame::{Atmosphere, BlockMaterial, Edges, Frame, ViewKind};
+use crate::layout::MAX_DISTANCE;
+use crate::registry::Pass;
 use crate::vulkan::Gpu;
 use crate::vulkan::pipeline::{Formats, Pipeline};
 use crate::vulkan::recorder::Recorder;
+
+/// The last is the address of the material's shader, or zero.
+type Key = (Program, Options, usize);
 
 struct Built {
     pipeline: Pipeline,
@@ -21,8 +27,7 @@ struct Built {
 }
 
 pub struct Pipelines {
-    /// The last is the address of the material's shader, or zero.
-    built: FxHashMap<(Program, Options, usize), Built>,
+    built: FxHashMap<Key, Built>,
     pub layouts: Layouts,
     pub formats: Formats,
     /// What [`Edges::Auto`] stands for.
@@ -49,16 +54,8 @@ impl Pipelines {
                 options.sky.then(|| self.get(gpu, Program::Sky, options, None)).transpose()?;
                 continue;
             };
-            for program in Program::all(options, &registry.geometry().passes) {
+            for (program, options) in programs(frame, options, &registry.geometry().passes) {
                 self.get(gpu, program, options, None)?;
-            }
-            if frame.has_shadows() {
-                let casters = Options { body: options.body, ..options.for_shadows() };
-                Program::all(casters, &registry.geometry().passes)
-                    .try_for_each(|program| self.get(gpu, program, casters, None).map(drop))?;
-            }
-            if frame.settings.ground.is_some() {
-                self.get(gpu, Program::Ground, options, None)?;
             }
             for &(block, material) in frame.materials {
                 for batches in registry.geometry().batches[registry.batches_of(block)].chunk_by(|a, b| a.pass == b.pass)
@@ -67,6 +64,23 @@ impl Pipelines {
                 }
             }
         }
+        Ok(())
+    }
+
+    /// Builds those that a view's blocks can need at this hour and in this fog, on all cores.
+    pub fn build_for(&mut self, gpu: &Gpu, frame: &Frame) -> Result<()> {
+        let Some(registry) = frame.world.map(|world| world.registry().latest()) else { return Ok(()) };
+        let atmosphere = Atmosphere::of(frame, frame.settings.distance.min(MAX_DISTANCE) as i32);
+        let options = self.options(gpu, frame).in_weather(atmosphere.fog.is_some(), atmosphere.day.stars > 0.0);
+        let keys =
+            programs(frame, options, &registry.geometry().passes).map(|(program, options)| key(program, options, 0));
+        let missing = Vec::from_iter(FxHashSet::from_iter(keys.filter(|key| !self.built.contains_key(key))));
+        let build = |key @ (program, options, _): Key| {
+            let pipeline = program.build(gpu, &self.layouts, self.formats, options, None)?;
+            Ok((key, Built { pipeline, shader: None }))
+        };
+        let built = missing.into_par_iter().with_max_len(1).map(build).collect::<Result<Vec<_>>>()?;
+        self.built.extend(built);
         Ok(())
     }
 
@@ -102,9 +116,9 @@ impl Pipelines {
         options: Options,
         material: Option<&BlockMaterial>,
     ) -> Result<vk::Pipeline> {
-        let (options, address) =
-            (program.reads(options), material.map_or(0, |material| Arc::as_ptr(&material.spirv).addr()));
-        let built = match self.built.entry((program, options, address)) {
+        let key @ (program, options, _) =
+            key(program, options, material.map_or(0, |material| Arc::as_ptr(&material.spirv).addr()));
+        let built = match self.built.entry(key) {
             Entry::Occupied(built) => built.into_mut(),
             Entry::Vacant(missing) => missing.insert(Built {
                 pipeline: program.build(gpu, &self.layouts, self.formats, options, material)?,
@@ -113,4 +127,21 @@ impl Pipelines {
         };
         Ok(*built.pipeline)
     }
+}
+
+/// It leaves out what would only build the same pipeline again.
+fn key(program: Program, options: Options, address: usize) -> Key {
+    let program = match program {
+        Program::Blocks(pass) if options.kind == ViewKind::Depth => Program::Blocks(Pass { overhangs: false, ..pass }),
+        other => other,
+    };
+    (program, program.reads(options), address)
+}
+
+/// All the built-in ones that a view can use, if its registry has these passes.
+fn programs(frame: &Frame, options: Options, passes: &[Pass]) -> impl Iterator<Item = (Program, Options)> {
+    let casters = frame.has_shadows().then_some(Options { body: options.body, ..options.for_shadows() });
+    let all = move |options| Program::all(options, passes).map(move |program| (program, options));
+    let ground = frame.settings.ground.map(|_| (Program::Ground, options));
+    [options].into_iter().chain(casters).flat_map(all).chain(ground)
 }

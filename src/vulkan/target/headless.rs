@@ -147,6 +147,15 @@ impl Headless {
         Ok(())
     }
 
+    /// Builds the pipelines of these views' blocks on all cores. Without it, a frame builds each that it lacks in turn.
+    ///
+    /// # Errors
+    ///
+    /// For a mistake in the views, or if a pipeline cannot be built.
+    pub fn warm_up<'a>(&mut self, views: &(impl AsRef<[Frame<'a>]> + ?Sized)) -> Result<()> {
+        self.canvas.renderer.build_for(Views::check(views.as_ref(), self.size()?)?)
+    }
+
     /// Draws a frame of one view or several, and reads it back.
     ///
     /// # Errors
