@@ -27,7 +27,7 @@ impl Painter {
             None => view.headless(size)?,
         };
         if view.budget.is_none() {
-            parts::fit_the_machine(&target, largest);
+            parts::fit_the_machine(&target, largest, view.settings().shadows);
         }
         Ok(Self { target, size: Some(size), finished: VecDeque::new() })
     }

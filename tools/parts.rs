@@ -14,12 +14,14 @@ const LEAST_SIDE: u32 = 8;
 const SOFTWARE_BYTES: usize = 3_000_000_000;
 /// It takes up to this many times the blocks' device memory, with the driver's own lists and the columns being read.
 const SOFTWARE_OVERHEAD: u64 = 6;
+/// And this much more with shadows: their maps get every face that turns to the sun, and the driver lists them all.
+const SHADOW_BYTES: usize = 600_000_000;
 /// Beside the target: a pixel's share of a data set, and of the captures that are under way.
 const CAPTURE_BYTES_PER_PIXEL: u64 = 64;
 
 /// A software driver's memory is the process's own, and it aborts when that runs out. So this lowers its budget to what
 /// the process may have, and leaves the rest to parts.
-pub fn fit_the_machine(target: &Headless, size: UVec2) {
+pub fn fit_the_machine(target: &Headless, size: UVec2, has_shadows: bool) {
     let (gpu, samples) = (target.renderer().gpu(), target.renderer().options().samples);
     if device::is_software(gpu) {
         let can_reserve = |&bytes: &usize| {
@@ -27,8 +29,9 @@ pub fn fit_the_machine(target: &Headless, size: UVec2) {
             // An allocation that is never used could be optimised away.
             std::hint::black_box(&mut room).try_reserve_exact(bytes).is_ok()
         };
-        let free =
-            std::iter::successors(Some(SOFTWARE_BYTES), |bytes| Some(bytes / 4 * 3)).find(can_reserve).unwrap_or(0);
+        let spare = if has_shadows { SHADOW_BYTES } else { 0 };
+        let mut tries = std::iter::successors(Some(SOFTWARE_BYTES + spare), |bytes| Some(bytes / 4 * 3));
+        let free = tries.find(can_reserve).map_or(0, |free| free.saturating_sub(spare).max(free / 3));
         let pictures =
             Headless::bytes_for(size, samples) + CAPTURE_BYTES_PER_PIXEL * size.as_u64vec2().element_product();
         let budget = pictures + free as u64 / SOFTWARE_OVERHEAD;
