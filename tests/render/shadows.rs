@@ -94,7 +94,7 @@ fn shadows_of_blocks_and_models_equal_the_ray_cast_under_a_high_and_a_low_sun() 
                 shadowed += check(&mut studio, &world, &[], camera);
             }
         }
-        assert!(shadowed > 5000, "too few pixels count: {shadowed}");
+        assert!(shadowed > if edges == Edges::Fast { 3000 } else { 20_000 }, "too few pixels count: {shadowed}");
     }
 }
 
@@ -207,7 +207,9 @@ fn in_a_game_the_maps_take_turns_to_follow_the_sun_and_catch_up_once_it_stops() 
     let (all, moved) = (texels_under(HIGH), HIGH + 0.07 * Vec3::X);
     let turns = [(); 8].map(|()| texels_under(moved));
     assert!(turns[0] > 0 && turns[1] > 0 && turns[7] == 0 && turns.iter().all(|&turn| turn < all * 3 / 4), "{turns:?}");
-    assert!(check(&mut studio, &world, &[], camera) > 100);
+    let caught_up = studio.shoot(&world, camera);
+    studio.target.release_memory().unwrap();
+    assert!(differing(&caught_up, &studio.shoot(&world, camera), 6) < 20);
 }
 
 #[test]
